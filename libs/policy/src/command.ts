@@ -1,0 +1,35 @@
+import type {
+  AddMemberRequest,
+  BootstrapRequest,
+  DemoteMemberRequest,
+  JoinRequest,
+  PromoteMemberRequest,
+  RemoveMemberRequest,
+  ReplaceMemberRequest,
+  ReseatMemberRequest,
+  SetPolicyRequest,
+  TransferLeadershipRequest,
+  UpdateMemberRequest,
+} from "@quorate/api/v1/membership";
+import type { ResumeLeasesRequest } from "@quorate/api/v1/ownership";
+
+/** A request that leaves a receipt and an audit record. `kind` is the record's `command`. */
+export type MembershipCommand =
+  | { readonly kind: "bootstrap"; readonly request: BootstrapRequest }
+  | { readonly kind: "add"; readonly request: AddMemberRequest }
+  | { readonly kind: "promote"; readonly request: PromoteMemberRequest }
+  | { readonly kind: "demote"; readonly request: DemoteMemberRequest }
+  | { readonly kind: "remove"; readonly request: RemoveMemberRequest }
+  | { readonly kind: "replace"; readonly request: ReplaceMemberRequest }
+  | { readonly kind: "update"; readonly request: UpdateMemberRequest }
+  | { readonly kind: "reseat"; readonly request: ReseatMemberRequest }
+  | { readonly kind: "join"; readonly request: JoinRequest }
+  | { readonly kind: "transfer"; readonly request: TransferLeadershipRequest }
+  | { readonly kind: "policy"; readonly request: SetPolicyRequest }
+  | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest };
+
+/** The member that a command is about, as it was typed. Empty if there is none. */
+export function targetOf({ request }: MembershipCommand): string {
+  if ("oldName" in request) return request.oldName;
+  return "name" in request ? request.name : "";
+}

@@ -1,0 +1,29 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  ConfigurationSchema,
+  type Configuration as StoredConfiguration,
+  type Entry as StoredEntry,
+} from "@quorate/api/storage/v1/log";
+import type { Configuration, Entry } from "@quorate/raft";
+
+export function encodeConfiguration({ seats, voters, outgoing }: Configuration): StoredConfiguration {
+  return create(ConfigurationSchema, {
+    seats: seats.map(({ name, disk, address }) => ({ name, disk, address })),
+    voters: [...voters],
+    outgoing: [...outgoing],
+  });
+}
+
+export function encodeEntry({ index, term, data, configuration }: Entry): StoredEntry {
+  return {
+    $typeName: "quorate.storage.v1.Entry",
+    index: BigInt(index),
+    term: BigInt(term),
+    data,
+    configuration: configuration && encodeConfiguration(configuration),
+  };
+}
+
+export function decodeEntry({ index, term, data, configuration }: StoredEntry): Entry {
+  return { index: Number(index), term: Number(term), data, configuration };
+}

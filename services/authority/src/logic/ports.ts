@@ -1,0 +1,21 @@
+import type { Answer, Call, Notice } from "@quorate/api/internal/v1/control";
+import type { World } from "@quorate/runtime/ports";
+
+/** One control stream to a node. Sending never blocks or throws. */
+export interface NodeStream {
+  send(call: Call): void;
+  /** Ends the stream. No event follows. */
+  close(): void;
+}
+
+export interface NodeStreamEvents {
+  notice(notice: Notice): void;
+  answer(answer: Answer): void;
+  /** The stream broke or never connected. Called once, and never from inside `open`. */
+  closed(): void;
+}
+
+export interface AuthorityPorts extends World {
+  /** Opens a new stream on a new connection. The logic reopens it, and times its own calls. */
+  open(address: string, events: NodeStreamEvents): NodeStream;
+}
