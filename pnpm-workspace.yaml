@@ -16,7 +16,7 @@ catalog:
   "@bufbuild/protobuf": ^2.17.0
   "@connectrpc/connect": ^2.3.2
   "@connectrpc/connect-node": ^2.3.2
-  "@opentelemetry/api": ^1.10.0
+  "@opentelemetry/api": ~1.9.0
   better-sqlite3: ^12.11.1
   zod: ^4.6.7
 ignoredBuiltDependencies:
