@@ -1,0 +1,64 @@
+import type { Client } from "@quorate/client";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CliError, UsageError } from "./errors.ts";
+import { parseList } from "./parsers.ts";
+import { readTextFile } from "./text-file.ts";
+
+/** Where `quorate dev` serves. */
+export const defaultUrl = "http://127.0.0.1:7400";
+
+export interface ClientOptions {
+  url: string[];
+  tokenFile?: string;
+  caFile?: string;
+  json?: boolean;
+}
+
+function parseUrls(text: string): string[] {
+  const urls = parseList(text);
+  if (urls.length === 0 || urls.some((url) => !/^https?:\/\//i.test(url) || !URL.canParse(url))) {
+    throw new InvalidArgumentError(`Give one or more URLs, such as ${defaultUrl}.`);
+  }
+  return urls;
+}
+
+/** Add these to the command that has the action, not to its parent. */
+export function addClientOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--url <urls>", "the authorities, comma-separated")
+        .env("QUORATE_URL")
+        .argParser(parseUrls)
+        .default([defaultUrl], defaultUrl),
+    )
+    .option("--token-file <file>", "the file that holds the token, instead of QUORATE_TOKEN")
+    .addOption(new Option("--ca-file <file>", "the CA that signed the authority's certificate").env("QUORATE_CA_FILE"))
+    .option("--json", "print JSON");
+}
+
+async function readToken({ tokenFile }: ClientOptions): Promise<string> {
+  const token = (tokenFile ? await readTextFile(tokenFile, "token file") : process.env.QUORATE_TOKEN)?.trim();
+  if (token === undefined) throw new UsageError("no token: give --token-file or set QUORATE_TOKEN");
+  if (/^[!-~]+$/.test(token)) return token;
+  const cause = token === "" ? "is empty" : "must hold one token and nothing else";
+  throw new CliError(`${tokenFile ?? "QUORATE_TOKEN"} ${cause}`);
+}
+
+export async function readCaFile(path: string): Promise<string> {
+  const pem = await readTextFile(path, "CA file");
+  if (!pem.includes("-----BEGIN CERTIFICATE-----")) throw new CliError(`the CA file ${path} holds no PEM certificate`);
+  return pem;
+}
+
+/** Runs `use` with an SDK client, and closes the client afterwards. */
+export async function withClient<T>(options: ClientOptions, use: (client: Client) => Promise<T>): Promise<T> {
+  const token = await readToken(options);
+  const ca = options.caFile === undefined ? undefined : await readCaFile(options.caFile);
+  const { createClient } = await import("@quorate/client");
+  const client = createClient({ urls: options.url, token, ca });
+  try {
+    return await use(client);
+  } finally {
+    await client.close();
+  }
+}

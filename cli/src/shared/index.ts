@@ -1,0 +1,11 @@
+export { addClientOptions, type ClientOptions, defaultUrl, withClient } from "./client.ts";
+export { CliError, exitStatus, UsageError } from "./errors.ts";
+export {
+  addChangeOptions,
+  addMutationOptions,
+  type ChangeOptions,
+  type MutationOptions,
+  serviceOption,
+} from "./options.ts";
+export { clean, formatDuration, print, printJson, printJsonLine, printTable, progress, table } from "./output.ts";
+export { argument, collect, parseDuration, parseInteger, parseList, parseUint64 } from "./parsers.ts";
