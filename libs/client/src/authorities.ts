@@ -1,0 +1,114 @@
+import { setMaxListeners } from "node:events";
+import { Connection, type Credentials } from "./connection.ts";
+import { QuorateError, unreachable } from "./errors.ts";
+
+export interface Authority {
+  readonly url: string;
+  readonly calls: Connection;
+  /** Carries the batch stream, which stays open while the client is idle. */
+  readonly batches: Connection;
+}
+
+const refreshMs = 30_000;
+
+/** The authorities that a client knows, the one that it uses now, and the newest generation that any has shown. */
+export class Authorities {
+  /** Until one has answered, a dead URL is more likely a mistake than an outage, and calls fail without waiting. */
+  everAnswered = false;
+  readonly #credentials: Credentials;
+  readonly #askForEndpoints: (authority: Authority) => Promise<string[]>;
+  readonly #given: Authority[];
+  #all: Authority[];
+  #current: Authority;
+  #generation = 0n;
+  #refreshAt = 0;
+  readonly #closing = new AbortController();
+
+  constructor(
+    urls: readonly string[],
+    credentials: Credentials,
+    askForEndpoints: (authority: Authority) => Promise<string[]>,
+  ) {
+    this.#credentials = credentials;
+    this.#askForEndpoints = askForEndpoints;
+    this.#given = [...new Set(urls.map(parseUrl))].map((url) => this.#create(url));
+    const [first] = this.#given;
+    if (!first) throw new QuorateError("INVALID_REQUEST", "no authority URL was given");
+    this.#all = this.#given;
+    this.#current = first;
+    setMaxListeners(0, this.closed);
+  }
+
+  get current(): Authority {
+    return this.#current;
+  }
+
+  get count(): number {
+    return this.#all.length;
+  }
+
+  get closed(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Many calls that fail together move on by one authority, not by one each. */
+  avoid(authority: Authority): void {
+    if (authority !== this.#current) return;
+    this.#current = this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority;
+  }
+
+  /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */
+  admit(authority: Authority, generation: bigint): QuorateError | undefined {
+    if (generation !== 0n && generation < this.#generation) {
+      return unreachable(authority.url, `it serves generation ${generation}, which ${this.#generation} has replaced`);
+    }
+    if (generation > this.#generation) this.#generation = generation;
+    this.everAnswered = true;
+    if (performance.now() >= this.#refreshAt && !this.closed.aborted) {
+      this.#refreshAt = performance.now() + refreshMs;
+      // Without an answer the known authorities stay, and the next refresh asks again.
+      this.#askForEndpoints(authority).then(
+        (endpoints) => this.#learn(authority, endpoints),
+        () => {},
+      );
+    }
+    return undefined;
+  }
+
+  close(): void {
+    this.#closing.abort();
+    for (const { calls, batches } of new Set([...this.#all, this.#current])) {
+      calls.close();
+      batches.close();
+    }
+  }
+
+  #learn(source: Authority, endpoints: string[]): void {
+    // A token that has travelled under TLS is never sent in the clear on a server's word.
+    const allowed = source.url.startsWith("https:") ? /^https:/ : /^https?:/;
+    const urls = endpoints.filter((text) => URL.canParse(text) && allowed.test(text)).map(parseUrl);
+    const learnt = [...new Set(urls)].map((url) => this.#all.find((known) => known.url === url) ?? this.#create(url));
+    this.#all = [...new Set([...this.#given, ...learnt, this.#current])];
+  }
+
+  #create(url: string): Authority {
+    return {
+      url,
+      calls: new Connection(url, this.#credentials, false),
+      batches: new Connection(url, this.#credentials, true),
+    };
+  }
+}
+
+function parseUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new QuorateError("INVALID_REQUEST", `${JSON.stringify(text)} is not an http:// or https:// URL`);
+  }
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}
+
+export function generationOf(header: Headers): bigint {
+  const text = header.get("quorate-generation") ?? "";
+  return /^\d+$/.test(text) ? BigInt(text) : 0n;
+}

@@ -1,0 +1,91 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
+import { ConnectError } from "@connectrpc/connect";
+import { type Authorities, type Authority, generationOf } from "./authorities.ts";
+import { fromAnswer, QuorateError, unreachable } from "./errors.ts";
+
+export interface CallOptions {
+  /** How long to try, over all attempts. Watches have no deadline. */
+  readonly timeoutMs?: number | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Extra request headers, such as `traceparent`. */
+  readonly headers?: Record<string, string> | Headers | undefined;
+}
+
+/** An authority answers at the deadline that it was given. Its refusal says more than a timeout would, so wait for it. */
+export const answerGraceMs = 500;
+
+export interface Failure {
+  readonly error: QuorateError;
+  /** The request may have taken effect. */
+  readonly inDoubt: boolean;
+}
+
+/** Judges an error from a call that was sent. */
+export function failureOf(thrown: unknown, authority: Authority, authorities: Authorities): Failure {
+  if (thrown instanceof QuorateError) return { error: thrown, inDoubt: true };
+  const cause = ConnectError.from(thrown);
+  const answer = fromAnswer(cause);
+  if (!answer) return { error: unreachable(authority.url, cause.rawMessage), inDoubt: true };
+  const outdated = authorities.admit(authority, generationOf(cause.metadata));
+  return { error: outdated ?? answer, inDoubt: answer.reason === "OUTCOME_UNKNOWN" };
+}
+
+/** Whether to try again after the `failures`th failure in a row. Moves to the next authority if that could help. */
+export function shouldRetry(
+  error: QuorateError,
+  failures: number,
+  authority: Authority,
+  authorities: Authorities,
+): boolean {
+  switch (error.reason) {
+    case "AUTHORITY_UNREACHABLE":
+      authorities.avoid(authority);
+      return authorities.everAnswered || failures < authorities.count;
+    case "NODE_UNREACHABLE":
+      authorities.avoid(authority);
+      return failures < authorities.count;
+    case "NO_LEADER":
+    case "OUTCOME_UNKNOWN":
+      authorities.avoid(authority);
+      return true;
+    case "OVERLOADED":
+      return true;
+    default:
+      return false;
+  }
+}
+
+/** Each authority gets one try with no pause. After that, pauses grow, with jitter to spread clients out. */
+export function backoffMs(failures: number, authorities: Authorities): number {
+  const rounds = failures - authorities.count;
+  return rounds < 0 ? 0 : Math.min(10 * 2 ** rounds, 500) * (0.5 + Math.random() / 2);
+}
+
+/** Builds a request. One that cannot be encoded is refused here, where it is not mistaken for a broken connection. */
+export function requestOf<I extends DescMessage>(schema: I, init: MessageInitShape<I>): MessageShape<I> {
+  try {
+    const request = { ...create(schema, init) };
+    toBinary(schema, request);
+    return request;
+  } catch (cause) {
+    throw new QuorateError("INVALID_REQUEST", ConnectError.from(cause).rawMessage, { cause });
+  }
+}
+
+/** A controller that follows the given signals until it is itself aborted, which its owner must do. */
+export function following(...signals: (AbortSignal | undefined)[]): AbortController {
+  const controller = new AbortController();
+  for (const signal of signals) {
+    if (signal?.aborted) controller.abort(signal.reason);
+    const follow = (): void => controller.abort(signal?.reason);
+    signal?.addEventListener("abort", follow);
+    controller.signal.addEventListener("abort", () => signal?.removeEventListener("abort", follow));
+  }
+  return controller;
+}
+
+/** Ends early, without an error, when the signal aborts. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(Math.max(ms, 0), undefined, { signal }).catch(() => {});
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { type Authorities, type Authority, generationOf } from "./authorities.ts";
+import { canceled, type ErrorReason, outcomeUnknown, type QuorateError, unreachable } from "./errors.ts";
+import {
+  answerGraceMs,
+  backoffMs,
+  type CallOptions,
+  type Failure,
+  failureOf,
+  following,
+  pause,
+  requestOf,
+  shouldRetry,
+} from "./retry.ts";
+
+/** These come from applying the command, and are stored under its key like any receipt, so they end all doubt. */
+const verdicts: ReadonlySet<ErrorReason> = new Set(["LEASE_HELD", "STALE_EPOCH", "UNKNOWN_KEY"]);
+
+/** Makes one call, over as many attempts and authorities as its deadline allows. */
+export async function callUnary<I extends DescMessage, O extends DescMessage>(
+  authorities: Authorities,
+  method: DescMethodUnary<I, O>,
+  init: MessageInitShape<I>,
+  options: CallOptions & { readonly timeoutMs: number },
+): Promise<MessageShape<O>> {
+  const request = requestOf(method.input, init);
+  const key = ensureIdempotencyKey(request);
+  const deadline = performance.now() + options.timeoutMs;
+  const stop = following(options.signal, authorities.closed);
+  const timer = setTimeout(() => stop.abort("timed out"), options.timeoutMs + answerGraceMs);
+
+  async function attempt(authority: Authority): Promise<Failure | { response: MessageShape<O> }> {
+    try {
+      await authority.calls.open();
+    } catch (error) {
+      return { error: error as QuorateError, inDoubt: false };
+    }
+    if (stop.signal.aborted) return { error: unreachable(authority.url, "timed out"), inDoubt: false };
+    const headers = new Headers(options.headers);
+    headers.set("grpc-timeout", grpcTimeout(deadline - performance.now()));
+    try {
+      const answer = await authority.calls.transport.unary(method, stop.signal, undefined, headers, request);
+      const outdated = authorities.admit(authority, generationOf(answer.header));
+      return outdated ? { error: outdated, inDoubt: true } : { response: answer.message };
+    } catch (error) {
+      return failureOf(error, authority, authorities);
+    }
+  }
+
+  try {
+    let inDoubt = false;
+    let error = canceled();
+    for (let failures = 1; !stop.signal.aborted; failures++) {
+      const authority = authorities.current;
+      const outcome = await attempt(authority);
+      if ("response" in outcome) return outcome.response;
+      error = outcome.error;
+      if (verdicts.has(error.reason)) throw error;
+      inDoubt ||= outcome.inDoubt && key !== undefined;
+      if (options.signal?.aborted) break;
+      if (!shouldRetry(error, failures, authority, authorities) && !(inDoubt && isBusy(error))) break;
+      const wait = backoffMs(failures, authorities);
+      if (performance.now() + wait + minimumAttemptMs >= deadline) break;
+      await pause(wait, stop.signal);
+    }
+    if (options.signal?.aborted || authorities.closed.aborted) error = canceled(options.signal?.reason);
+    throw inDoubt ? outcomeUnknown(error, key) : error;
+  } finally {
+    clearTimeout(timer);
+    stop.abort();
+  }
+}
+
+/** An attempt with less time than this could only turn a clear refusal into an unknown outcome. */
+const minimumAttemptMs = 250;
+
+/** The transition in the way may be the very one that an earlier attempt started. */
+function isBusy(error: QuorateError): boolean {
+  return error.reason === "TRANSITION_IN_FLIGHT";
+}
+
+/** Gives a change its key, and returns it. Reads and dry runs have none. */
+function ensureIdempotencyKey(request: object): string | undefined {
+  if (!("idempotencyKey" in request) || ("dryRun" in request && request.dryRun)) return undefined;
+  request.idempotencyKey ||= randomUUID();
+  return String(request.idempotencyKey);
+}
+
+/** The header takes at most eight digits. */
+function grpcTimeout(ms: number): string {
+  return ms < 1e7 ? `${Math.max(Math.ceil(ms), 1)}m` : `${Math.floor(ms / 1000)}S`;
+}
