@@ -1,0 +1,30 @@
+import type { ServiceImpl } from "@connectrpc/connect";
+import type { AuditService } from "@quorate/api/v1/audit";
+import type { World } from "@quorate/runtime/ports";
+import { createRelay, type RelayOptions } from "./relay.ts";
+import { type Report, ReportQueue } from "./report-queue.ts";
+
+export type { Report };
+
+export interface AuditLinkOptions extends RelayOptions {
+  readonly world: Pick<World, "clock" | "random" | "log">;
+}
+
+/** The authority's side of auditing. */
+export interface AuditLink {
+  /** They expect the caller's scope to have been checked. */
+  readonly handlers: ServiceImpl<typeof AuditService>;
+  /** Queues a denial or a refusal for the sink, and returns at once. It fills in the time. */
+  report(record: Report): void;
+  /** Gives queued reports a moment to reach the sink. */
+  close(): Promise<void>;
+}
+
+export function createAuditLink(options: AuditLinkOptions): AuditLink {
+  const queue = options.sink && new ReportQueue(options.sink, options.world);
+  return {
+    handlers: createRelay(options, options.world.clock),
+    report: (record) => queue?.add(record),
+    close: async () => queue?.close(),
+  };
+}
