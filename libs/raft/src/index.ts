@@ -1,2 +1,10 @@
+export { isJoint, noConfiguration, seatOf, towards, votesIn } from "./configuration.ts";
+export type { Environment } from "./core.ts";
+export { invariant } from "./invariant.ts";
+export { sizeOf } from "./log.ts";
 export type * from "./messages.ts";
+export type { Outgoing } from "./outbox.ts";
+export type { Progress } from "./progress.ts";
+export { isQuorum, majorityOf } from "./quorum.ts";
+export { type Durable, type Effects, Raft } from "./raft.ts";
 export type * from "./types.ts";

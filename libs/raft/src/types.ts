@@ -4,6 +4,8 @@ export interface Seat {
   /** Empty until the node has answered. Nothing is replicated to such a seat. */
   readonly disk: string;
   readonly address: string;
+  /** In a joint configuration: the final one drops this seat. */
+  readonly leaving?: boolean;
 }
 
 /** Seats that are in neither list are learners. */

@@ -8,7 +8,7 @@ import type { Configuration, Entry } from "@quorate/raft";
 
 export function encodeConfiguration({ seats, voters, outgoing }: Configuration): StoredConfiguration {
   return create(ConfigurationSchema, {
-    seats: seats.map(({ name, disk, address }) => ({ name, disk, address })),
+    seats: seats.map(({ name, disk, address, leaving }) => ({ name, disk, address, leaving })),
     voters: [...voters],
     outgoing: [...outgoing],
   });
