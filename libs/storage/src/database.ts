@@ -74,7 +74,8 @@ export function readDatabase(dataDir: string, schema: Schema): Database {
     return migrate(copy, schema, format);
   } catch (error) {
     // Without the read lock, the files beside the database may be a writer's.
-    if (error instanceof StorageError && database) closeDatabase(database);
+    const locked = error instanceof StorageError || (error as NodeJS.ErrnoException).code === "SQLITE_CORRUPT";
+    if (database && locked) closeDatabase(database);
     else database?.close();
     throw explain(error, path);
   }

@@ -1,2 +1,3 @@
 export { closeDatabase, type Database, databasePath, openDatabase, type Schema, syncDirectory } from "./database.ts";
+export { openDisk, type SqliteDisk } from "./sqlite-disk.ts";
 export { explain, StorageError } from "./storage-error.ts";

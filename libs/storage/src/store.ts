@@ -1,0 +1,126 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { crc32 } from "node:zlib";
+import type { Database } from "./database.ts";
+import { closeDatabase, databasePath, openDatabase, readDatabase, syncDirectory } from "./database.ts";
+import type { RawBatch, RawStored } from "./disk-protocol.ts";
+import { nodeSchema, prepareStatements, type Row, type Statements } from "./node-schema.ts";
+import { explain, StorageError } from "./storage-error.ts";
+
+/**
+ * A node's database, as bytes. It is open read-only until the first commit, so a start that is refused
+ * (another member's directory, a bad peers file) leaves the directory exactly as it was.
+ */
+export class Store {
+  readonly path: string;
+  readonly #dataDir: string;
+  #database: Database;
+  #sql: Statements;
+  #writable = false;
+  #failure: StorageError | undefined;
+
+  constructor(dataDir: string) {
+    this.path = databasePath(dataDir, nodeSchema);
+    this.#dataDir = dataDir;
+    this.#database = readDatabase(dataDir, nodeSchema);
+    this.#sql = prepareStatements(this.#database);
+  }
+
+  load(): RawStored {
+    const read = (name: string): Uint8Array | undefined => {
+      const row = this.#sql.readState.get(name);
+      return row && this.#checked(row, `its ${name}`);
+    };
+    return { identity: read("identity"), hardState: read("hard state"), snapshots: this.#sql.readSnapshots.all() };
+  }
+
+  readEntries(after: number): Uint8Array[] {
+    const rows = this.#sql.readEntries.all(after);
+    return rows.map((row, offset) => {
+      const expected = (rows[0]?.position ?? 0) + offset;
+      if (row.position !== expected) throw new StorageError(`${this.path} is damaged: entry ${expected} is missing`);
+      return this.#checked(row, `entry ${row.position}`);
+    });
+  }
+
+  readChunk(snapshotId: string, number: number): Uint8Array | undefined {
+    try {
+      return this.#sql.readChunk.get(snapshotId, number)?.data;
+    } catch (error) {
+      // A damaged page spoils this snapshot only: an older one may still be usable.
+      if ((error as NodeJS.ErrnoException).code === "SQLITE_CORRUPT") return undefined;
+      throw error;
+    }
+  }
+
+  /** One transaction, and so one sync, for all the batches. */
+  commit(batches: readonly RawBatch[]): void {
+    if (this.#failure) throw this.#failure;
+    try {
+      if (!this.#writable) this.#claim();
+      this.#sql.begin.run();
+      for (const batch of batches) this.#write(batch);
+      this.#sql.commit.run();
+    } catch (error) {
+      // After a failed sync the kernel may have dropped the pages, and a later sync would still succeed.
+      this.#failure = explain(error, this.path);
+      if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
+      throw this.#failure;
+    }
+  }
+
+  async copyAside(): Promise<string> {
+    if (!this.#writable) this.commit([]);
+    const directory = dirname(this.path);
+    const partial = join(directory, "before-recovery.partial");
+    for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(partial + suffix, { force: true });
+    // Page by page, so that a damaged database is copied too.
+    await this.#database.backup(partial, { progress: () => 4096 });
+    for (let number = 1; ; number++) {
+      const copy = join(directory, `before-recovery-${number}.db`);
+      if (existsSync(copy)) continue;
+      renameSync(partial, copy);
+      syncDirectory(directory);
+      return copy;
+    }
+  }
+
+  close(): void {
+    if (this.#database.open) closeDatabase(this.#database);
+  }
+
+  #claim(): void {
+    const seen = JSON.stringify(this.load());
+    closeDatabase(this.#database);
+    this.#database = openDatabase(this.#dataDir, nodeSchema);
+    // The log is written and hardly ever read, so a page cache would only hold memory.
+    this.#database.pragma("cache_size = -2000");
+    this.#sql = prepareStatements(this.#database);
+    if (JSON.stringify(this.load()) !== seen) {
+      throw new StorageError(`${this.path} was changed by another process while this one started`);
+    }
+    this.#sql.dropStrayChunks.run();
+    this.#writable = true;
+  }
+
+  #write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: RawBatch): void {
+    const sql = this.#sql;
+    if (identity) sql.writeState.run("identity", identity, crc32(identity));
+    if (hardState) sql.writeState.run("hard state", hardState, crc32(hardState));
+    if (chunk) sql.writeChunk.run(chunk.snapshotId, chunk.number, chunk.data);
+    for (const id of dropSnapshots ?? []) {
+      sql.dropSnapshot.run(id);
+      sql.dropChunks.run(id);
+    }
+    if (addSnapshot) sql.addSnapshot.run(addSnapshot.id, addSnapshot.description);
+    if (compactThrough !== undefined) sql.compact.run(Math.min(compactThrough, Number.MAX_SAFE_INTEGER));
+    if (!entries) return;
+    sql.truncate.run(entries.first);
+    for (const [offset, data] of entries.encoded.entries()) sql.append.run(entries.first + offset, data, crc32(data));
+  }
+
+  #checked({ data, checksum }: Row, what: string): Uint8Array {
+    if (crc32(data) !== checksum) throw new StorageError(`${this.path} is damaged: ${what} fails its checksum`);
+    return data;
+  }
+}
