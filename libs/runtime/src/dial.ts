@@ -1,0 +1,44 @@
+import { connect } from "node:tls";
+import type { Transport } from "@connectrpc/connect";
+import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { type Credentials, type Role, roleName } from "./credentials.ts";
+import { splitAddress } from "./listen.ts";
+import { maxInternalMessageBytes } from "./serve-internal.ts";
+
+export interface Connection {
+  /** Pass it to Connect's `createClient`. */
+  readonly transport: Transport;
+  /** Fails every open call. */
+  close(): void;
+}
+
+const liveness = { connectTimeoutMs: 3000, pingIntervalMs: 2000, pingTimeoutMs: 3000 };
+
+/**
+ * A connection to a service that must show the certificate of `server`. It connects at the first
+ * call, and again at the first call after a break, with the credentials and the IP of that moment.
+ */
+export function dial(address: string, server: Role, credentials: { readonly current: Credentials }): Connection {
+  const baseUrl = `https://${roleName(server)}`;
+  const sessionManager = new Http2SessionManager(baseUrl, liveness, {
+    maxSessionMemory: 128,
+    createConnection: () =>
+      connect({
+        ...splitAddress(address),
+        servername: roleName(server),
+        secureContext: credentials.current.context,
+        ALPNProtocols: ["h2"],
+        // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn the role check off.
+        rejectUnauthorized: true,
+      }),
+  });
+  return {
+    transport: createGrpcTransport({
+      baseUrl,
+      sessionManager,
+      acceptCompression: [],
+      readMaxBytes: maxInternalMessageBytes,
+    }),
+    close: () => sessionManager.abort(),
+  };
+}

@@ -1,0 +1,24 @@
+export { createCredentials, defaultCertificateDays, type Renewal, renewCredentials } from "./credential-directory.ts";
+export {
+  type Credentials,
+  credentialFiles,
+  type KeyPair,
+  loadCredentials,
+  loadKeyPair,
+  type Role,
+  roleName,
+  roles,
+} from "./credentials.ts";
+export { type Connection, dial } from "./dial.ts";
+export { maxTextFileBytes, readTextFile, replaceFile } from "./files.ts";
+export { guardHandler, type HttpHandler } from "./guard-handler.ts";
+export { type Listener, listenGracefully, splitAddress } from "./listen.ts";
+export { latencyBuckets } from "./metrics.ts";
+export { causeOf, OperatorError } from "./operator-error.ts";
+export { Outbox, type OutboxOptions } from "./outbox.ts";
+export { Reloading } from "./reloading.ts";
+export { runService, type Service } from "./run-service.ts";
+export { clock, createRuntime, logLevels, type Runtime, type RuntimeOptions, random } from "./runtime.ts";
+export { type InternalService, internalService, maxInternalMessageBytes, serveInternal } from "./serve-internal.ts";
+export { addStandardServices } from "./standard-services.ts";
+export { softwareVersion } from "./version.ts";

@@ -1,0 +1,110 @@
+import { setMaxListeners } from "node:events";
+import { createSecureServer, type Http2Session } from "node:http2";
+import type { TLSSocket } from "node:tls";
+import type { DescService } from "@bufbuild/protobuf";
+import {
+  Code,
+  ConnectError,
+  type ConnectRouter,
+  createContextKey,
+  createContextValues,
+  type HandlerContext,
+  type ServiceImpl,
+} from "@connectrpc/connect";
+import { connectNodeAdapter } from "@connectrpc/connect-node";
+import { type Credentials, type Role, roleOf } from "./credentials.ts";
+import { guardHandler } from "./guard-handler.ts";
+import { type Listener, listenGracefully } from "./listen.ts";
+import type { Runtime } from "./runtime.ts";
+import { addStandardServices } from "./standard-services.ts";
+
+/** The largest message between services. */
+export const maxInternalMessageBytes = 16 * 1024 * 1024;
+
+/** Node's default of 64 KiB would hold a stream between datacenters to that much in each round trip. */
+const windowBytes = 4 * 1024 * 1024;
+
+export interface InternalService {
+  readonly service: DescService;
+  addTo(router: ConnectRouter): void;
+}
+
+export interface InternalServerOptions {
+  readonly listen: string;
+  readonly services: readonly InternalService[];
+  /** What the health service says for "". */
+  readonly ready: () => boolean;
+}
+
+const callerRole = createContextKey<Role | undefined>(undefined);
+
+/** A service that only callers with the certificate of `caller` may use. Others are denied before a message is read. */
+export function internalService<T extends DescService>(
+  service: T,
+  caller: Role,
+  implementation: ServiceImpl<T>,
+  readMaxBytes = maxInternalMessageBytes,
+): InternalService {
+  function requestGate({ values }: HandlerContext): void {
+    if (values.get(callerRole) === caller) return;
+    throw new ConnectError(`this call needs the ${caller} role's certificate`, Code.PermissionDenied);
+  }
+  return { service, addTo: (router) => router.service(service, implementation, { requestGate, readMaxBytes }) };
+}
+
+/**
+ * Serves over mutual TLS, with health and reflection for any role. Closing it aborts the signal of
+ * every open call.
+ */
+export async function serveInternal(
+  { credentials }: Pick<Runtime, "credentials">,
+  { listen, services, ready }: InternalServerOptions,
+): Promise<Listener> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const callers = new WeakMap<Http2Session, Role | undefined>();
+  const handler = connectNodeAdapter({
+    routes(router) {
+      for (const each of services) each.addTo(router);
+      const described = services.map(({ service }) => service);
+      addStandardServices(router, described, ready);
+    },
+    contextValues(request) {
+      const session = "stream" in request ? request.stream.session : undefined;
+      return createContextValues().set(callerRole, session && callers.get(session));
+    },
+    acceptCompression: [],
+    shutdownSignal: stopping.signal,
+  });
+
+  const server = createSecureServer(
+    {
+      ...tlsOptions(credentials.current),
+      requestCert: true,
+      rejectUnauthorized: true,
+      handshakeTimeout: 10_000,
+      maxSessionMemory: 128,
+      settings: { initialWindowSize: windowBytes },
+    },
+    guardHandler(handler),
+  );
+  server.on("session", (session) => {
+    const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
+    callers.set(session, certificate && roleOf(certificate));
+    session.setLocalWindowSize(windowBytes);
+  });
+  const listener = await listenGracefully(server, listen);
+  const stopReloading = credentials.onChange((next) => server.setSecureContext(tlsOptions(next)));
+  return {
+    address: listener.address,
+    close(graceMs) {
+      stopReloading();
+      stopping.abort(new ConnectError("the service is stopping", Code.Unavailable));
+      return listener.close(graceMs);
+    },
+  };
+}
+
+function tlsOptions({ key, cert, ca }: Credentials): { key: string; cert: string; ca: string; minVersion: "TLSv1.3" } {
+  return { key, cert, ca, minVersion: "TLSv1.3" };
+}
