@@ -2,7 +2,11 @@ import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
 import { Authorities } from "./authorities.ts";
+import { BatchStreams } from "./batch-stream.ts";
+import { batchCalls } from "./batched-calls.ts";
+import { Batcher } from "./batcher.ts";
 import { QuorateError } from "./errors.ts";
+import { type HeldLease, type LeaseOptions, withLease } from "./lease.ts";
 import { type AuditCalls, createCalls, type MembershipCalls, type OwnershipCalls } from "./services.ts";
 
 export interface ClientOptions {
@@ -19,6 +23,11 @@ export interface Client {
   readonly membership: MembershipCalls;
   readonly audit: AuditCalls;
   readonly ownership: OwnershipCalls;
+  /**
+   * Takes the lease, runs `work` while renewing it, and releases it. If the lease cannot be kept, the signal aborts
+   * before anyone else can be granted it, and this throws LEASE_LOST once `work` has returned.
+   */
+  withLease<T>(name: string, options: LeaseOptions, work: (lease: HeldLease) => T | Promise<T>): Promise<T>;
   /** Ends every call and watch. An idle client lets the process exit without this. */
   close(): Promise<void>;
 }
@@ -33,11 +42,20 @@ export function createClient({ urls, token, ca, timeoutMs = 30_000 }: ClientOpti
     const answer = await calls.transport.unary(MembershipService.method.getCaller, undefined, 2000, undefined, {});
     return answer.message.controlEndpoints;
   });
+  const streams = new BatchStreams(authorities);
+  const queries = new Batcher("queries", streams, authorities);
+  const commands = new Batcher("commands", streams, authorities);
+  // A queue of its own, so that no backlog of other calls can cost a lease.
+  const renewals = new Batcher("commands", streams, authorities);
+  const unary = createCalls(OwnershipService, authorities, timeoutMs);
+  const leaseCalls = batchCalls(unary, renewals, queries, timeoutMs);
   return {
     membership: createCalls(MembershipService, authorities, timeoutMs),
     audit: createCalls(AuditService, authorities, timeoutMs),
-    ownership: createCalls(OwnershipService, authorities, timeoutMs),
+    ownership: batchCalls(unary, commands, queries, timeoutMs),
+    withLease: (name, options, work) => withLease(leaseCalls, authorities.closed, name, options, work),
     async close() {
+      await Promise.all([queries.close(), commands.close(), renewals.close()]);
       authorities.close();
     },
   };

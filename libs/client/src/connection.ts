@@ -21,7 +21,7 @@ export class Connection {
   constructor(url: string, { token, ca }: Credentials, background: boolean) {
     const sessions = new Http2SessionManager(
       url,
-      { pingIntervalMs, pingTimeoutMs: silenceMs },
+      { pingIntervalMs, pingTimeoutMs: silenceMs, connectTimeoutMs: silenceMs },
       ca === undefined ? {} : { ca: Buffer.from(ca) },
     );
     this.url = url;
@@ -48,9 +48,13 @@ export class Connection {
 
   /** Connecting is a step of its own because a failure here proves that nothing was sent. */
   async open(): Promise<void> {
-    const timer = setTimeout(() => this.#sessions.abort(new Error(`silent for ${silenceMs} ms`)), silenceMs);
-    const state = await this.#sessions.connect();
+    let timer: NodeJS.Timeout | undefined;
+    const silence = new Promise<"silent">((resolve) => {
+      timer = setTimeout(resolve, silenceMs, "silent");
+    });
+    const state = await Promise.race([this.#sessions.connect(), silence]);
     clearTimeout(timer);
+    if (state === "silent") throw unreachable(this.url, `silent for ${silenceMs} ms`);
     if (state !== "error") return;
     throw unreachable(this.url, ConnectError.from(this.#sessions.error() ?? "connection closed").rawMessage);
   }

@@ -1,4 +1,10 @@
+export * from "@quorate/api/v1/audit";
+export * from "@quorate/api/v1/errors";
+export * from "@quorate/api/v1/membership";
+export * from "@quorate/api/v1/ownership";
+export * from "@quorate/api/v1/roster";
 export { type Client, type ClientOptions, createClient } from "./client.ts";
 export { codeOf, type ErrorReason, QuorateError } from "./errors.ts";
+export type { HeldLease, LeaseOptions } from "./lease.ts";
 export type { CallOptions } from "./retry.ts";
 export type { AuditCalls, MembershipCalls, OwnershipCalls } from "./services.ts";

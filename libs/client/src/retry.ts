@@ -15,6 +15,9 @@ export interface CallOptions {
 /** An authority answers at the deadline that it was given. Its refusal says more than a timeout would, so wait for it. */
 export const answerGraceMs = 500;
 
+/** An attempt with less time than this could only turn a clear refusal into an unknown outcome. */
+export const minimumAttemptMs = 250;
+
 export interface Failure {
   readonly error: QuorateError;
   /** The request may have taken effect. */
@@ -86,6 +89,6 @@ export function following(...signals: (AbortSignal | undefined)[]): AbortControl
 }
 
 /** Ends early, without an error, when the signal aborts. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
+export function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return sleep(Math.max(ms, 0), undefined, { signal }).catch(() => {});
 }

@@ -9,6 +9,7 @@ import {
   type Failure,
   failureOf,
   following,
+  minimumAttemptMs,
   pause,
   requestOf,
   shouldRetry,
@@ -71,9 +72,6 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
     stop.abort();
   }
 }
-
-/** An attempt with less time than this could only turn a clear refusal into an unknown outcome. */
-const minimumAttemptMs = 250;
 
 /** The transition in the way may be the very one that an earlier attempt started. */
 function isBusy(error: QuorateError): boolean {

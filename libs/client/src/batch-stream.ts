@@ -1,0 +1,94 @@
+import { Readable } from "node:stream";
+import { type ExecuteRequest, type ExecuteResponse, OwnershipService } from "@quorate/api/v1/ownership";
+import type { Authorities, Authority } from "./authorities.ts";
+import { unreachable } from "./errors.ts";
+import { type Failure, failureOf } from "./retry.ts";
+
+type Answer = ExecuteResponse | Failure;
+
+/** One Execute stream. It matches responses to requests, and when it breaks it fails every request still open. */
+export class BatchStream {
+  readonly #authority: Authority;
+  readonly #authorities: Authorities;
+  readonly #requests = new Readable({ objectMode: true, read() {} });
+  readonly #waiting = new Map<bigint, (answer: Answer) => void>();
+  readonly #stop = new AbortController();
+  #lastId = 0n;
+  #answered = false;
+
+  constructor(authority: Authority, authorities: Authorities) {
+    this.#authority = authority;
+    this.#authorities = authorities;
+    this.#receive().then(
+      () => this.abandon("it ended the stream"),
+      (error) => this.#fail(error),
+    );
+  }
+
+  get broken(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  /** Fills in the request's ID. Never rejects. */
+  send(request: ExecuteRequest): Promise<Answer> {
+    if (this.broken)
+      return Promise.resolve({ error: unreachable(this.#authority.url, "stream closed"), inDoubt: false });
+    request.id = ++this.#lastId;
+    this.#requests.push(request);
+    return new Promise((resolve) => this.#waiting.set(request.id, resolve));
+  }
+
+  abandon(problem: string): void {
+    this.#fail(unreachable(this.#authority.url, problem));
+  }
+
+  async #receive(): Promise<void> {
+    const { method } = OwnershipService;
+    const { transport } = this.#authority.batches;
+    const requests = this.#requests.iterator();
+    // Connect reports a broken stream by throwing into the iterator, and the reader below hears of it too.
+    this.#requests.on("error", () => {});
+    const { message } = await transport.stream(method.execute, this.#stop.signal, undefined, undefined, requests);
+    for await (const response of message) {
+      const outdated = this.#authorities.admit(this.#authority, response.generation);
+      if (outdated) throw outdated;
+      this.#answered = true;
+      this.#waiting.get(response.id)?.(response);
+      this.#waiting.delete(response.id);
+    }
+  }
+
+  #fail(thrown: unknown): void {
+    if (this.broken) return;
+    const failure = failureOf(thrown, this.#authority, this.#authorities);
+    // A stream that was once admitted can be cut, by a revoked token for instance, with batches under way.
+    const inDoubt = failure.inDoubt || this.#answered;
+    this.#stop.abort();
+    this.#requests.push(null);
+    for (const resolve of this.#waiting.values()) resolve({ error: failure.error, inDoubt });
+    this.#waiting.clear();
+  }
+}
+
+/** The open stream to each authority, shared by a client's batchers. */
+export class BatchStreams {
+  readonly #authorities: Authorities;
+  readonly #streams = new WeakMap<Authority, BatchStream>();
+
+  constructor(authorities: Authorities) {
+    this.#authorities = authorities;
+  }
+
+  existing(authority: Authority): BatchStream | undefined {
+    const stream = this.#streams.get(authority);
+    return stream?.broken ? undefined : stream;
+  }
+
+  /** If this throws, nothing was sent. */
+  async open(authority: Authority): Promise<BatchStream> {
+    await authority.batches.open();
+    const stream = this.existing(authority) ?? new BatchStream(authority, this.#authorities);
+    this.#streams.set(authority, stream);
+    return stream;
+  }
+}
