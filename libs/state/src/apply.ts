@@ -1,0 +1,41 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { Receipt } from "@quorate/api/v1/membership";
+import type { Result } from "@quorate/api/v1/ownership";
+import type { Entry } from "@quorate/raft";
+import { applyBatch } from "./batch.ts";
+import { applyChange } from "./change.ts";
+import { expire, type Step } from "./leases.ts";
+import { advanceClock } from "./retries.ts";
+import type { State } from "./state.ts";
+
+export interface Applied {
+  /** For whoever proposed the entry. */
+  readonly answer: Receipt | Result[] | Refusal | undefined;
+  /** The leases that were granted, renewed or ended. */
+  readonly touched: readonly string[];
+}
+
+export function payloadOf(entry: Entry): Payload {
+  return fromBinary(PayloadSchema, entry.data);
+}
+
+/** Depends on nothing but the state and the entry: no clock, no randomness, no setting. */
+export function apply(state: State, entry: Entry): Applied {
+  const { clockMs, traceparent, kind } = payloadOf(entry);
+  const step: Step = { state, index: BigInt(entry.index), touched: [] };
+  const { touched } = step;
+  advanceClock(state, Number(clockMs));
+  switch (kind.case) {
+    case "batch":
+      return { answer: applyBatch(step, kind.value), touched };
+    case "change":
+      return { answer: applyChange(step, entry, kind.value, traceparent), touched };
+    case "expiry":
+      for (const timed of kind.value.leases) expire(step, timed);
+      return { answer: undefined, touched };
+    case undefined:
+      return { answer: undefined, touched };
+  }
+}

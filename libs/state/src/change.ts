@@ -1,0 +1,74 @@
+import { create } from "@bufbuild/protobuf";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import type { Change, Roster } from "@quorate/api/storage/v1/log";
+import { Outcome, type Receipt, ReceiptSchema } from "@quorate/api/v1/membership";
+import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
+import { type Entry, isJoint } from "@quorate/raft";
+import { bequeathKeys } from "./keys.ts";
+import { resumeLeases, type Step } from "./leases.ts";
+import { appendRecord } from "./records.ts";
+import { storedReceipt, storeReceipt } from "./retries.ts";
+import { memberOf, votersOf } from "./roster.ts";
+import type { State } from "./state.ts";
+import { spanIdOf, traceIdOf } from "./traceparent.ts";
+
+/** The roster, the receipt and the audit record all come from one entry, so no crash can part them. */
+export function applyChange(step: Step, entry: Entry, change: Change, traceparent: string): Receipt | undefined {
+  const { state } = step;
+  if (entry.configuration && isJoint(entry.configuration)) {
+    state.nextRoster = change.roster;
+    return undefined;
+  }
+  // A transfer's entry is appended by the successor, which has not checked for an earlier attempt.
+  const first = storedReceipt(state, change.origin)?.receipt;
+  if (first && !change.roster) return first;
+
+  const transition = transitionOf(state.roster, change, traceparent, Phase.APPLIED);
+  if (change.roster) {
+    const { version, lastChange } = state.roster;
+    const stamp = change.command ? { version: version + 1n, lastChange: transition } : { version, lastChange };
+    setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir);
+  }
+  if (!change.command) return undefined;
+  if (change.resumeLeases) resumeLeases(step);
+
+  const { actor, command, target, oldVoters, newVoters, traceId } = transition;
+  const facts = { term: BigInt(entry.term), index: step.index, oldVoters, newVoters, traceId };
+  const receipt = create(ReceiptSchema, { ...facts, outcome: change.outcome, rosterVersion: state.roster.version });
+  storeReceipt(state, change.origin, change.partial ? undefined : receipt);
+  appendRecord(state, {
+    ...facts,
+    time: timestampFromMs(Number(change.timeMs)),
+    actor,
+    command,
+    target,
+    result: change.outcome === Outcome.NO_CHANGE ? "no_change" : "committed",
+    detail: change.detail,
+    spanId: spanIdOf(traceparent),
+  });
+  return change.partial ? undefined : receipt;
+}
+
+export function transitionOf(before: Roster, change: Change, traceparent: string, phase: Phase): Transition {
+  return create(TransitionSchema, {
+    command: change.command,
+    target: change.target,
+    actor: change.origin?.actor,
+    oldVoters: votersOf(before),
+    newVoters: votersOf(change.roster ?? before),
+    phase,
+    traceId: traceIdOf(traceparent),
+  });
+}
+
+export function setRoster(state: State, roster: Roster, index: number, heir: string): void {
+  for (const { name, disk } of state.roster.members) {
+    const after = memberOf(roster, name);
+    if (disk !== "" && after?.disk !== disk) state.retiredDisks.add(disk);
+    if (!after && heir !== "") bequeathKeys(state, name, heir);
+  }
+  if (roster.version > state.roster.version) state.rosters.push(roster);
+  state.roster = roster;
+  state.rosterIndex = index;
+  state.nextRoster = undefined;
+}

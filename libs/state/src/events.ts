@@ -1,0 +1,25 @@
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { Event, EventKind, Lease, Ownership, WatchResponse } from "@quorate/api/v1/ownership";
+import { limits } from "./limits.ts";
+import { refuse } from "./refusal.ts";
+import type { State } from "./state.ts";
+
+export function emit(state: State, kind: EventKind, ownership: Ownership | undefined, lease?: Lease): void {
+  state.events.push({ $typeName: "quorate.v1.Event", revision: ++state.revision, kind, ownership, lease });
+}
+
+/** The next events under a prefix, and the revision up to which the history was searched. */
+export function eventsAfter(state: State, after: bigint, prefix: string): WatchResponse | Refusal {
+  const forgotten = state.revision - BigInt(state.events.length);
+  if (after < forgotten) {
+    const message = `the events after revision ${after} are no longer kept: list again, and watch from the list's revision`;
+    return refuse("REVISION_COMPACTED", message);
+  }
+  const events: Event[] = [];
+  let position = Number(after - forgotten);
+  for (; position < state.events.length && events.length < limits.pageRows; position++) {
+    const event = state.events.at(position) as Event;
+    if ((event.ownership?.key ?? event.lease?.name)?.startsWith(prefix)) events.push(event);
+  }
+  return { $typeName: "quorate.v1.WatchResponse", events, revision: forgotten + BigInt(position) };
+}

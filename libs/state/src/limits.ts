@@ -1,0 +1,22 @@
+/** These decide what applying an entry does, so every node of a cluster must agree on them. */
+export const limits = {
+  members: 64,
+  voters: 9,
+  /** Of a key, a lease name or a holder, in bytes of UTF-8. */
+  nameBytes: 512,
+  idempotencyKeyBytes: 256,
+  batchCommands: 1024,
+  pageRows: 1000,
+  minLeaseMs: 1000,
+  maxLeaseMs: 24 * 3_600_000,
+  /** How long a retry is recognised. */
+  retryMs: 15 * 60_000,
+  receipts: 100_000,
+  /** Ownership results kept for retries, over all sessions and idempotency keys. */
+  results: 250_000,
+  waitersPerLease: 1024,
+  waiters: 100_000,
+  records: 100_000,
+  events: 100_000,
+  rosters: 256,
+} as const;

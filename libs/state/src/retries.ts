@@ -1,0 +1,92 @@
+import type { Batch, Origin } from "@quorate/api/storage/v1/log";
+import type { StoredReceipt } from "@quorate/api/storage/v1/snapshot";
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { Receipt } from "@quorate/api/v1/membership";
+import type { Result } from "@quorate/api/v1/ownership";
+import { limits } from "./limits.ts";
+import { refuse } from "./refusal.ts";
+import type { Kept, State } from "./state.ts";
+
+export const keyReused: Refusal = refuse(
+  "IDEMPOTENCY_KEY_REUSED",
+  "this idempotency key was used for another command in the last 15 minutes: choose a new one",
+);
+
+export function receiptId({ actor, idempotencyKey }: Origin): string {
+  return JSON.stringify([actor, idempotencyKey]);
+}
+
+export function storedReceipt(state: State, origin: Origin | undefined): StoredReceipt | undefined {
+  return origin?.idempotencyKey ? state.receipts.get(receiptId(origin)) : undefined;
+}
+
+export function storeReceipt(state: State, origin: Origin | undefined, receipt: Receipt | undefined): void {
+  if (!origin?.idempotencyKey) return;
+  const expiresMs = BigInt(state.clockMs + limits.retryMs);
+  moveToEnd(state.receipts, receiptId(origin), {
+    $typeName: "quorate.storage.v1.StoredReceipt",
+    origin,
+    expiresMs,
+    receipt,
+  });
+}
+
+/** Runs a batch unless it has run before, in which case it answers as it did then. */
+export function once(state: State, batch: Batch, run: () => Result[]): Result[] | Refusal {
+  const { actor = "", idempotencyKey = "", fingerprint = "" } = batch.origin ?? {};
+  const session = idempotencyKey ? undefined : batch.session;
+  const id = JSON.stringify([actor, idempotencyKey, session?.id ?? ""]);
+  const sequence = session?.sequence ?? 0n;
+  const known = state.kept.get(id);
+  if (known && known.fingerprint !== fingerprint) return keyReused;
+  if (known && session) raiseFloor(state, known, session.floor);
+  if (batch.commands.length === 0) return [];
+  const first = known?.batches.get(sequence);
+  if (first) return first;
+  if (known && sequence < known.floor) return refuse("INVALID_REQUEST", "this batch is below its session's floor");
+  if (state.keptSize + batch.commands.length > limits.results) {
+    return refuse("OVERLOADED", `the ${limits.results} results kept for retries are all in use: retry later`);
+  }
+  const results = run();
+  const kept = known ?? { expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
+  kept.expiresMs = state.clockMs + limits.retryMs;
+  kept.batches.set(sequence, results);
+  state.keptSize += results.length + (known ? 0 : 1);
+  moveToEnd(state.kept, id, kept);
+  return results;
+}
+
+export function sizeOfKept(kept: Kept): number {
+  return [...kept.batches.values()].reduce((sum, results) => sum + results.length, 1);
+}
+
+export function advanceClock(state: State, clockMs: number): void {
+  const newSecond = Math.floor(clockMs / 1000) > Math.floor(state.clockMs / 1000);
+  state.clockMs = Math.max(state.clockMs, clockMs);
+  if (!newSecond) return;
+  for (const [id, stored] of state.receipts) {
+    if (stored.expiresMs > clockMs) break;
+    state.receipts.delete(id);
+  }
+  for (const [id, kept] of state.kept) {
+    if (kept.expiresMs > clockMs) break;
+    state.kept.delete(id);
+    state.keptSize -= sizeOfKept(kept);
+  }
+}
+
+/** Batches arrive nearly in order, so one that is passed over here goes at a later rise. */
+function raiseFloor(state: State, kept: Kept, floor: bigint): void {
+  if (floor <= kept.floor) return;
+  kept.floor = floor;
+  for (const [sequence, results] of kept.batches) {
+    if (sequence >= floor) break;
+    kept.batches.delete(sequence);
+    state.keptSize -= results.length;
+  }
+}
+
+function moveToEnd<Value>(map: Map<string, Value>, id: string, value: Value): void {
+  map.delete(id);
+  map.set(id, value);
+}
