@@ -14,7 +14,7 @@ export interface ClientOptions {
   json?: boolean;
 }
 
-function parseUrls(text: string): string[] {
+export function parseUrls(text: string): string[] {
   const urls = parseList(text);
   if (urls.length === 0 || urls.some((url) => !/^https?:\/\//i.test(url) || !URL.canParse(url))) {
     throw new InvalidArgumentError(`Give one or more URLs, such as ${defaultUrl}.`);

@@ -1,0 +1,106 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  type Answer,
+  AnswerSchema,
+  type Call,
+  type ControlRequest,
+  type Notice,
+} from "@quorate/api/internal/v1/control";
+import { Outbox } from "@quorate/runtime";
+import { refuse } from "@quorate/state";
+import type { Node } from "./logic/ports.ts";
+import { untilBroken } from "./streams.ts";
+
+/** Watches and waits for a lease are calls too, and stay for seconds. */
+export const maxCallsInFlight = 16_384;
+const maxWriteBytesInFlight = 64 * 1024 * 1024;
+/** A row is about 2 KiB at most, so this keeps a message within the limit between services. */
+const maxRowsInMessage = 4096;
+
+interface Batch {
+  readonly answers: Answer[];
+  readonly notice: Notice | undefined;
+}
+
+/** One authority's stream: its calls run at once, and whatever is ready goes back in one message. */
+export class ControlStream {
+  readonly #node: Pick<Node, "call" | "subscribe">;
+  // `#unanswered` bounds it, so that no answer is ever dropped.
+  readonly #outbox = new Outbox<Answer | "notice">({
+    limit: Number.POSITIVE_INFINITY,
+    batchLimit: maxRowsInMessage,
+    weigh: rowsOf,
+  });
+  readonly #unsubscribe: () => void;
+  /** Only the newest is worth sending. */
+  #notice: Notice | undefined;
+  /** Calls whose answer is not yet on its way. */
+  #unanswered = 0;
+  #writeBytes = 0;
+
+  constructor(node: Pick<Node, "call" | "subscribe">) {
+    this.#node = node;
+    this.#unsubscribe = node.subscribe((notice) => {
+      if (!this.#notice) this.#outbox.push("notice");
+      this.#notice = notice;
+    });
+  }
+
+  /** Runs the calls until the authority leaves, or has left so many refusals unread that it is cut off. */
+  async serve(requests: AsyncIterable<ControlRequest>): Promise<void> {
+    for await (const { calls } of untilBroken(requests)) {
+      if (this.#unanswered >= 4 * maxCallsInFlight) break;
+      for (const call of calls) this.#start(call);
+    }
+    this.finish();
+  }
+
+  outgoing(): AsyncGenerator<Batch> {
+    return this.#outbox.messages((items) => {
+      const answers = items.filter((item) => item !== "notice");
+      const notice = this.#notice;
+      this.#notice = undefined;
+      this.#unanswered -= answers.length;
+      return { answers, notice };
+    });
+  }
+
+  /** Ends the stream after the answers that are ready. */
+  finish(): void {
+    this.#unsubscribe();
+    this.#outbox.close();
+  }
+
+  #start(call: Call): void {
+    const bytes = call.kind.case === "write" ? call.kind.value.length : 0;
+    if (++this.#unanswered > maxCallsInFlight || this.#writeBytes + bytes > maxWriteBytesInFlight) {
+      const refusal = refuse("OVERLOADED", "the node has too many calls in flight from this authority: retry shortly");
+      this.#outbox.push(create(AnswerSchema, { id: call.id, kind: { case: "refusal", value: refusal } }));
+      return;
+    }
+    this.#writeBytes += bytes;
+    void this.#node.call(call).then((answer) => {
+      this.#writeBytes -= bytes;
+      this.#outbox.push(answer);
+    });
+  }
+}
+
+function rowsOf(item: Answer | "notice"): number {
+  if (item === "notice") return 1;
+  const { kind } = item;
+  switch (kind.case) {
+    case "results":
+      return 1 + kind.value.results.length;
+    case "keys":
+      return 1 + kind.value.ownerships.length;
+    case "leases":
+      return 1 + kind.value.leases.length;
+    case "events":
+      return 1 + kind.value.events.length;
+    case "view":
+      return 64 * (1 + kind.value.rosters.length);
+    default:
+      return 1;
+  }
+}

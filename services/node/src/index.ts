@@ -1,0 +1,2 @@
+export { defaultNodeSettings } from "./logic/index.ts";
+export { type NodeOptions, serveNode } from "./serve.ts";

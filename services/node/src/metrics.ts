@@ -1,0 +1,48 @@
+import type { Meter } from "@opentelemetry/api";
+import { latencyBuckets } from "@quorate/runtime";
+import type { Node, NodeGauges, NodePorts } from "./logic/ports.ts";
+
+type Reading = (gauges: NodeGauges) => number | boolean | undefined;
+
+const gauges: Record<string, [description: string, read: Reading]> = {
+  quorate_leader: ["1 if this node leads", (node) => node.leading],
+  quorate_has_leader: ["1 if this node leads, or hears from a leader", (node) => node.hasLeader],
+  quorate_term: ["The Raft term", (node) => node.term],
+  quorate_commit_index: ["The last entry known to be committed", (node) => node.commitIndex],
+  quorate_applied_index: ["The last entry applied", (node) => node.appliedIndex],
+  quorate_snapshot_index: ["The last entry in the newest snapshot", (node) => node.snapshotIndex],
+  quorate_failure_tolerance: ["How many more voters can fail; on the leader only", (node) => node.failureTolerance],
+  quorate_keys: ["How many keys have a home", (node) => node.keys],
+  quorate_leases: ["How many leases are held", (node) => node.leases],
+};
+
+export function createMeasure(meter: Meter): NodePorts["measure"] {
+  const advice = { explicitBucketBoundaries: latencyBuckets };
+  const histograms = {
+    commit: meter.createHistogram("quorate_commit_duration_seconds", {
+      description: "From append to apply, on the leader",
+      advice,
+    }),
+    disk: meter.createHistogram("quorate_disk_write_duration_seconds", {
+      description: "From asking for a write until it is durable",
+      advice,
+    }),
+  };
+  return (what, ms) => histograms[what].record(ms / 1000);
+}
+
+export function observeGauges(meter: Meter, node: Pick<Node, "gauges">): void {
+  for (const [name, [description, read]] of Object.entries(gauges)) {
+    meter.createObservableGauge(name, { description }).addCallback((gauge) => {
+      const value = read(node.gauges());
+      if (value !== undefined) gauge.observe(Number(value));
+    });
+  }
+  meter
+    .createObservableGauge("quorate_member_lag_entries", {
+      description: "How many entries of the leader's log a member lacks; on the leader only",
+    })
+    .addCallback((gauge) => {
+      for (const [member, lag] of node.gauges().lag) gauge.observe(lag, { member });
+    });
+}
