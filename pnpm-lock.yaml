@@ -29,6 +29,15 @@ importers:
 
   .:
     dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@connectrpc/connect':
+        specifier: ^2.3.2
+        version: 2.3.2(@bufbuild/protobuf@2.17.0)
+      '@connectrpc/connect-node':
+        specifier: ^2.3.2
+        version: 2.3.2(@bufbuild/protobuf@2.17.0)(@connectrpc/connect@2.3.2(@bufbuild/protobuf@2.17.0))
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
@@ -176,9 +185,6 @@ importers:
       '@connectrpc/connect-node':
         specifier: 'catalog:'
         version: 2.3.2(@bufbuild/protobuf@2.17.0)(@connectrpc/connect@2.3.2(@bufbuild/protobuf@2.17.0))
-      '@httptoolkit/httpolyglot':
-        specifier: ^3.1.0
-        version: 3.1.0
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.9.1
@@ -212,18 +218,12 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
-      '@quorate/state':
-        specifier: workspace:*
-        version: link:../state
       pino:
         specifier: ^10.4.0
         version: 10.4.0
       reflect-metadata:
         specifier: ^0.2.2
         version: 0.2.2
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   libs/state:
     dependencies:
@@ -281,9 +281,6 @@ importers:
       better-sqlite3:
         specifier: 'catalog:'
         version: 12.11.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   services/authority:
     dependencies:
@@ -296,6 +293,9 @@ importers:
       '@connectrpc/connect-node':
         specifier: 'catalog:'
         version: 2.3.2(@bufbuild/protobuf@2.17.0)(@connectrpc/connect@2.3.2(@bufbuild/protobuf@2.17.0))
+      '@httptoolkit/httpolyglot':
+        specifier: ^3.1.0
+        version: 3.1.0
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.9.1
@@ -380,6 +380,9 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../libs/api
+      '@quorate/audit':
+        specifier: workspace:*
+        version: link:../services/audit
       '@quorate/authority':
         specifier: workspace:*
         version: link:../services/authority

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { buildSdk } from "./build-sdk.mjs";
 import { bundle, root } from "./bundle.mjs";
 
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
@@ -10,6 +11,7 @@ const written = await bundle({ quorate: join(root, "cli/src/main.ts") }, outdir)
   if (!error.errors) throw error;
   process.exit(1);
 });
+await buildSdk(outdir);
 
 for (const name of await readdir(outdir)) {
   const path = join(outdir, name);

@@ -1,0 +1,38 @@
+import { execFileSync } from "node:child_process";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join, posix, relative, sep } from "node:path";
+import { build } from "esbuild";
+import { root } from "./bundle.mjs";
+
+/** Writes sdk.mjs. The RPC libraries stay outside it, so that an application and the SDK share one copy. */
+export async function buildSdk(outdir) {
+  await build({
+    entryPoints: [join(root, "libs/client/src/index.ts")],
+    outfile: join(outdir, "sdk.mjs"),
+    absWorkingDir: root,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    external: ["@bufbuild/protobuf", "@connectrpc/connect", "@connectrpc/connect-node"],
+    logLevel: "warning",
+  });
+}
+
+/** Writes the SDK's declarations to types/. The workspace's packages are not published, so their names become paths. */
+export async function buildSdkTypes(outdir) {
+  const types = join(outdir, "types");
+  await rm(types, { recursive: true, force: true });
+  const tsc = join(root, "node_modules/typescript/bin/tsc");
+  const project = join(root, "libs/client/tsconfig.types.json");
+  execFileSync(process.execPath, [tsc, "--project", project, "--outDir", types], { stdio: ["ignore", 2, 2] });
+
+  const files = await readdir(types, { recursive: true });
+  for (const file of files.filter((name) => name.endsWith(".d.ts")).map((name) => join(types, name))) {
+    const api = relative(dirname(file), join(types, "api/src/quorate")).replaceAll(sep, posix.sep);
+    const text = (await readFile(file, "utf8"))
+      .replaceAll(/"@quorate\/api\/([\w/]+)"/g, `"${api}/$1_pb.js"`)
+      .replaceAll(/(from "\.[^"]*)\.ts"/g, '$1.js"');
+    await writeFile(file, text);
+  }
+}
