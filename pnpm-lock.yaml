@@ -84,6 +84,9 @@ importers:
       '@connectrpc/connect':
         specifier: 'catalog:'
         version: 2.3.2(@bufbuild/protobuf@2.17.0)
+      '@connectrpc/connect-node':
+        specifier: 'catalog:'
+        version: 2.3.2(@bufbuild/protobuf@2.17.0)(@connectrpc/connect@2.3.2(@bufbuild/protobuf@2.17.0))
       '@quorate/api':
         specifier: workspace:*
         version: link:../libs/api
@@ -386,6 +389,9 @@ importers:
       '@quorate/authority':
         specifier: workspace:*
         version: link:../services/authority
+      '@quorate/cli':
+        specifier: workspace:*
+        version: link:../cli
       '@quorate/client':
         specifier: workspace:*
         version: link:../libs/client

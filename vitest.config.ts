@@ -1,5 +1,23 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
+
+const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
+// These run the built command. The build happens only if one of them is selected.
+const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
 
 export default defineConfig({
-  test: { include: ["**/*.test.ts"], testTimeout: 90_000, hookTimeout: 90_000 },
+  test: {
+    // Each end-to-end file runs a whole cluster, and more than two at once starve each other's heartbeats.
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["**/*.test.ts"],
+          exclude: [...configDefaults.exclude, ...endToEnd],
+          ...timeouts,
+        },
+      },
+      { test: { name: "e2e", include: endToEnd, globalSetup: "test/e2e/harness/global-setup.ts", ...timeouts } },
+    ],
+  },
 });

@@ -15,6 +15,14 @@ for (const [name, value] of Object.entries(process.env)) {
   if (name.startsWith("QUORATE_") && value === "") delete process.env[name];
 }
 
+// The processes of `dev` and `demo` hold a channel to it, which closes however it ends, even by kill -9.
+if (process.env.QUORATE_EXIT_WITH_PARENT) {
+  const stop = (): void => void process.kill(process.pid, "SIGTERM");
+  if (process.connected) process.on("disconnect", stop).channel?.unref();
+  else stop();
+  delete process.env.QUORATE_EXIT_WITH_PARENT;
+}
+
 const args = process.argv.slice(2);
 const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
 

@@ -1,8 +1,8 @@
 import type { Client } from "@quorate/client";
+import { readTextFile } from "@quorate/runtime/files";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CliError, UsageError } from "./errors.ts";
 import { parseList } from "./parsers.ts";
-import { readTextFile } from "./text-file.ts";
 
 /** Where `quorate dev` serves. */
 export const defaultUrl = "http://127.0.0.1:7400";
@@ -36,24 +36,24 @@ export function addClientOptions(command: Command): Command {
     .option("--json", "print JSON");
 }
 
-async function readToken({ tokenFile }: ClientOptions): Promise<string> {
-  const token = (tokenFile ? await readTextFile(tokenFile, "token file") : process.env.QUORATE_TOKEN)?.trim();
+function readToken({ tokenFile }: ClientOptions): string {
+  const token = (tokenFile ? readTextFile(tokenFile) : process.env.QUORATE_TOKEN)?.trim();
   if (token === undefined) throw new UsageError("no token: give --token-file or set QUORATE_TOKEN");
   if (/^[!-~]+$/.test(token)) return token;
   const cause = token === "" ? "is empty" : "must hold one token and nothing else";
   throw new CliError(`${tokenFile ?? "QUORATE_TOKEN"} ${cause}`);
 }
 
-export async function readCaFile(path: string): Promise<string> {
-  const pem = await readTextFile(path, "CA file");
+export function readCaFile(path: string): string {
+  const pem = readTextFile(path);
   if (!pem.includes("-----BEGIN CERTIFICATE-----")) throw new CliError(`the CA file ${path} holds no PEM certificate`);
   return pem;
 }
 
 /** Runs `use` with an SDK client, and closes the client afterwards. */
 export async function withClient<T>(options: ClientOptions, use: (client: Client) => Promise<T>): Promise<T> {
-  const token = await readToken(options);
-  const ca = options.caFile === undefined ? undefined : await readCaFile(options.caFile);
+  const token = readToken(options);
+  const ca = options.caFile === undefined ? undefined : readCaFile(options.caFile);
   const { createClient } = await import("@quorate/client");
   const client = createClient({ urls: options.url, token, ca });
   try {

@@ -1,6 +1,5 @@
-import { Code, ConnectError } from "@connectrpc/connect";
-import { codeToString } from "@connectrpc/connect/protocol-connect";
-import { Reason, RefusalSchema } from "@quorate/api/v1/errors";
+import { Code } from "@connectrpc/connect";
+import { type ErrorReason, QuorateError } from "@quorate/client/errors";
 import { CommanderError } from "commander";
 import { print, progress } from "./output.ts";
 
@@ -31,25 +30,29 @@ export interface Failure {
   traceId: string;
 }
 
+const statusOfReason: Partial<Record<ErrorReason, number>> = {
+  OUTCOME_UNKNOWN: exitStatus.outcomeUnknown,
+  LEASE_LOST: exitStatus.leaseLost,
+};
+
+function codeName(code: Code): string {
+  return Code[code].replace(/\B[A-Z]/g, "_$&").toLowerCase();
+}
+
 export function describeFailure(error: unknown): Failure {
-  if (error instanceof ConnectError) {
-    const [refusal] = error.findDetails(RefusalSchema);
-    return {
-      status: refusal?.reason === Reason.OUTCOME_UNKNOWN ? exitStatus.outcomeUnknown : exitStatus.failed,
-      code: codeToString(error.code),
-      reason: refusal ? (Reason[refusal.reason] ?? "") : "",
-      message: error.rawMessage,
-      traceId: refusal?.traceId ?? "",
-    };
+  if (error instanceof QuorateError) {
+    const { reason, message, traceId } = error;
+    const status = statusOfReason[reason] ?? exitStatus.failed;
+    return { status, code: codeName(error.code), reason, message, traceId };
   }
   const message = error instanceof Error ? error.message : String(error);
-  const usage = { status: exitStatus.usage, code: codeToString(Code.InvalidArgument), reason: "", traceId: "" };
+  const usage = { status: exitStatus.usage, code: codeName(Code.InvalidArgument), reason: "", traceId: "" };
   if (error instanceof CommanderError) {
     return { ...usage, message: message.replace(/^error: /, "").replace("\n(Did you", " (Did you") };
   }
   if (error instanceof UsageError) return { ...usage, message };
   const { status, reason } = error instanceof CliError ? error : { status: exitStatus.failed, reason: "" };
-  return { status, code: codeToString(Code.Unknown), reason, message, traceId: "" };
+  return { status, code: codeName(Code.Unknown), reason, message, traceId: "" };
 }
 
 /** Prints the error as one line, or as JSON on standard output, and returns the exit status. */
@@ -61,10 +64,8 @@ export function reportFailure(error: unknown, json: boolean): number {
   if (json) {
     print(JSON.stringify(failure));
   } else {
-    const denied = /^(unauthenticated|permission_denied)$/.test(failure.code);
-    const label = failure.reason || (denied ? failure.code : "");
     const trace = failure.traceId && ` (trace ${failure.traceId})`;
-    progress(`error: ${label && `${label}: `}${failure.message}${trace}`);
+    progress(`error: ${failure.reason && `${failure.reason}: `}${failure.message}${trace}`);
   }
   return status;
 }
