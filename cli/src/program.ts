@@ -1,5 +1,8 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addCertCommand } from "./commands/cert.ts";
+import { addInitCommand } from "./commands/init.ts";
+import { addTokenCommand } from "./commands/token.ts";
 
 export function createProgram(): Command {
   // Subcommands inherit these settings when they are made with `parent.command(name)`.
@@ -10,6 +13,9 @@ export function createProgram(): Command {
     .configureOutput({ outputError: () => {} });
 
   const serve = program.command("serve").description("run one of the three services");
+  addInitCommand(program);
+  addCertCommand(program);
+  addTokenCommand(program);
 
   return program;
 }

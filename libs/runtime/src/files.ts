@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, openSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, closeSync, openSync, readSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { causeOf, OperatorError } from "./operator-error.ts";
 
 export const maxTextFileBytes = 1024 * 1024;
@@ -18,6 +18,9 @@ export function replaceFile(path: string, text: string, mode: number): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     writeFileSync(draft, text, { mode, flush: true });
+    // A file that root replaces must stay readable to the service that owns it.
+    const old = statSync(path, { throwIfNoEntry: false });
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
