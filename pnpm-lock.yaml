@@ -165,15 +165,15 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
+      '@quorate/raft':
+        specifier: workspace:*
+        version: link:../raft
       '@quorate/state':
         specifier: workspace:*
         version: link:../state
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   libs/raft: {}
 

@@ -50,6 +50,8 @@ export interface NodeSettings extends Timing {
   readonly name: string;
   /** The address that it advertises. */
   readonly address: string;
+  readonly zone?: string | undefined;
+  readonly controlEndpoint?: string | undefined;
   readonly softwareVersion: string;
   /** A member that has been silent this long is shown as unreachable. */
   readonly suspectMs: number;

@@ -1,0 +1,48 @@
+import { create } from "@bufbuild/protobuf";
+import type { Profile } from "@quorate/api/internal/v1/peer";
+import { RosterSchema } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { BootstrapRequest } from "@quorate/api/v1/membership";
+import { defaultPolicy, refuse } from "@quorate/state";
+import { describeDifference, mergePolicy } from "./settings.ts";
+import type { Step } from "./step.ts";
+
+export type Founding = { readonly address: string; readonly name: string; readonly step: Step };
+
+/**
+ * Who founds the cluster, given what answered at each of the authority's nodes. Undefined if there
+ * is a cluster already. A silent node might belong to one, so all must answer before one is founded.
+ */
+export function reviewBootstrap(
+  nodes: ReadonlyMap<string, Profile | undefined>,
+  request: BootstrapRequest,
+): Founding | Refusal | undefined {
+  const answered = [...nodes].flatMap(([address, profile]) =>
+    profile?.identity ? [{ address, advertised: profile.address, ...profile.identity }] : [],
+  );
+  const members = answered.filter((node) => node.clusterId !== "");
+  const stranger = members.find((node) => node.clusterId !== members[0]?.clusterId);
+  if (stranger) {
+    const message = `${members[0]?.name} and ${stranger.name} belong to different clusters: list one cluster's nodes in --nodes`;
+    return refuse("DUPLICATE_CLUSTER", message);
+  }
+  if (members.length > 0 || answered.some((node) => node.recovery)) return undefined;
+  const silent = [...nodes.keys()].filter((address) => !nodes.get(address));
+  const [founder] = answered.sort((a, b) => (a.name < b.name ? -1 : 1));
+  if (silent.length > 0 || !founder) {
+    return refuse(
+      "NODE_UNREACHABLE",
+      `no answer from ${silent.join(", ")}: every node in --nodes must be up to bootstrap`,
+    );
+  }
+  const { address, name, disk, advertised } = founder;
+  if (answered.some((node) => node.name === name && node.disk !== disk)) {
+    return refuse("DUPLICATE_MEMBER", `two nodes are called ${name}: give each its own --name`);
+  }
+  if (request.expectedVersion) return refuse("STALE_ROSTER", "there is no roster yet, so its version is 0");
+  const { zone, controlEndpoint } = nodes.get(address) ?? {};
+  const policy = mergePolicy(defaultPolicy, request.policy);
+  const member = { name, disk, address: advertised, zone, controlEndpoint, voter: true };
+  const roster = create(RosterSchema, { policy, members: [member] });
+  return { address, name, step: { roster, detail: describeDifference(defaultPolicy, policy) } };
+}

@@ -1,0 +1,43 @@
+import { create } from "@bufbuild/protobuf";
+import { type Effect, EffectSchema } from "@quorate/api/v1/membership";
+import { votersOf } from "@quorate/state";
+import { changesVoters } from "./guards.ts";
+import { changesNothing, type Situation, type Step } from "./step.ts";
+import { isHealthy, losesZoneTolerance, spareVoters } from "./tolerance.ts";
+
+/** What the whole command does, from this step to its last. */
+export function effectOf({ view, roster }: Situation, step: Step): Effect {
+  const end = step.goal ?? step.roster ?? roster;
+  const oldVoters = votersOf(roster);
+  const newVoters = votersOf(end);
+  // The command waits for a new disk or a new voter to catch up, so it is healthy by the end.
+  const renewed = end.members
+    .filter(
+      ({ name, voter, disk }) =>
+        voter && !roster.members.some((old) => old.name === name && old.voter && old.disk === disk),
+    )
+    .map(({ name }) => name);
+  const before = Math.max(
+    0,
+    spareVoters(oldVoters, (name) => isHealthy(view, name)),
+  );
+  const after = Math.max(
+    0,
+    spareVoters(newVoters, (name) => isHealthy(view, name) || renewed.includes(name)),
+  );
+  const even = changesVoters(roster, end) && newVoters.length % 2 === 0;
+  const warnings = [
+    after < before && `failure tolerance falls from ${before} to ${after}`,
+    even && `an even number of voters: ${newVoters.length} tolerate no more failures than ${newVoters.length - 1}`,
+    losesZoneTolerance(roster, end) && "the cluster no longer survives the loss of any one zone",
+  ];
+  return create(EffectSchema, {
+    rosterVersion: roster.version,
+    noChange: changesNothing(step),
+    oldVoters,
+    newVoters,
+    oldFailureTolerance: before,
+    newFailureTolerance: after,
+    warnings: warnings.filter((warning) => warning !== false),
+  });
+}

@@ -1,0 +1,13 @@
+export { parseAddress, parseEndpoint, sameAddress } from "./address.ts";
+export { type Founding, reviewBootstrap } from "./bootstrap.ts";
+export { type MembershipCommand, targetOf } from "./command.ts";
+export { effectOf } from "./effect.ts";
+export { changesVoters, checkKeys, checkVoterCount, transitionInFlight } from "./guards.ts";
+export { InvalidInput, parseName, parseZone } from "./input.ts";
+export { fingerprintOf, parseCommand } from "./parse-command.ts";
+export { parsePeers, peersDigest } from "./peers.ts";
+export { automatic, autopilot, reconcile } from "./reconcile.ts";
+export { addressesToProbe, review } from "./review.ts";
+export { failureTolerance, staticStatus, statusOf, whyNotReady } from "./status.ts";
+export { type Decision, type Situation, type Step, toChange } from "./step.ts";
+export { isHealthy, spareVoters } from "./tolerance.ts";

@@ -1,0 +1,64 @@
+import { type DescMessage, toBinary } from "@bufbuild/protobuf";
+import { base64Encode } from "@bufbuild/protobuf/wire";
+import type { Refusal } from "@quorate/api/v1/errors";
+import * as membership from "@quorate/api/v1/membership";
+import { ResumeLeasesRequestSchema } from "@quorate/api/v1/ownership";
+import { checkSize, digest, limits, refuse } from "@quorate/state";
+import { parseAddress, parseEndpoint } from "./address.ts";
+import type { MembershipCommand } from "./command.ts";
+import { InvalidInput, parseName, parseZone } from "./input.ts";
+import { parsePolicy } from "./settings.ts";
+
+type Parsers = Record<string, (text: string) => string>;
+
+const place: Parsers = { address: parseAddress, zone: parseZone, controlEndpoint: parseEndpoint };
+
+const forms: Record<MembershipCommand["kind"], [DescMessage, Parsers]> = {
+  bootstrap: [membership.BootstrapRequestSchema, {}],
+  add: [membership.AddMemberRequestSchema, { name: parseName, ...place }],
+  promote: [membership.PromoteMemberRequestSchema, { name: parseName }],
+  demote: [membership.DemoteMemberRequestSchema, { name: parseName }],
+  remove: [membership.RemoveMemberRequestSchema, { name: parseName, keysTo: orEmpty(parseName) }],
+  replace: [
+    membership.ReplaceMemberRequestSchema,
+    { oldName: parseName, newName: parseName, ...place, address: orEmpty(parseAddress) },
+  ],
+  update: [membership.UpdateMemberRequestSchema, { name: parseName, ...place }],
+  reseat: [membership.ReseatMemberRequestSchema, { name: parseName, address: orEmpty(parseAddress) }],
+  join: [membership.JoinRequestSchema, { name: parseName, ...place, diskId: parseId, clusterId: orEmpty(parseId) }],
+  transfer: [membership.TransferLeadershipRequestSchema, { name: orEmpty(parseName) }],
+  policy: [membership.SetPolicyRequestSchema, {}],
+  "resume-leases": [ResumeLeasesRequestSchema, {}],
+};
+
+/** The command with each field checked and in its one spelling. */
+export function parseCommand({ kind, request }: MembershipCommand): MembershipCommand | Refusal {
+  const clean: Record<string, unknown> = { ...request };
+  try {
+    for (const [field, parse] of Object.entries(forms[kind][1])) {
+      const text = clean[field];
+      if (typeof text === "string") clean[field] = parse(text);
+    }
+    if (kind === "bootstrap" || kind === "policy") clean.policy = parsePolicy(request.policy);
+  } catch (error) {
+    if (error instanceof InvalidInput) return refuse("INVALID_REQUEST", error.message);
+    throw error;
+  }
+  const tooLong = checkSize("idempotency key", request.idempotencyKey, limits.idempotencyKeyBytes);
+  return tooLong ?? ({ kind, request: clean } as MembershipCommand);
+}
+
+/** Equal for two parsed commands exactly if they ask for the same thing. */
+export function fingerprintOf({ kind, request }: MembershipCommand): string {
+  const asked = { ...request, idempotencyKey: "", dryRun: false };
+  return digest(`${kind} ${base64Encode(toBinary(forms[kind][0], asked))}`).slice(0, 32);
+}
+
+function parseId(text: string): string {
+  if (/^[0-9a-f]{32}$/.test(text)) return text;
+  throw new InvalidInput("a disk or cluster ID is 32 hex digits");
+}
+
+function orEmpty(parse: (text: string) => string): (text: string) => string {
+  return (text) => (text.trim() === "" ? "" : parse(text));
+}

@@ -1,0 +1,42 @@
+import type { Member, Roster } from "@quorate/api/storage/v1/log";
+import type { ReplaceMemberRequest } from "@quorate/api/v1/membership";
+import { isRefusal, memberOf, refuse, withMember, withoutMember } from "@quorate/state";
+import { newLearner } from "./admission.ts";
+import { asHeldLearner, asVoter, type Decision, noChange, type Situation, unknownMember } from "./step.ts";
+import { checkSameData } from "./uniqueness.ts";
+
+/** The next step follows from the roster alone, so the same command resumes wherever it stopped. */
+export function reviewReplace(situation: Situation, request: ReplaceMemberRequest): Decision {
+  const { roster } = situation;
+  const { oldName, newName } = request;
+  if (oldName === newName) {
+    return refuse("INVALID_REQUEST", `${oldName} cannot replace itself: for a new disk, use \`quorate member reseat\``);
+  }
+  const place = { ...request, name: newName };
+  const outgoing = memberOf(roster, oldName);
+  const incoming = memberOf(roster, newName);
+  const conflict = incoming && checkSameData(incoming, place, true);
+  if (conflict) return conflict;
+  if (!outgoing) return incoming?.voter ? noChange : unknownMember(oldName);
+  if (!outgoing.voter && !outgoing.reseating) {
+    return refuse(
+      "INVALID_REQUEST",
+      `${oldName} is a learner, and only a voter is replaced: add ${newName} and remove it`,
+    );
+  }
+  if (incoming?.voter || incoming?.held) {
+    const awaits = incoming.voter ? undefined : newName;
+    return { roster: swap(roster, oldName, incoming), awaits, heir: newName, detail: `swapped for ${newName}` };
+  }
+  if (!incoming && request.address === "") {
+    return refuse("UNKNOWN_MEMBER", `there is no member ${newName}: give its address, and it is admitted first`);
+  }
+  const learner = incoming ? asHeldLearner(incoming) : newLearner(situation, place, true);
+  if (isRefusal(learner)) return learner;
+  const detail = `${incoming ? "adopted" : "admitted"} ${newName} as a held learner`;
+  return { roster: withMember(roster, learner), goal: swap(roster, oldName, learner), detail };
+}
+
+function swap(roster: Roster, oldName: string, incoming: Member): Roster {
+  return withMember(withoutMember(roster, oldName), asVoter(incoming));
+}

@@ -1,0 +1,86 @@
+import { create } from "@bufbuild/protobuf";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { type View, ViewSchema } from "@quorate/api/internal/v1/control";
+import type { Peer } from "@quorate/api/storage/v1/identity";
+import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate/api/storage/v1/log";
+import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
+import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
+import { noRoster, votersOf } from "@quorate/state";
+import { nextVoter, vacancies } from "./reconcile.ts";
+import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
+
+export function failureTolerance(view: View): number {
+  const { roster = noRoster, transition } = view;
+  const sets = transition ? [transition.oldVoters, transition.newVoters] : [votersOf(roster)];
+  return Math.max(0, Math.min(...sets.map((voters) => spareVoters(voters, (name) => isHealthy(view, name)))));
+}
+
+/** A view with no progress, such as a past version's, gives a status with no health. */
+export function statusOf(view: View): GetStatusResponse {
+  const { roster = noRoster, clusterId, generation, leader, term, commitIndex, transition, leasesPaused } = view;
+  const paused = "no lease is granted until holders from before the recovery have run out, or `quorate lease resume`";
+  return create(GetStatusResponseSchema, {
+    clusterId,
+    generation,
+    leader,
+    term,
+    commitIndex,
+    transition,
+    leasesPaused,
+    rosterVersion: roster.version,
+    policy: roster.policy,
+    lastChange: roster.lastChange,
+    failureTolerance: failureTolerance(view),
+    survivesZoneLoss: survivesZoneLoss(roster, (name) => isHealthy(view, name)),
+    members: roster.members.map((member) => describeMember(view, roster, member)),
+    warnings: leasesPaused ? [paused] : [],
+  });
+}
+
+export function staticStatus(peers: readonly Peer[]): GetStatusResponse {
+  const members = peers
+    .map(({ name, address, nonVoter }) => ({ name, address, voter: !nonVoter, held: nonVoter }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  return statusOf(create(ViewSchema, { roster: create(RosterSchema, { version: 1n, members }) }));
+}
+
+/** Why a learner cannot be made a voter yet. Empty if it can. */
+export function whyNotReady(view: View, name: string): string {
+  const { health, problem, lag } = progressOf(view, name);
+  if (health === Health.HEALTHY || health === Health.UNSPECIFIED) return "";
+  const behind = `${lag.toLocaleString("en")} ${lag === 1n ? "entry" : "entries"} behind`;
+  return problem === "" ? behind : `${problem} (${behind})`;
+}
+
+function describeMember(view: View, roster: Roster, member: StoredMember): Member {
+  const { name, address, zone, controlEndpoint, held, voter } = member;
+  const { health, problem, lag, keys, softwareVersion, certificateExpiryMs } = progressOf(view, name);
+  return create(MemberSchema, {
+    name,
+    address,
+    zone,
+    controlEndpoint,
+    held,
+    health,
+    problem,
+    lag,
+    keys,
+    softwareVersion,
+    role: voter ? Role.VOTER : Role.LEARNER,
+    diskId: member.disk,
+    notPromotedBecause: voter ? "" : whyLearner(view, roster, member),
+    certificateExpiry: certificateExpiryMs > 0n ? timestampFromMs(Number(certificateExpiryMs)) : undefined,
+  });
+}
+
+function whyLearner(view: View, roster: Roster, { name, held, reseating }: StoredMember): string {
+  if (reseating) return `its reseat is unfinished: run \`quorate member reseat ${name}\``;
+  if (held) return "held: only a command promotes it";
+  const notReady = whyNotReady(view, name);
+  if (notReady) return notReady;
+  if (roster.policy?.promotion === Promotion.MANUAL) return "promotion is manual";
+  if (vacancies(roster) <= 0) return `target reached (${roster.policy?.targetVoters} voters)`;
+  if (!isHealthy(view, name)) return "";
+  if (view.transition || nextVoter(view, roster)) return "waiting its turn: learners are promoted one at a time";
+  return "as a voter it would cost the cluster its zone tolerance";
+}

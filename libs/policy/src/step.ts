@@ -1,0 +1,64 @@
+import { create } from "@bufbuild/protobuf";
+import type { View } from "@quorate/api/internal/v1/control";
+import type { Profile } from "@quorate/api/internal/v1/peer";
+import { type Change, ChangeSchema, type Member, type Origin, type Roster } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
+import { Outcome } from "@quorate/api/v1/membership";
+import { refuse } from "@quorate/state";
+
+/** What a decision rests on. */
+export interface Situation {
+  readonly view: View;
+  readonly roster: Roster;
+  /** Who answered at the addresses that the command names. */
+  readonly found: ReadonlyMap<string, Profile>;
+}
+
+/** The next entry that a command needs. With no roster, successor or resumption, nothing changes. */
+export interface Step {
+  readonly roster?: Roster;
+  /** Where the command ends, if more steps follow this one. */
+  readonly goal?: Roster;
+  /** This learner must have caught up first. */
+  readonly awaits?: string;
+  readonly heir?: string;
+  readonly successor?: string;
+  readonly resumeLeases?: boolean;
+  /** For the audit record: never an address. */
+  readonly detail?: string;
+}
+
+export type Decision = Step | Refusal;
+
+export const noChange: Step = {};
+
+export function changesNothing(step: Step): boolean {
+  return !step.roster && !step.successor && !step.resumeLeases;
+}
+
+export function toChange(step: Step, command: string, target: string, origin: Origin): Change {
+  const { roster, heir, detail, resumeLeases } = step;
+  return create(ChangeSchema, {
+    origin,
+    command,
+    target: target || step.successor,
+    outcome: changesNothing(step) ? Outcome.NO_CHANGE : Outcome.COMMITTED,
+    partial: step.goal !== undefined,
+    roster,
+    heir,
+    detail,
+    resumeLeases,
+  });
+}
+
+export function asVoter(member: Member): Member {
+  return { ...member, voter: true, held: false, reseating: false };
+}
+
+export function asHeldLearner(member: Member): Member {
+  return { ...member, voter: false, held: true, reseating: false };
+}
+
+export function unknownMember(name: string): Refusal {
+  return refuse("UNKNOWN_MEMBER", `there is no member ${name}: see \`quorate status\`, or add it first`);
+}

@@ -1,0 +1,34 @@
+import { create } from "@bufbuild/protobuf";
+import { type Progress, ProgressSchema, type View } from "@quorate/api/internal/v1/control";
+import type { Roster } from "@quorate/api/storage/v1/log";
+import { Health } from "@quorate/api/v1/roster";
+import { majorityOf } from "@quorate/raft";
+import { sameZone } from "./input.ts";
+
+const noProgress = create(ProgressSchema);
+
+export function progressOf(view: View, name: string): Progress {
+  return view.progress.find((progress) => progress.name === name) ?? noProgress;
+}
+
+/** It answers, over a link that is up, and has caught up. */
+export function isHealthy(view: View, name: string): boolean {
+  return progressOf(view, name).health === Health.HEALTHY;
+}
+
+/** How many working voters there are beyond a majority. Negative if they are not one. */
+export function spareVoters(voters: readonly string[], works: (name: string) => boolean): number {
+  return voters.filter(works).length - majorityOf(voters.length);
+}
+
+/** Voters with no zone count as one zone together, since nothing says that they fail apart. */
+export function survivesZoneLoss(roster: Roster, works: (name: string) => boolean = () => true): boolean {
+  const voters = roster.members.filter((member) => member.voter);
+  const survives = (zone: string): boolean =>
+    voters.filter((voter) => !sameZone(voter.zone, zone) && works(voter.name)).length >= majorityOf(voters.length);
+  return voters.length > 0 && voters.every((voter) => survives(voter.zone));
+}
+
+export function losesZoneTolerance(before: Roster, after: Roster): boolean {
+  return survivesZoneLoss(before) && !survivesZoneLoss(after);
+}
