@@ -1,7 +1,9 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addAuditCommand } from "./commands/audit.ts";
 import { addCertCommand } from "./commands/cert.ts";
 import { addInitCommand } from "./commands/init.ts";
+import { addServeAuditCommand } from "./commands/serve-audit.ts";
 import { addTokenCommand } from "./commands/token.ts";
 
 export function createProgram(): Command {
@@ -13,6 +15,8 @@ export function createProgram(): Command {
     .configureOutput({ outputError: () => {} });
 
   const serve = program.command("serve").description("run one of the three services");
+  addServeAuditCommand(serve);
+  addAuditCommand(program);
   addInitCommand(program);
   addCertCommand(program);
   addTokenCommand(program);

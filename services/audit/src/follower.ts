@@ -1,0 +1,193 @@
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import type { Head, ReadRecordsResponse } from "@quorate/api/internal/v1/audit";
+import type { Record } from "@quorate/api/v1/audit";
+import { Conditions } from "@quorate/runtime/conditions";
+import type { World } from "@quorate/runtime/ports";
+import { extendChain } from "./chain.ts";
+import { inspect } from "./inspect.ts";
+import { split } from "./row.ts";
+import type { Store } from "./store.ts";
+
+/** A node's FeedService. */
+export interface Feed {
+  read(afterSequence: bigint, waitMs: number): Promise<ReadRecordsResponse>;
+  /** Fails any read that is open. */
+  close(): void;
+}
+
+export interface FollowerPorts extends Omit<World, "random"> {
+  open(address: string): Feed;
+  stored(records: readonly Record[]): void;
+}
+
+type Standing = "followed" | "unreachable" | "not current" | "of another cluster" | "of an older generation";
+
+interface Source {
+  readonly feed: Feed;
+  standing?: Standing;
+}
+
+const pollMs = 2000;
+const retryMs = 500;
+/** A span this late would only be dropped by the collector, and a sink that starts empty would send thousands. */
+const spanAgeMs = 3_600_000;
+
+/**
+ * Copies the cluster's committed records into the store. It reads from every node at once and takes each record
+ * from whichever has it first, so that no dead or slow node holds a record up.
+ */
+export class Follower {
+  readonly #store: Store;
+  readonly #seeds: readonly string[];
+  readonly #ports: FollowerPorts;
+  readonly #conditions: Conditions;
+  readonly #sources = new Map<string, Source>();
+  readonly #closing = new AbortController();
+  #turn: Promise<unknown> = Promise.resolve();
+  #newest = 0n;
+  #nudges = 0;
+  #rewinding = false;
+
+  constructor(store: Store, seeds: readonly string[], ports: FollowerPorts) {
+    this.#store = store;
+    this.#seeds = seeds;
+    this.#ports = ports;
+    this.#conditions = new Conditions(ports.clock);
+    this.#connect();
+  }
+
+  /** How many records the furthest node was last seen to have beyond the cursor. */
+  get lag(): number {
+    return Math.max(0, Number(this.#newest - this.#store.state().cursor));
+  }
+
+  get followed(): Feed[] {
+    return [...this.#sources.values()].filter(({ standing }) => standing === "followed").map(({ feed }) => feed);
+  }
+
+  /** Waits for the store to hold `head`. With `patient`, the time starts again whenever the store gets closer. */
+  async reach(head: Head | undefined, ms: number, patient = false): Promise<void> {
+    const closed = (): boolean => this.#closing.signal.aborted;
+    const reached = (): boolean => {
+      if (!head || closed()) return true;
+      const { generation, cursor } = this.#store.state();
+      return generation > head.generation || (generation === head.generation && cursor >= head.sequence);
+    };
+    if (reached()) return;
+    this.#nudges += 1;
+    this.#conditions.check();
+    for (;;) {
+      const before = this.#store.state().cursor;
+      if (await this.#conditions.until(reached, this.#ports.clock.now() + ms)) return;
+      if (!patient || (!this.#rewinding && this.#store.state().cursor === before)) return;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const { feed } of this.#sources.values()) feed.close();
+    this.#sources.clear();
+    this.#conditions.check();
+    await this.#turn;
+  }
+
+  /** The seeds stay, because after a recovery they may be the only addresses that are still right. */
+  #connect(): void {
+    const wanted = new Set([...this.#seeds, ...split(this.#store.state().addresses)]);
+    for (const [address, { feed }] of this.#sources) {
+      if (wanted.has(address)) continue;
+      this.#sources.delete(address);
+      feed.close();
+    }
+    for (const address of wanted) {
+      if (this.#sources.has(address)) continue;
+      const source = { feed: this.#ports.open(address) };
+      this.#sources.set(address, source);
+      void this.#follow(address, source);
+    }
+  }
+
+  async #follow(address: string, source: Source): Promise<void> {
+    const { clock, log } = this.#ports;
+    const dropped = (): boolean => this.#sources.get(address) !== source;
+    while (!dropped()) {
+      const nudges = this.#nudges;
+      const after = this.#store.state().cursor;
+      // A node that is back may be in a new generation, with a head below the cursor: it must answer at once.
+      const page = await source.feed.read(after, source.standing === "followed" ? pollMs : 0).catch(() => undefined);
+      const taken = this.#turn.then(() => (page && !dropped() ? this.#take(page, after) : "unreachable"));
+      this.#turn = taken.catch(() => {});
+      const standing = await taken.catch((error: Error) => {
+        if (!dropped()) log.error({ cause: error.message }, "cannot store records");
+        return undefined;
+      });
+      if (dropped()) return;
+      if (standing && standing !== source.standing) {
+        log[standing.startsWith("of ") ? "warn" : "info"]({ node: address }, `a node is ${standing}`);
+        source.standing = standing;
+      }
+      if (standing === "followed") continue;
+      await this.#conditions.until(() => dropped() || this.#nudges !== nudges, clock.now() + retryMs);
+    }
+  }
+
+  /** Pages are taken one at a time. */
+  async #take(page: ReadRecordsResponse, after: bigint): Promise<Standing> {
+    const state = this.#store.state();
+    if (page.clusterId === "") return "not current";
+    if (state.cluster_id !== "" && page.clusterId !== state.cluster_id) return "of another cluster";
+    if (page.generation < state.generation) return "of an older generation";
+    if (!page.current) {
+      if (state.addresses === "") this.#learn(page.addresses);
+      return "not current";
+    }
+    if (page.generation > state.generation) await this.#rewind(page);
+    if (this.#closing.signal.aborted) return "unreachable";
+
+    const { cursor } = this.#store.state();
+    if (page.headSequence > this.#newest) this.#newest = page.headSequence;
+    const unread = page.records.filter(({ sequence }) => sequence > cursor);
+    if (after <= cursor && unread.length > 0) this.#append(unread);
+    if (page.headSequence >= this.#newest) this.#learn(page.addresses);
+    this.#conditions.check();
+    return "followed";
+  }
+
+  /** A new generation may fork anywhere, so everything that the nodes keep is read again. */
+  async #rewind({ clusterId, generation }: ReadRecordsResponse): Promise<void> {
+    // Reading again would mend rows that were tampered with, so what is wrong is noted first.
+    this.#rewinding = true;
+    const { fault } = await inspect(this.#store, this.#closing.signal).finally(() => {
+      this.#rewinding = false;
+    });
+    const damage = fault && !this.#store.state().damage && { damaged_sequence: fault.sequence, damage: fault.problem };
+    this.#store.setState({ cluster_id: clusterId, generation, cursor: 0n, ...damage });
+    this.#newest = 0n;
+    this.#ports.log.info({ clusterId, generation: String(generation) }, "following a new generation");
+  }
+
+  #append(records: readonly Record[]): void {
+    const { clock, tracer } = this.#ports;
+    const oldest = clock.wall() - spanAgeMs;
+    const spans = records
+      .filter(({ time, traceId, spanId }) => traceId && spanId && time && timestampMs(time) >= oldest)
+      .filter(({ sequence, hash }) => this.#store.rows("WHERE sequence = ? AND hash = ?", sequence, hash).length === 0)
+      .map(({ traceId, spanId, term, index, sequence }) =>
+        tracer.child("audit.store", `00-${traceId}-${spanId}-01`, {
+          term: Number(term),
+          index: Number(index),
+          sequence: Number(sequence),
+        }),
+      );
+    const fresh = extendChain(this.#store, records);
+    for (const span of spans) span.end();
+    this.#ports.stored(fresh);
+  }
+
+  #learn(list: readonly string[]): void {
+    const addresses = list.filter((address) => address !== "").join();
+    if (addresses === "" || addresses === this.#store.state().addresses) return;
+    this.#store.setState({ addresses });
+    this.#connect();
+  }
+}
