@@ -1,6 +1,7 @@
 import { createServer } from "node:http";
 import { createNoopMeter, type Meter } from "@opentelemetry/api";
 import type { Resource } from "@opentelemetry/resources";
+import type { KeyPair } from "./credentials.ts";
 import { listen } from "./listen.ts";
 import type { Logger } from "./ports.ts";
 
@@ -25,4 +26,12 @@ export async function serveMetrics(address: string | undefined, resource: Resour
   });
   log.info({ address: await listen(server, address) }, "serving metrics");
   return { meter, close: () => server.close().closeAllConnections() };
+}
+
+export function observeCertificateExpiry(meter: Meter, role: string, pair: { readonly current: KeyPair }): void {
+  meter
+    .createObservableGauge("quorate_certificate_expiry_timestamp_seconds", {
+      description: "When a certificate, or the first CA that the service trusts, expires",
+    })
+    .addCallback((gauge) => gauge.observe(pair.current.expiry / 1000, { role }));
 }

@@ -4,7 +4,7 @@ import type { Meter } from "@opentelemetry/api";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { destination, pino, stdTimeFunctions } from "pino";
 import { type Credentials, type Role, watchCredentials } from "./credentials.ts";
-import { serveMetrics } from "./metrics.ts";
+import { observeCertificateExpiry, serveMetrics } from "./metrics.ts";
 import type { Clock, Logger, Random, World } from "./ports.ts";
 import type { Reloading } from "./reloading.ts";
 import { createTracer, exporterFromEnvironment } from "./tracer.ts";
@@ -65,11 +65,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   }).merge(detectResources({ detectors: [envDetector] }));
   const tracer = createTracer(resource, await exporterFromEnvironment());
   const metrics = await serveMetrics(options.metricsListen, resource, log);
-  metrics.meter
-    .createObservableGauge("quorate_certificate_expiry_timestamp_seconds", {
-      description: "When the service's certificate, or the first CA that it trusts, expires",
-    })
-    .addCallback((gauge) => gauge.observe(credentials.current.expiry / 1000, { role }));
+  observeCertificateExpiry(metrics.meter, role, credentials);
 
   return {
     clock,

@@ -1,0 +1,118 @@
+import { Code, ConnectError, createContextKey, type HandlerContext } from "@connectrpc/connect";
+import { codeToString } from "@connectrpc/connect/protocol-connect";
+import type { Span, World } from "@quorate/runtime/ports";
+import { traceIdOf } from "@quorate/state";
+import { anonymous, type Principal } from "../identity/principal.ts";
+import type { Caller } from "../logic/authority.ts";
+import { reasonOf } from "./errors.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Rule } from "./rules.ts";
+
+const defaultTimeoutMs = 30_000;
+const longestTimeoutMs = 60 * 60 * 1000;
+const longestMarginMs = 250;
+
+const nobody: Principal = { name: anonymous, scopes: [], prefix: "", expiry: 0 };
+
+export const callKey = createContextKey<Call | undefined>(undefined);
+
+export function callOf({ values }: Pick<HandlerContext, "values">): Call {
+  const call = values.get(callKey);
+  if (call === undefined) throw new Error("a handler ran outside the gate");
+  return call;
+}
+
+/** A little before the caller gives up, so that it gets our answer and not its own timeout. */
+export function deadlineAfter(now: number, timeoutMs: number | undefined): number {
+  if (timeoutMs === undefined) return now + defaultTimeoutMs;
+  return now + Math.min(longestTimeoutMs, timeoutMs - Math.min(longestMarginMs, timeoutMs / 10));
+}
+
+/** One public call, from its headers to its end. */
+export class Call {
+  readonly context: HandlerContext;
+  readonly rule: Rule;
+  readonly span: Span;
+  readonly world: World;
+  readonly recorder: Recorder;
+  readonly #started: number;
+  readonly #abort = new AbortController();
+  #caller: Caller;
+  #principal = nobody;
+  /** Its request was read, and given to the handler. */
+  handled = false;
+
+  constructor(context: HandlerContext, rule: Rule, world: World, recorder: Recorder) {
+    const { service, method } = context;
+    this.context = context;
+    this.rule = rule;
+    this.world = world;
+    this.recorder = recorder;
+    this.#started = world.clock.now();
+    this.span = world.tracer.root(`${service.typeName}/${method.name}`, {
+      traceparent: context.requestHeader.get("traceparent") ?? undefined,
+      always: rule.command !== undefined,
+      attributes: { "rpc.system": context.protocolName, "rpc.service": service.typeName, "rpc.method": method.name },
+    });
+    this.#caller = {
+      actor: anonymous,
+      deadline: deadlineAfter(this.#started, context.timeoutMs()),
+      traceparent: this.span.traceparent,
+      signal: this.#abort.signal,
+    };
+  }
+
+  /** What the logic is told. */
+  get caller(): Caller {
+    return this.#caller;
+  }
+
+  get principal(): Principal {
+    return this.#principal;
+  }
+
+  /** Aborts when the caller has gone and, for a stream, when its token or the authority ends. */
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  get streaming(): boolean {
+    return this.context.method.methodKind !== "unary";
+  }
+
+  identify(principal: Principal): void {
+    this.#principal = principal;
+    this.#caller = { ...this.#caller, actor: principal.name };
+    this.span.set({ actor: principal.name });
+  }
+
+  abort(reason: unknown): void {
+    this.#abort.abort(reason);
+  }
+
+  /** Records that the caller has no valid token, and gives the error to throw. */
+  unauthenticated(message: string): ConnectError {
+    this.#recordDenial("unauthenticated", "no valid token", this.span.traceparent);
+    return new ConnectError(message, Code.Unauthenticated, { "www-authenticate": "Bearer" });
+  }
+
+  /** Records that the caller lacks a scope, and gives the error to throw. That scope is all that it reveals. */
+  deny(scope: string, traceparent = this.span.traceparent): ConnectError {
+    this.#recordDenial("permission_denied", `needs ${scope}`, traceparent);
+    return new ConnectError(`this call needs the scope ${scope}`, Code.PermissionDenied);
+  }
+
+  end(error: ConnectError | undefined): void {
+    const code = error ? codeToString(error.code) : "ok";
+    const reason = error && reasonOf(error);
+    const durationMs = this.streaming ? undefined : this.world.clock.now() - this.#started;
+    this.recorder.ended(this.context.method.name, code, durationMs);
+    if (reason) this.recorder.refused(reason);
+    this.span.end(error && (reason ?? code));
+  }
+
+  #recordDenial(code: "unauthenticated" | "permission_denied", detail: string, traceparent: string): void {
+    const command = this.rule.command ?? this.context.method.name;
+    this.recorder.denied(code, { actor: this.#principal.name, command, detail, traceId: traceIdOf(traceparent) });
+  }
+}

@@ -1,0 +1,160 @@
+import type { DescService } from "@bufbuild/protobuf";
+import {
+  Code,
+  ConnectError,
+  type ConnectRouter,
+  createConnectRouter,
+  createContextValues,
+  type HandlerContext,
+  type Interceptor,
+  type ServiceImpl,
+} from "@connectrpc/connect";
+import type { UniversalHandler, UniversalHandlerFn } from "@connectrpc/connect/protocol";
+import type { World } from "@quorate/runtime/ports";
+import { traceIdOf } from "@quorate/state";
+import type { Identities } from "../identity/identities.ts";
+import { authorize } from "./authorize.ts";
+import { Call, callKey, callOf } from "./call.ts";
+import { errorOf } from "./errors.ts";
+import type { OpenCalls } from "./open-calls.ts";
+import type { Recorder } from "./recorder.ts";
+import { ruleOf } from "./rules.ts";
+import { envelopeBytes, sizeLimitOf, upTo } from "./size-limit.ts";
+
+export interface GateParts {
+  readonly world: World;
+  readonly identities: Identities;
+  readonly recorder: Recorder;
+  readonly calls: OpenCalls;
+  generation(): bigint;
+}
+
+/** Connect refuses a message that declares more than this by itself, with no `Refusal` detail. */
+const backstopBytes = 16 * 1024 * 1024;
+
+/** The way in for every public call: authorize, limit the size, run the handler, and record the end. */
+export class Gate {
+  readonly #parts: GateParts;
+  /** Why a call ended before it reached its handler, where we know. */
+  readonly #early = new WeakMap<Call, ConnectError>();
+
+  constructor(parts: GateParts) {
+    this.#parts = parts;
+  }
+
+  serve<T extends DescService>(router: ConnectRouter, service: T, implementation: ServiceImpl<T>): void {
+    for (const method of service.methods) {
+      ruleOf(method);
+      const options = {
+        requestGate: (context: HandlerContext) => this.#admit(context),
+        interceptors: [this.#interceptor],
+        readMaxBytes: method.methodKind === "bidi_streaming" ? sizeLimitOf(method).bytes : backstopBytes,
+        // A misspelt `dryRun` must not make a real change.
+        jsonOptions: { ignoreUnknownFields: false, alwaysEmitImplicit: true },
+      };
+      // This router takes no compression, so the size of a body is the size of its message.
+      const { handlers } = createConnectRouter().rpc(method, implementation[method.localName] as never, options);
+      router.handlers.push(...handlers.map((handler) => Object.assign(this.#around(handler), handler)));
+    }
+  }
+
+  /** Runs before any of the body is read. */
+  async #admit(context: HandlerContext): Promise<void> {
+    const { world, recorder, identities, calls } = this.#parts;
+    const call = new Call(context, ruleOf(context.method), world, recorder);
+    context.values.set(callKey, call);
+    try {
+      await authorize(call, identities);
+      const declared = Number(context.requestHeader.get("content-length"));
+      if (declared > backstopBytes) throw this.#tooLarge(call);
+      calls.add(call);
+    } catch (error) {
+      this.#early.set(call, ConnectError.from(error));
+      throw error;
+    }
+  }
+
+  /** Covers what no interceptor sees: the raw body, and a request that never parses. */
+  #around(handler: UniversalHandler): UniversalHandlerFn {
+    const { method } = handler;
+    const bytes = sizeLimitOf(method).bytes + envelopeBytes;
+    return async (request) => {
+      const values = createContextValues();
+      const whole = request.body as AsyncIterable<Uint8Array>;
+      const tooLarge = (): Error => this.#tooLarge(callOf({ values }));
+      const body = method.methodKind === "bidi_streaming" ? whole : upTo(bytes, whole, tooLarge);
+      try {
+        return await handler({ ...request, body, contextValues: values });
+      } finally {
+        const call = values.get(callKey);
+        if (call && !call.handled) {
+          this.#end(call, this.#early.get(call) ?? new ConnectError("malformed request", Code.InvalidArgument));
+        }
+      }
+    };
+  }
+
+  #tooLarge(call: Call): ConnectError {
+    const error = errorOf(sizeLimitOf(call.context.method).refusal, call.caller);
+    this.#early.set(call, error);
+    return error;
+  }
+
+  readonly #interceptor: Interceptor = (next) => async (request) => {
+    const call = callOf({ values: request.contextValues });
+    call.handled = true;
+    try {
+      const response = await next(request);
+      if (response.stream) return { ...response, message: this.#follow(call, response.message) };
+      this.#end(call, undefined);
+      return response;
+    } catch (error) {
+      throw this.#fail(call, error);
+    }
+  };
+
+  async *#follow<T>(call: Call, messages: AsyncIterable<T>): AsyncGenerator<T> {
+    // Execute first answers the requests that it has taken, and then gives its own reason for ending.
+    const endsItself = call.context.method.methodKind === "bidi_streaming";
+    let failed = false;
+    let first = true;
+    try {
+      for await (const message of messages) {
+        if (!endsItself) call.signal.throwIfAborted();
+        if (first) this.#stampGeneration(call);
+        first = false;
+        yield message;
+      }
+      call.signal.throwIfAborted();
+    } catch (error) {
+      failed = true;
+      throw this.#fail(call, call.signal.aborted && !endsItself ? call.signal.reason : error);
+    } finally {
+      if (!failed) this.#end(call, undefined);
+    }
+  }
+
+  #fail(call: Call, error: unknown): ConnectError {
+    const expected = error instanceof ConnectError || call.signal.aborted;
+    if (!expected) {
+      const fields = { traceId: traceIdOf(call.span.traceparent), stack: String((error as Error).stack) };
+      call.world.log.error(fields, "a handler failed");
+    }
+    const failure = expected
+      ? ConnectError.from(error, Code.Canceled)
+      : new ConnectError("internal error", Code.Internal);
+    this.#end(call, failure);
+    return failure;
+  }
+
+  #end(call: Call, error: ConnectError | undefined): void {
+    if (call.handled) this.#stampGeneration(call);
+    call.end(error);
+    this.#parts.calls.remove(call);
+  }
+
+  #stampGeneration({ context }: Call): void {
+    const generation = this.#parts.generation();
+    if (generation > 0n) context.responseHeader.set("quorate-generation", String(generation));
+  }
+}

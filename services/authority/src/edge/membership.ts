@@ -1,0 +1,79 @@
+import { create } from "@bufbuild/protobuf";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
+import type { GetStatusResponse, MembershipService } from "@quorate/api/v1/membership";
+import { AuthoritySchema } from "@quorate/api/v1/roster";
+import type { MembershipCommand } from "@quorate/policy";
+import { type Runtime, softwareVersion } from "@quorate/runtime";
+import type { Authority, Changed } from "../logic/authority.ts";
+import { relayBackup } from "./backup.ts";
+import { callOf } from "./call.ts";
+import { change } from "./change.ts";
+import { unwrap } from "./errors.ts";
+
+export interface MembershipParts {
+  readonly authority: Authority;
+  readonly credentials: Runtime["credentials"];
+  readonly staticRoster: boolean;
+  readonly traceUrl: string;
+  principalsDigest(): string;
+  /** Milliseconds since 1970. It covers the public certificate too. */
+  certificateExpiry(): number;
+}
+
+export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<typeof MembershipService> {
+  const { authority, credentials, staticRoster, traceUrl } = parts;
+
+  function run(command: MembershipCommand, context: HandlerContext): Promise<Changed> {
+    return change(authority, command, callOf(context));
+  }
+
+  function signed(status: GetStatusResponse): GetStatusResponse {
+    const answering = create(AuthoritySchema, {
+      softwareVersion,
+      principalsDigest: parts.principalsDigest(),
+      certificateExpiry: timestampFromMs(parts.certificateExpiry()),
+      staticRoster,
+    });
+    return { ...status, authority: answering };
+  }
+
+  return {
+    bootstrap: (request, context) => run({ kind: "bootstrap", request }, context),
+    addMember: (request, context) => run({ kind: "add", request }, context),
+    promoteMember: (request, context) => run({ kind: "promote", request }, context),
+    demoteMember: (request, context) => run({ kind: "demote", request }, context),
+    removeMember: (request, context) => run({ kind: "remove", request }, context),
+    replaceMember: (request, context) => run({ kind: "replace", request }, context),
+    updateMember: (request, context) => run({ kind: "update", request }, context),
+    reseatMember: (request, context) => run({ kind: "reseat", request }, context),
+    join: (request, context) => run({ kind: "join", request }, context),
+    transferLeadership: (request, context) => run({ kind: "transfer", request }, context),
+    setPolicy: (request, context) => run({ kind: "policy", request }, context),
+
+    async getPolicy(_request, context) {
+      const { caller } = callOf(context);
+      const { roster } = unwrap(await authority.view(caller), caller);
+      return { policy: roster?.policy, rosterVersion: roster?.version };
+    },
+
+    async getStatus(_request, context) {
+      const { caller } = callOf(context);
+      return signed(unwrap(await authority.status(caller), caller));
+    },
+
+    async *watchStatus({ afterVersion }, context) {
+      const { caller } = callOf(context);
+      for await (const status of authority.watchStatus(afterVersion, caller)) {
+        yield { status: signed(unwrap(status, caller)) };
+      }
+    },
+
+    backup: (_request, context) => relayBackup(authority, credentials, callOf(context).caller),
+
+    getCaller(_request, context) {
+      const { name, scopes, prefix } = callOf(context).principal;
+      return { name, scopes: [...scopes], prefix, controlEndpoints: [...authority.known().controlEndpoints], traceUrl };
+    },
+  };
+}

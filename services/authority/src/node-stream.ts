@@ -1,0 +1,59 @@
+import { ConnectError, createClient } from "@connectrpc/connect";
+import { type Call, ControlService } from "@quorate/api/internal/v1/control";
+import { dial, Outbox, type Runtime } from "@quorate/runtime";
+import type { AuthorityPorts } from "./logic/ports.ts";
+
+const mebibyte = 1024 * 1024;
+
+/** An upper estimate of a call's bytes, which is cheaper than encoding it twice. */
+function weigh({ kind }: Call): number {
+  if (kind.case === "write") return 256 + kind.value.length;
+  return 2048 + (kind.case === "read" ? 520 * kind.value.queries.length : 0);
+}
+
+/** Opens control streams to nodes, for the logic. */
+export function createNodeOpener({ credentials, log }: Pick<Runtime, "credentials" | "log">): AuthorityPorts["open"] {
+  // The logic redials often, so only a change of cause is logged.
+  const causes = new Map<string, string>();
+
+  return (address, events) => {
+    const connection = dial(address, "node", credentials);
+    const outbox = new Outbox({ limit: 64 * mebibyte, batchLimit: 2 * mebibyte, weigh });
+    let open = true;
+
+    function close(): void {
+      open = false;
+      outbox.close();
+      connection.close();
+    }
+
+    function broke(cause: string): void {
+      if (!open) return;
+      close();
+      if (causes.get(address) !== cause) log.warn({ node: address, cause }, "no stream to a node");
+      causes.set(address, cause);
+      events.closed();
+    }
+
+    async function read(): Promise<void> {
+      const client = createClient(ControlService, connection.transport);
+      for await (const { notice, answers } of client.control(outbox.messages((calls) => ({ calls })))) {
+        if (notice && causes.delete(address)) log.info({ node: address }, "a node answers again");
+        if (notice && open) events.notice(notice);
+        for (const answer of answers) if (open) events.answer(answer);
+      }
+    }
+
+    read().then(
+      () => broke("the node ended the stream"),
+      (error: unknown) => broke(ConnectError.from(error).rawMessage),
+    );
+    return {
+      send(call) {
+        // The logic hears of the break in a later turn, as it does of any other.
+        if (!outbox.push(call) && open) setImmediate(broke, "the node does not read its calls");
+      },
+      close,
+    };
+  };
+}

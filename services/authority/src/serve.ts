@@ -1,0 +1,118 @@
+import { createClient } from "@connectrpc/connect";
+import { connectNodeAdapter } from "@connectrpc/connect-node";
+import { SinkService } from "@quorate/api/internal/v1/audit";
+import { AuditService } from "@quorate/api/v1/audit";
+import { MembershipService } from "@quorate/api/v1/membership";
+import { OwnershipService } from "@quorate/api/v1/ownership";
+import {
+  addStandardServices,
+  dial,
+  type KeyPair,
+  loadKeyPair,
+  observeCertificateExpiry,
+  Reloading,
+  type Runtime,
+  type Service,
+} from "@quorate/runtime";
+import { sleep } from "@quorate/runtime/conditions";
+import { createAuditLink } from "./audit/index.ts";
+import { callOf } from "./edge/call.ts";
+import { serveConsole } from "./edge/console-files.ts";
+import { withCors } from "./edge/cors.ts";
+import { errorOf } from "./edge/errors.ts";
+import { Gate } from "./edge/gate.ts";
+import { createMembershipHandlers } from "./edge/membership.ts";
+import { OpenCalls } from "./edge/open-calls.ts";
+import { createOwnershipHandlers } from "./edge/ownership.ts";
+import { servePublic } from "./edge/public-server.ts";
+import { Recorder } from "./edge/recorder.ts";
+import { Identities } from "./identity/identities.ts";
+import type { OidcSettings } from "./identity/oidc.ts";
+import { createAuthority } from "./logic/index.ts";
+import { createNodeOpener } from "./node-stream.ts";
+import { createStaticAuthority } from "./static-authority.ts";
+
+export interface AuthoritySettings {
+  readonly listen: string;
+  /** The directory with the principals file. */
+  readonly credentials: string;
+  /** Where to look for the cluster, or the file of a static roster. */
+  readonly roster: { readonly nodes: string[] } | { readonly file: string };
+  readonly audit?: string | undefined;
+  readonly tls?: { readonly cert: string; readonly key: string } | undefined;
+  readonly insecurePlaintext: boolean;
+  readonly corsOrigins: readonly string[];
+  readonly oidc?: OidcSettings | undefined;
+  readonly traceUrl: string;
+  readonly consoleDirectory: URL;
+}
+
+/** How long calls in flight have to finish when the authority stops, and their last bytes to leave. */
+const drainMs = 1500;
+const lingerMs = 150;
+
+export async function serveAuthority(settings: AuthoritySettings, runtime: Runtime): Promise<Service> {
+  const { clock, credentials } = runtime;
+  const { roster, oidc } = settings;
+  const tls = settings.tls && watchPublicCertificate(settings.tls, runtime);
+  const verifyJwt = oidc && (await import("./identity/oidc.ts")).createOidcVerifier(oidc);
+  const identities = new Identities(settings.credentials, verifyJwt, runtime);
+  const staticRoster = "file" in roster;
+  const authority = staticRoster
+    ? createStaticAuthority(roster.file)
+    : createAuthority(roster.nodes, { ...runtime, open: createNodeOpener(runtime) });
+
+  const sink = settings.audit === undefined ? undefined : dial(settings.audit, "audit", credentials);
+  const audit = createAuditLink({
+    world: runtime,
+    sink: sink && createClient(SinkService, sink.transport),
+    authority: staticRoster ? undefined : authority,
+    callerOf: (context) => callOf(context).caller,
+    errorOf,
+  });
+  const membership = createMembershipHandlers({
+    authority,
+    credentials,
+    staticRoster,
+    traceUrl: settings.traceUrl,
+    principalsDigest: () => identities.digest,
+    certificateExpiry: () => Math.min(credentials.current.expiry, tls?.current.expiry ?? Number.POSITIVE_INFINITY),
+  });
+
+  const calls = new OpenCalls(identities, clock);
+  const recorder = new Recorder(runtime, audit.report);
+  const gate = new Gate({
+    world: runtime,
+    identities,
+    recorder,
+    calls,
+    generation: () => authority.known().generation,
+  });
+  const handler = connectNodeAdapter({
+    routes(router) {
+      gate.serve(router, MembershipService, membership);
+      gate.serve(router, OwnershipService, createOwnershipHandlers(authority));
+      gate.serve(router, AuditService, audit.handlers);
+      // Ready does not wait for a leader, since `bootstrap` needs a ready authority.
+      addStandardServices(router, [MembershipService, OwnershipService, AuditService], () => !calls.stopping);
+    },
+    fallback: serveConsole(settings.consoleDirectory),
+  });
+  const listener = await servePublic({ ...settings, tls }, withCors(settings.corsOrigins, handler));
+
+  return {
+    address: listener.address,
+    async stop() {
+      const closed = listener.close(drainMs);
+      await calls.drain(clock.now() + drainMs);
+      await Promise.all([Promise.race([closed, sleep(clock, lingerMs)]), audit.close()]);
+      for (const part of [authority, sink, identities, tls]) part?.close();
+    },
+  };
+}
+
+function watchPublicCertificate({ cert, key }: { cert: string; key: string }, runtime: Runtime): Reloading<KeyPair> {
+  const pair = new Reloading("public certificate", [cert, key], () => loadKeyPair(cert, key), runtime.log);
+  observeCertificateExpiry(runtime.meter, "public", pair);
+  return pair;
+}

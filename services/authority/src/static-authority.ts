@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import { parsePeers, staticStatus } from "@quorate/policy";
+import { readTextFile } from "@quorate/runtime";
+import { refuse } from "@quorate/state";
+import type { Authority } from "./logic/authority.ts";
+
+/** An authority with no nodes: it serves the roster in a peers file, and refuses everything else. */
+export function createStaticAuthority(path: string): Authority {
+  const status = { value: staticStatus(parsePeers(readTextFile(path), path)) };
+  const refusal = refuse(
+    "STATIC_ROSTER",
+    "this authority serves a fixed roster and runs no consensus: edit its --static-roster file and restart it",
+  );
+  const refused = async (): Promise<{ refusal: typeof refusal }> => ({ refusal });
+
+  return {
+    status: async () => status,
+    async *watchStatus(_afterVersion, { signal }) {
+      yield status;
+      if (signal && !signal.aborted) await once(signal, "abort");
+    },
+    change: refused,
+    view: refused,
+    write: refused,
+    writeBatch: refused,
+    acquire: refused,
+    read: refused,
+    listKeys: refused,
+    listLeases: refused,
+    async *watch() {
+      yield { refusal };
+    },
+    known: () => ({ generation: 0n, leaderAddress: undefined, controlEndpoints: [] }),
+    close() {},
+  };
+}
