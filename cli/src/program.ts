@@ -1,9 +1,21 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addAuditCommand } from "./commands/audit.ts";
+import { addBootstrapCommand } from "./commands/bootstrap.ts";
 import { addCertCommand } from "./commands/cert.ts";
+import { addDemoCommand } from "./commands/demo.ts";
+import { addDevCommand } from "./commands/dev.ts";
+import { addHealthCommand } from "./commands/health.ts";
 import { addInitCommand } from "./commands/init.ts";
+import { addKeyCommand } from "./commands/key.ts";
+import { addLeaderCommand } from "./commands/leader.ts";
+import { addLeaseCommand } from "./commands/lease.ts";
+import { addMemberCommand } from "./commands/member.ts";
+import { addPolicyCommand } from "./commands/policy.ts";
 import { addServeAuditCommand } from "./commands/serve-audit.ts";
+import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
+import { addServeNodeCommand } from "./commands/serve-node.ts";
+import { addStatusCommand } from "./commands/status.ts";
 import { addTokenCommand } from "./commands/token.ts";
 
 export function createProgram(): Command {
@@ -14,12 +26,23 @@ export function createProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  const serve = program.command("serve").description("run one of the three services");
-  addServeAuditCommand(serve);
-  addAuditCommand(program);
+  addDemoCommand(program);
+  addDevCommand(program);
   addInitCommand(program);
   addCertCommand(program);
   addTokenCommand(program);
-
+  const serve = program.command("serve").description("run one of the three services");
+  addServeNodeCommand(serve);
+  addServeAuthorityCommand(serve);
+  addServeAuditCommand(serve);
+  addHealthCommand(program);
+  addBootstrapCommand(program);
+  addStatusCommand(program);
+  addMemberCommand(program);
+  addLeaderCommand(program);
+  addPolicyCommand(program);
+  addKeyCommand(program);
+  addLeaseCommand(program);
+  addAuditCommand(program);
   return program;
 }

@@ -1,0 +1,108 @@
+import {
+  AddMemberResponseSchema,
+  DemoteMemberResponseSchema,
+  PromoteMemberResponseSchema,
+  RemoveMemberResponseSchema,
+  ReplaceMemberResponseSchema,
+  ReseatMemberResponseSchema,
+  UpdateMemberResponseSchema,
+} from "@quorate/api/v1/membership";
+import { type Command, Option } from "commander";
+import { type ChangeFlags, changeCommand, runChange } from "../roster/change.ts";
+import { UsageError } from "../shared/index.ts";
+
+interface Flags extends ChangeFlags {
+  address?: string;
+  zone?: string;
+  controlEndpoint?: string;
+  hold?: boolean;
+  belowTarget?: boolean;
+  keysTo?: string;
+}
+
+export function addMemberCommand(parent: Command): void {
+  const member = parent.command("member").description("change the roster");
+  function define(usage: string, description: string, ...options: Option[]): Command {
+    const command = member.command(usage).description(description);
+    for (const option of options) command.addOption(option);
+    return changeCommand(command);
+  }
+  const address = new Option("--address <host:port>", "where its peers now reach it");
+  const place = [
+    new Option("--zone <zone>", "the zone that it runs in"),
+    new Option("--control-endpoint <url>", "the URL of its authority, published to clients"),
+  ];
+  const hold = new Option("--hold", "keep automatic promotion away from it");
+  const release = new Option("--no-hold", "let it be promoted automatically");
+  const belowTarget = new Option("--below-target", "go ahead although fewer voters than the target remain");
+  const keysTo = new Option("--keys-to <name>", "the member that inherits its keys");
+
+  define("add <name> <host:port>", "admit a learner", ...place, hold).action(add);
+  define("promote <name>", "make a learner a voter, once it has caught up").action(promote);
+  define("demote <name>", "make a voter a held learner", belowTarget).action(demote);
+  define("remove <name>", "drop a voter or a learner for good", belowTarget, keysTo).action(remove);
+  define("replace <old> <new> [host:port]", "swap a voter for a new one, in one step", ...place).action(replace);
+  define("update <name>", "change its address, zone, endpoint or hold", address, ...place, hold, release).action(
+    update,
+  );
+  define("reseat <name>", "bring back a member that lost its disk", address).action(reseat);
+}
+
+function add(name: string, address: string, flags: Flags): Promise<void> {
+  const { zone, controlEndpoint, hold } = flags;
+  return runChange(flags, {
+    response: AddMemberResponseSchema,
+    send: (api, common, options) => api.addMember({ ...common, name, address, zone, controlEndpoint, hold }, options),
+  });
+}
+
+function promote(name: string, flags: Flags): Promise<void> {
+  return runChange(flags, {
+    response: PromoteMemberResponseSchema,
+    send: (api, common, options) => api.promoteMember({ ...common, name }, options),
+    learner: name,
+  });
+}
+
+function demote(name: string, flags: Flags): Promise<void> {
+  return runChange(flags, {
+    response: DemoteMemberResponseSchema,
+    send: (api, common, options) => api.demoteMember({ ...common, name, belowTarget: flags.belowTarget }, options),
+  });
+}
+
+function remove(name: string, flags: Flags): Promise<void> {
+  const { belowTarget, keysTo } = flags;
+  return runChange(flags, {
+    response: RemoveMemberResponseSchema,
+    send: (api, common, options) => api.removeMember({ ...common, name, belowTarget, keysTo }, options),
+  });
+}
+
+function replace(oldName: string, newName: string, address: string | undefined, flags: Flags): Promise<void> {
+  const fields = { oldName, newName, address, zone: flags.zone, controlEndpoint: flags.controlEndpoint };
+  return runChange(flags, {
+    response: ReplaceMemberResponseSchema,
+    send: (api, common, options) => api.replaceMember({ ...common, ...fields }, options),
+    learner: newName,
+  });
+}
+
+function update(name: string, flags: Flags): Promise<void> {
+  const fields = { address: flags.address, zone: flags.zone, controlEndpoint: flags.controlEndpoint, hold: flags.hold };
+  if (Object.values(fields).every((value) => value === undefined)) {
+    throw new UsageError("give at least one of --address, --zone, --control-endpoint, --hold and --no-hold");
+  }
+  return runChange(flags, {
+    response: UpdateMemberResponseSchema,
+    send: (api, common, options) => api.updateMember({ ...common, name, ...fields }, options),
+  });
+}
+
+function reseat(name: string, flags: Flags): Promise<void> {
+  return runChange(flags, {
+    response: ReseatMemberResponseSchema,
+    send: (api, common, options) => api.reseatMember({ ...common, name, address: flags.address }, options),
+    learner: name,
+  });
+}

@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import { type Effect, Outcome, type Receipt } from "@quorate/api/v1/membership";
+import { Health, Role } from "@quorate/api/v1/roster";
+import type { CallOptions, Client, MembershipCalls } from "@quorate/client";
+import type { Command } from "commander";
+import {
+  addChangeOptions,
+  addClientOptions,
+  type ChangeOptions,
+  type ClientOptions,
+  print,
+  printJson,
+  progress,
+  table,
+  withClient,
+} from "../shared/index.ts";
+import { count, words } from "./render-status.ts";
+
+export type ChangeFlags = ClientOptions & ChangeOptions;
+
+interface Answer {
+  receipt?: Receipt | undefined;
+  effect?: Effect | undefined;
+}
+
+/** The request fields that every change has. */
+interface Common {
+  idempotencyKey: string;
+  dryRun: boolean;
+  expectedVersion: bigint | undefined;
+}
+
+interface Change<Response extends DescMessage> {
+  response: Response;
+  send(membership: MembershipCalls, common: Common, options: CallOptions): Promise<MessageShape<Response> & Answer>;
+  /** The member whose catch-up the change waits for. */
+  learner?: string;
+}
+
+const pollMs = 400;
+
+/** Adds the flags that every change of roster or policy has. */
+export function changeCommand(command: Command): Command {
+  return addClientOptions(addChangeOptions(command));
+}
+
+/** Sends a change, and prints its receipt or, for a dry run, its effect. */
+export function runChange<Response extends DescMessage>(flags: ChangeFlags, change: Change<Response>): Promise<void> {
+  const { idempotencyKey, dryRun = false, expectVersion: expectedVersion, timeout: timeoutMs } = flags;
+  return withClient(flags, async (client) => {
+    const done = new AbortController();
+    // A token may be allowed to write and not to read, so progress is a courtesy that can fail.
+    if (change.learner && !dryRun) showCatchUp(client, change.learner, done.signal).catch(() => {});
+    // Interrupting the call rather than the process tells the user whether it may have committed, and its key.
+    const interrupt = (): void => done.abort();
+    process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
+    const answer = await change
+      .send(client.membership, { idempotencyKey, dryRun, expectedVersion }, { timeoutMs, signal: done.signal })
+      .finally(interrupt);
+
+    if (flags.json) return printJson(change.response, answer);
+    print(...(answer.receipt ? renderReceipt(answer.receipt, answer.effect) : renderEffect(answer.effect)));
+    for (const warning of answer.effect?.warnings ?? []) print(`warning: ${warning}`);
+  });
+}
+
+async function showCatchUp(client: Client, name: string, signal: AbortSignal): Promise<void> {
+  for (let shown = ""; ; ) {
+    await sleep(pollMs, undefined, { signal });
+    const { members } = await client.membership.getStatus({}, { signal });
+    const member = members.find((each) => each.name === name.trim().toLowerCase());
+    if (member?.role !== Role.LEARNER) continue;
+    const behind = `${count(member.lag, "entry", "entries")} behind`;
+    const line = `waiting for ${member.name}: ${words(Health[member.health])}, ${behind}`;
+    if (line !== shown && !signal.aborted) progress(line);
+    shown = line;
+  }
+}
+
+function renderReceipt(receipt: Receipt, effect: Effect | undefined): string[] {
+  const outcome = receipt.outcome === Outcome.NO_CHANGE ? "No change" : "Committed";
+  return [
+    `${outcome}: roster version ${receipt.rosterVersion}, term ${receipt.term}, index ${receipt.index}`,
+    ...details(receipt, effect, [["trace", receipt.traceId]]),
+  ];
+}
+
+function renderEffect(effect: Effect | undefined): string[] {
+  if (!effect) return ["Dry run: it would be accepted"];
+  const verdict = effect.noChange ? "would change nothing" : "would be accepted";
+  return [`Dry run: it ${verdict} at roster version ${effect.rosterVersion}`, ...details(effect, effect, [])];
+}
+
+function details({ oldVoters, newVoters }: Receipt | Effect, effect: Effect | undefined, more: string[][]): string[] {
+  const arrow = (from: string, to: string): string => (from === to ? to : `${from} -> ${to}`);
+  const rows = [["voters", arrow(oldVoters.join(", ") || "none", newVoters.join(", "))]];
+  if (effect) rows.push(["failure tolerance", arrow(`${effect.oldFailureTolerance}`, `${effect.newFailureTolerance}`)]);
+  return table([], [...rows, ...more]).map((line) => `  ${line}`);
+}

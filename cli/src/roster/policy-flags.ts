@@ -1,0 +1,70 @@
+import { create } from "@bufbuild/protobuf";
+import { type Duration, durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
+import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
+import { type Command, Option } from "commander";
+import { formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
+import { words } from "./render-status.ts";
+
+const promotions = { automatic: Promotion.AUTOMATIC, manual: Promotion.MANUAL };
+const joinModes = { open: JoinMode.OPEN, held: JoinMode.HELD, off: JoinMode.OFF };
+
+export interface PolicyFlags {
+  promotion?: keyof typeof promotions;
+  targetVoters?: number;
+  join?: keyof typeof joinModes;
+  replaceFailedAfter?: number;
+  requireZoneTolerance?: boolean;
+  preferredLeaderZone?: string;
+  maxLeaseTtl?: number;
+  maxKeys?: number;
+}
+
+/** Only the form of a value is checked here. The authority judges its range, as it does for any client. */
+export function addPolicyFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--promotion <mode>", "who promotes learners").choices(Object.keys(promotions)))
+    .option("--target-voters <count>", "how many voters to aim for and to keep, 1 to 9", parseInteger())
+    .addOption(new Option("--join <mode>", "what becomes of a node that asks to join").choices(Object.keys(joinModes)))
+    .option("--replace-failed-after <duration>", "swap a voter this long silent for a spare; `off` to stop", (text) =>
+      text === "off" ? 0 : parseDuration(text),
+    )
+    .option("--require-zone-tolerance", "refuse a change after which losing one zone would cost the quorum")
+    .option("--no-require-zone-tolerance", "allow such a change")
+    .option("--preferred-leader-zone <zone>", 'keep leadership in this zone; "" to stop')
+    .option("--max-lease-ttl <duration>", "the longest time that a lease may ask for", parseDuration)
+    .option("--max-keys <count>", "the most keys and leases that may exist together", parseInteger());
+}
+
+/** Absent flags give absent fields, which leave the policy as it is. */
+export function policyOf(flags: PolicyFlags): Policy {
+  const duration = (ms: number | undefined): Duration | undefined => (ms === undefined ? ms : durationFromMs(ms));
+  return create(PolicySchema, {
+    promotion: flags.promotion && promotions[flags.promotion],
+    targetVoters: flags.targetVoters,
+    join: flags.join && joinModes[flags.join],
+    replaceFailedAfter: duration(flags.replaceFailedAfter),
+    requireZoneTolerance: flags.requireZoneTolerance,
+    preferredLeaderZone: flags.preferredLeaderZone,
+    maxLeaseTtl: duration(flags.maxLeaseTtl),
+    maxKeys: flags.maxKeys,
+  });
+}
+
+/** Each setting under the name of its flag. */
+export function renderPolicy(policy: Policy): string[] {
+  const duration = (value: Duration | undefined): string =>
+    value && durationMs(value) > 0 ? formatDuration(durationMs(value)) : "off";
+  return table(
+    ["SETTING", "VALUE"],
+    [
+      ["promotion", words(Promotion[policy.promotion ?? 0])],
+      ["target-voters", policy.targetVoters ?? ""],
+      ["join", words(JoinMode[policy.join ?? 0])],
+      ["replace-failed-after", duration(policy.replaceFailedAfter)],
+      ["require-zone-tolerance", policy.requireZoneTolerance ? "yes" : "no"],
+      ["preferred-leader-zone", policy.preferredLeaderZone ?? ""],
+      ["max-lease-ttl", duration(policy.maxLeaseTtl)],
+      ["max-keys", policy.maxKeys ?? ""],
+    ],
+  );
+}

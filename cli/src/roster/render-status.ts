@@ -1,0 +1,73 @@
+import type { GetStatusResponse } from "@quorate/api/v1/membership";
+import { Health, type Member, Phase, Promotion, Role } from "@quorate/api/v1/roster";
+import { table } from "../shared/index.ts";
+
+/** `CATCHING_UP` as `catching up`. */
+export function words(enumName: string | undefined): string {
+  return enumName === undefined || enumName === "UNSPECIFIED" ? "" : enumName.toLowerCase().replaceAll("_", " ");
+}
+
+export function count(amount: number | bigint, one: string, many = `${one}s`): string {
+  return `${amount.toLocaleString("en-US")} ${Number(amount) === 1 ? one : many}`;
+}
+
+export function renderStatus(status: GetStatusResponse): string[] {
+  const rows = status.members.map((member) => [
+    member.name,
+    roleOf(member, status.leader),
+    words(Health[member.health]),
+    member.health === Health.UNSPECIFIED ? "" : member.lag,
+    member.keys,
+    member.zone,
+    member.address,
+    member.softwareVersion,
+  ]);
+  const notes = [...status.members.flatMap(notesOn), ...status.warnings.map((warning) => `warning: ${warning}`)];
+  return [
+    ...table([], summary(status)),
+    "",
+    ...table(["NAME", "ROLE", "HEALTH", "LAG", "KEYS", "ZONE", "ADDRESS", "VERSION"], rows),
+    ...(notes.length > 0 ? ["", ...notes] : []),
+  ];
+}
+
+function summary(status: GetStatusResponse): string[][] {
+  const voters = status.members.filter(({ role }) => role === Role.VOTER).length;
+  if (status.authority?.staticRoster) return [["Roster", `static, ${count(voters, "voter")}; no consensus runs`]];
+
+  const { policy, transition } = status;
+  const aim =
+    policy?.promotion === Promotion.MANUAL ? "manual promotion" : `target ${policy?.targetVoters ?? "unknown"}`;
+  const rows = [
+    ["Cluster", `${status.clusterId}${status.generation > 1n ? `, generation ${status.generation}` : ""}`],
+    ["Leader", `${status.leader || "none"}, term ${status.term}`],
+    ["Roster", `version ${status.rosterVersion}, ${count(voters, "voter")} (${aim})`],
+    ["Tolerates", tolerance(status)],
+  ];
+  if (transition) {
+    const { command, target, actor, oldVoters, newVoters, phase } = transition;
+    const change = `${oldVoters.join(", ")} -> ${newVoters.join(", ")}`;
+    rows.push(["In flight", `${command} ${target} by ${actor}: ${change} (${words(Phase[phase])})`]);
+  }
+  if (status.leasesPaused) rows.push(["Leases", "paused after a recovery; `quorate lease resume` ends the wait"]);
+  if (status.stale) rows.unshift(["STALE", "no quorum confirmed this: it is what the reachable nodes know"]);
+  return rows;
+}
+
+function tolerance({ quorumLost, failureTolerance, survivesZoneLoss, members }: GetStatusResponse): string {
+  if (quorumLost) return "nothing: the quorum is lost, and no change can commit";
+  const failures = failureTolerance === 0 ? "no voter failure" : count(failureTolerance, "voter failure");
+  if (members.every(({ zone }) => zone === "")) return failures;
+  return `${failures}; ${survivesZoneLoss ? "survives the loss of any one zone" : "losing one zone can cost the quorum"}`;
+}
+
+function roleOf({ name, role, held }: Member, leader: string): string {
+  return `${words(Role[role])}${name === leader ? " (leader)" : ""}${held ? " (held)" : ""}`;
+}
+
+function notesOn({ name, problem, notPromotedBecause }: Member): string[] {
+  return [
+    ...(problem ? [`${name}: ${problem}`] : []),
+    ...(notPromotedBecause && notPromotedBecause !== problem ? [`${name} is not a voter: ${notPromotedBecause}`] : []),
+  ];
+}

@@ -1,0 +1,17 @@
+import type { GetStatusResponse } from "@quorate/api/v1/membership";
+import { Health, Promotion, Role } from "@quorate/api/v1/roster";
+import { words } from "./render-status.ts";
+
+/** Why the cluster is not yet healthy and at rest, or undefined if it is. */
+export function unsettled({ stale, transition, members, policy, authority }: GetStatusResponse): string | undefined {
+  if (authority?.staticRoster) return undefined;
+  if (stale) return "no leader has a quorum";
+  if (transition) return `${transition.command} ${transition.target} is in flight`;
+  const unwell = members.find(({ health }) => health !== Health.HEALTHY);
+  if (unwell) return `${unwell.name} is not healthy (${words(Health[unwell.health])})`;
+
+  const voters = members.filter(({ role }) => role === Role.VOTER).length;
+  const short = policy?.promotion === Promotion.AUTOMATIC && voters < (policy.targetVoters ?? 0);
+  const next = members.find(({ role, held }) => role === Role.LEARNER && !held);
+  return short && next ? `${next.name} is yet to be promoted` : undefined;
+}
