@@ -7,6 +7,7 @@ export { InvalidInput, parseName, parseZone } from "./input.ts";
 export { fingerprintOf, parseCommand } from "./parse-command.ts";
 export { parsePeers, peersDigest } from "./peers.ts";
 export { automatic, autopilot, reconcile } from "./reconcile.ts";
+export { planRecovery, type RecoveryPlan, type RecoveryReport } from "./recovery-plan.ts";
 export { addressesToProbe, review } from "./review.ts";
 export { failureTolerance, staticStatus, statusOf, whyNotReady } from "./status.ts";
 export { type Decision, type Situation, type Step, toChange } from "./step.ts";
