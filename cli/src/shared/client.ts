@@ -31,7 +31,11 @@ export function addClientOptions(command: Command): Command {
         .argParser(parseUrls)
         .default([defaultUrl], defaultUrl),
     )
-    .option("--token-file <file>", "the file that holds the token, instead of QUORATE_TOKEN")
+    .addOption(
+      new Option("--token-file <file>", "the file that holds the token, instead of QUORATE_TOKEN").env(
+        "QUORATE_TOKEN_FILE",
+      ),
+    )
     .addOption(new Option("--ca-file <file>", "the CA that signed the authority's certificate").env("QUORATE_CA_FILE"))
     .option("--json", "print JSON");
 }
