@@ -1,0 +1,20 @@
+global:
+  scrape_interval: 5s
+  evaluation_interval: 5s
+
+rule_files: [alerts.yml]
+
+# The alerts and the dashboard expect job names that start with "quorate-", and one cluster to a Prometheus.
+scrape_configs:
+  - job_name: quorate-node
+    static_configs:
+      - targets: ["node-1:9464", "node-2:9464", "node-3:9464"]
+    # The spare is a target only while it runs.
+    dns_sd_configs:
+      - { names: [node-4], type: A, port: 9464 }
+  - job_name: quorate-authority
+    static_configs:
+      - targets: ["authority:9464"]
+  - job_name: quorate-audit
+    static_configs:
+      - targets: ["audit:9464"]

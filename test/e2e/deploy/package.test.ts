@@ -1,0 +1,67 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { repositoryRoot } from "../harness/index.ts";
+import { copySources, npmEnvironment, run } from "./install.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "quorate-package-"));
+const source = join(scratch, "source");
+let env: NodeJS.ProcessEnv;
+
+beforeAll(async () => {
+  env = await npmEnvironment(scratch);
+  await copySources(source);
+});
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+const program = `
+import { createClient, type Lease, QuorateError, Role } from "quorate";
+
+const client = createClient({ urls: ["http://127.0.0.1:7400"], token: "unused" });
+
+export async function typed(): Promise<[bigint, Lease | undefined, boolean]> {
+  const { members } = await client.membership.getStatus({});
+  // @ts-expect-error An epoch is a bigint. If the types had decayed to any, this line would pass.
+  const { lease } = await client.ownership.renewLease({ name: "job", epoch: "1" });
+  return [await client.withLease("job", { ttl: 5000 }, ({ epoch }) => epoch), lease, members[0]?.role === Role.VOTER];
+}
+
+await client.close();
+await typed().catch((error: unknown) => console.log(error instanceof QuorateError && error.reason));
+`;
+
+async function gitUrl(): Promise<string> {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Sources"]]) {
+    await run("git", args, { cwd: source });
+  }
+  return `git+${pathToFileURL(source)}`;
+}
+
+async function tarball(): Promise<string> {
+  const { stdout } = await run("npm", ["pack", "--pack-destination", scratch], { cwd: source, env });
+  return join(scratch, stdout.trim().split("\n").at(-1));
+}
+
+test.each([
+  ["a git URL", gitUrl],
+  ["a tarball", tarball],
+])("an install from %s has the demo, the protos and a typed SDK", { timeout: 600_000 }, async (name, make) => {
+  const cwd = join(scratch, name);
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  await run("npm", ["install", await make()], { cwd, env });
+
+  await run(join(cwd, "node_modules/.bin/quorate"), ["demo"], { cwd, env });
+  expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
+
+  writeFileSync(join(cwd, "main.ts"), program);
+  const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
+  const checked = await run(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "main.ts"], { cwd }).catch(
+    (error) => error,
+  );
+  expect(checked.stdout).toBe("");
+  expect((await run(process.execPath, ["main.js"], { cwd })).stdout).toBe("CANCELED\n");
+});
