@@ -40,6 +40,8 @@ export async function bundle(entries, outdir, options = {}) {
     splitting: true,
     format: "esm",
     platform: "node",
+    // The `main` of jsonc-parser is UMD, whose requires a bundler cannot follow.
+    mainFields: ["module", "main"],
     target: "node20",
     external: ["better-sqlite3"],
     banner: { js: banner },
