@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { buildConsole } from "./build-console.mjs";
 import { buildSdk } from "./build-sdk.mjs";
 import { bundle, root } from "./bundle.mjs";
 
@@ -11,6 +12,7 @@ const written = await bundle({ quorate: join(root, "cli/src/main.ts") }, outdir)
   if (!error.errors) throw error;
   process.exit(1);
 });
+await buildConsole(outdir);
 await buildSdk(outdir);
 
 for (const name of await readdir(outdir)) {

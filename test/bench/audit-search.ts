@@ -50,6 +50,7 @@ const searches = {
 const dataDir = mkdtempSync(join(tmpdir(), "quorate-bench-"));
 try {
   let store = new Store(dataDir);
+  store.setState({ generation: 1n });
   let tail = [];
   for (let made = 0; made < count; made += batch) {
     const records = grow(tail, Math.min(batch, count - made), fields).slice(tail.length);

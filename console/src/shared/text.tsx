@@ -1,0 +1,37 @@
+import { type Duration, durationMs, type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
+import type { VNode } from "preact";
+import { useSession } from "../session.ts";
+
+export function count(amount: number | bigint, one: string, many = `${one}s`): string {
+  return `${amount.toLocaleString("en")} ${Number(amount) === 1 ? one : many}`;
+}
+
+/** In UTC, as the command line prints it: `2026-03-01 14:30:00`. */
+export function formatTime(time: Timestamp | undefined): string {
+  return time ? timestampDate(time).toISOString().slice(0, 19).replace("T", " ") : "";
+}
+
+export function secondsOf(duration: Duration | undefined): number {
+  return duration ? durationMs(duration) / 1000 : 0;
+}
+
+export function TraceLink({ traceId, short = false }: { traceId: string; short?: boolean }): VNode {
+  const { traceUrl } = useSession().caller;
+  if (!/^https?:\/\//i.test(traceUrl)) return <code class={short ? "clipped" : ""}>{traceId}</code>;
+  const href = traceUrl.replaceAll("{traceId}", encodeURIComponent(traceId));
+  return (
+    <a href={href} target="_blank" rel="noreferrer" title={traceId}>
+      <code>{short ? traceId.slice(0, 8) : traceId}</code>
+    </a>
+  );
+}
+
+/** A set of voters. Those that `others` lacks are marked as arriving or leaving. */
+export function Voters({ names, others, mark }: { names: string[]; others: string[]; mark: "ins" | "del" }): VNode {
+  const Mark = mark;
+  return (
+    <span class="names">
+      {names.map((name) => (others.includes(name) ? <span key={name}>{name}</span> : <Mark key={name}>{name}</Mark>))}
+    </span>
+  );
+}
