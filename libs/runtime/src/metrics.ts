@@ -1,8 +1,6 @@
-import { createServer } from "node:http";
 import { createNoopMeter, type Meter } from "@opentelemetry/api";
 import type { Resource } from "@opentelemetry/resources";
 import type { KeyPair } from "./credentials.ts";
-import { listen } from "./listen.ts";
 import type { Logger } from "./ports.ts";
 
 export interface Metrics {
@@ -13,19 +11,10 @@ export interface Metrics {
 /** Bucket bounds for a histogram of durations in seconds: pass them as its `advice.explicitBucketBoundaries`. */
 export const latencyBuckets = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
-/** Serves Prometheus text at /metrics. With no address the instruments do nothing, and the SDK is not loaded. */
+/** With no address the instruments do nothing, and the SDK is not loaded. */
 export async function serveMetrics(address: string | undefined, resource: Resource, log: Logger): Promise<Metrics> {
   if (address === undefined) return { meter: createNoopMeter(), close() {} };
-  const { PrometheusExporter } = await import("@opentelemetry/exporter-prometheus");
-  const { MeterProvider } = await import("@opentelemetry/sdk-metrics");
-  const exporter = new PrometheusExporter({ preventServerStart: true, withoutScopeInfo: true });
-  const meter = new MeterProvider({ resource, readers: [exporter] }).getMeter("quorate");
-  const server = createServer((request, response) => {
-    if (request.url?.split("?")[0] === "/metrics") exporter.getMetricsRequestHandler(request, response);
-    else response.writeHead(404).end();
-  });
-  log.info({ address: await listen(server, address) }, "serving metrics");
-  return { meter, close: () => server.close().closeAllConnections() };
+  return (await import("./prometheus.ts")).servePrometheus(address, resource, log);
 }
 
 export function observeCertificateExpiry(meter: Meter, role: string, pair: { readonly current: KeyPair }): void {

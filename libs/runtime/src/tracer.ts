@@ -66,9 +66,9 @@ export async function exporterFromEnvironment(): Promise<SpanExporter | undefine
   }
   switch (setting("PROTOCOL") ?? "http/protobuf") {
     case "http/protobuf":
-      return new (await import("@opentelemetry/exporter-trace-otlp-proto")).OTLPTraceExporter();
+      return new (await import("./otlp.ts")).ProtobufExporter();
     case "http/json":
-      return new (await import("@opentelemetry/exporter-trace-otlp-http")).OTLPTraceExporter();
+      return new (await import("./otlp.ts")).JsonExporter();
     default:
       throw new OperatorError("OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf or http/json");
   }
