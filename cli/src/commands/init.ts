@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Command } from "commander";
-import { print } from "../shared/index.ts";
+import { print, UsageError } from "../shared/index.ts";
 
 export function addInitCommand(parent: Command): void {
   parent
@@ -8,7 +8,10 @@ export function addInitCommand(parent: Command): void {
     .description("create a CA, a certificate for each role and the first tokens; what exists is kept")
     .argument("<dir>", "where to write them")
     .action(async (directory: string) => {
-      const written = await initCredentials(directory);
+      if (directory.trim() === "") throw new UsageError("the directory's name is empty");
+      const { createCredentials } = await import("@quorate/runtime/credential-directory");
+      const { createFirstTokens } = await import("@quorate/authority/tokens");
+      const written = [...(await createCredentials(directory)), ...createFirstTokens(directory)];
       if (written.length === 0) return print(`${directory} is complete; nothing changed.`);
       print(
         ...written.map((path) => `wrote ${path}`),
@@ -17,11 +20,4 @@ export function addInitCommand(parent: Command): void {
         `Call the cluster with --token-file ${join(directory, "admin.token")}.`,
       );
     });
-}
-
-/** Resolves to the paths that were written. */
-export async function initCredentials(directory: string): Promise<string[]> {
-  const { createCredentials } = await import("@quorate/runtime/credential-directory");
-  const { createFirstTokens } = await import("@quorate/authority/tokens");
-  return [...(await createCredentials(directory)), ...createFirstTokens(directory)];
 }

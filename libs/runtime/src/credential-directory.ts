@@ -50,6 +50,12 @@ export async function createCredentials(directory: string, days = defaultCertifi
     written.push(join(directory, "ca"));
   }
   const ca = readCa(directory);
+  const stranger = issued.find((role) => !loadCredentials(join(directory, role)).ca.includes(ca.cert));
+  if (stranger) {
+    throw new OperatorError(
+      `${join(directory, stranger)} does not trust the CA in ${caPath(directory)}: run "quorate cert renew" to issue every role again`,
+    );
+  }
   for (const role of missing) written.push(await writeRole(directory, role, ca, days));
   return written;
 }

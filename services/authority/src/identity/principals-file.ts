@@ -18,7 +18,11 @@ const entrySchema = z.strictObject({
     .string()
     .refine((prefix) => Buffer.byteLength(prefix) <= 512, "must be at most 512 bytes")
     .optional(),
-  expires: z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" }).optional(),
+  expires: z
+    .string()
+    .transform((time) => time.replace(" ", "T"))
+    .pipe(z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" }))
+    .optional(),
   sha256: z.string().regex(/^[0-9a-f]{64}$/, "must be the token's SHA-256, as 64 lower-case hex digits"),
 });
 const fileSchema = z.strictObject({ version: z.literal(formatVersion), principals: z.array(entrySchema) });
