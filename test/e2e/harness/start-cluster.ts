@@ -47,7 +47,6 @@ async function form(cluster: Cluster, nodes: ServiceProcess[]): Promise<void> {
   if (join) {
     await eventually(async () => (await cluster.status()).members.length === nodes.length, { what: "the joins" });
   } else {
-    if (zones?.[0]) await membership.updateMember({ name: "n1", zone: zones[0] });
     for (const [index, { name, address }] of nodes.entries()) {
       if (index === 0) continue;
       await membership.addMember({
