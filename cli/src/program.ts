@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addAuditCommand } from "./commands/audit.ts";
+import { addBackupCommand } from "./commands/backup.ts";
 import { addBootstrapCommand } from "./commands/bootstrap.ts";
 import { addCertCommand } from "./commands/cert.ts";
 import { addDemoCommand } from "./commands/demo.ts";
@@ -12,6 +13,7 @@ import { addLeaderCommand } from "./commands/leader.ts";
 import { addLeaseCommand } from "./commands/lease.ts";
 import { addMemberCommand } from "./commands/member.ts";
 import { addPolicyCommand } from "./commands/policy.ts";
+import { addRecoverCommand } from "./commands/recover.ts";
 import { addServeAuditCommand } from "./commands/serve-audit.ts";
 import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
 import { addServeNodeCommand } from "./commands/serve-node.ts";
@@ -44,5 +46,7 @@ export function createProgram(): Command {
   addKeyCommand(program);
   addLeaseCommand(program);
   addAuditCommand(program);
+  addRecoverCommand(program);
+  addBackupCommand(program);
   return program;
 }

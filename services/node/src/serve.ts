@@ -33,7 +33,7 @@ export interface NodeOptions extends Omit<Application, "address"> {
   readonly credentials: string;
   /** The authorities to ask for admission, and the PEM certificates to trust there. */
   readonly join?: { readonly urls: readonly string[]; readonly ca: string | undefined } | undefined;
-  readonly tuning: Omit<NodeSettings, "name" | "address" | "softwareVersion">;
+  readonly tuning: Omit<NodeSettings, keyof Application | "softwareVersion">;
   readonly diskWorker: URL;
   /** The node has stopped for good, and the process should exit with this error. */
   onFailure(error: Error): void;
@@ -64,6 +64,7 @@ async function serveOn(
   const { name, zone, controlEndpoint, hold } = options;
   const { clock, random, tracer, log, meter, credentials } = runtime;
   let notice: Notice | undefined;
+  let failure: Error | undefined;
   let announce: (node: Node) => void = () => {};
   const started = new Promise<Node>((resolve) => {
     announce = resolve;
@@ -83,7 +84,7 @@ async function serveOn(
   });
   const address = parseAddress(options.advertise.replace(/:0+$/, `:${splitAddress(listener.address).port}`));
   const node = await startNode(
-    { ...options.tuning, name, address, softwareVersion },
+    { ...options.tuning, name, address, zone, controlEndpoint, softwareVersion },
     {
       clock,
       random,
@@ -94,9 +95,13 @@ async function serveOn(
       peersFile: createPeersFile(options.dataDir),
       certificateExpiry: () => credentials.current.expiry,
       measure: createMeasure(meter),
-      fail: (error) => void Promise.race([disk.close(), delay(failedCloseMs)]).then(() => options.onFailure(error)),
+      fail(error) {
+        failure = error;
+        void Promise.race([disk.close().catch(() => {}), delay(failedCloseMs)]).then(() => options.onFailure(error));
+      },
     },
   );
+  if (failure) throw failure;
   // Locks the directory, even if the node has had nothing to write yet.
   await disk.commit({});
   node.subscribe((next) => {

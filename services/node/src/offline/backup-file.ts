@@ -1,0 +1,60 @@
+import { type FileHandle, open, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import type { Peer } from "@quorate/api/storage/v1/identity";
+import { causeOf, OperatorError, readTextFile } from "@quorate/runtime";
+import { syncDirectory } from "@quorate/storage";
+import { type Backup, readBackup, readPeers, restoreBackup } from "../logic/index.ts";
+import { checkNoOtherPeers, type Directory, notePeers, withDisk } from "./directory.ts";
+
+export interface RestoreOptions extends Directory {
+  readonly name: string;
+  /** The path of a peers file. */
+  readonly peers: string;
+  readonly minEpoch?: bigint | undefined;
+}
+
+/** The file is replaced only once the whole backup is durable and has passed its checksum. */
+export async function saveBackup(path: string, pieces: AsyncIterable<Uint8Array>): Promise<Backup> {
+  const existing = await stat(path).catch(() => undefined);
+  if (existing && !existing.isFile()) throw new OperatorError(`cannot write ${path}: it is not a plain file`);
+  const partial = `${path}.partial`;
+  try {
+    await writeFile(partial, pieces, { mode: 0o600, flush: true });
+    const backup = await withBytes(partial, (bytes) => readBackup(bytes, "the backup that arrived"));
+    await rename(partial, path);
+    syncDirectory(dirname(path));
+    return backup;
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => {});
+    throw (error as NodeJS.ErrnoException).syscall
+      ? new OperatorError(`cannot write ${path}: ${causeOf(error)}`)
+      : error;
+  }
+}
+
+export function restoreNode(path: string, options: RestoreOptions): Promise<Backup & { peers: Peer[] }> {
+  const { dataDir, name, minEpoch, log } = options;
+  const text = readTextFile(options.peers);
+  const peers = readPeers(text, options.peers, name);
+  return withDisk(options, async (ports) => {
+    await checkNoOtherPeers(dataDir, peers);
+    // A first pass, so that a damaged file leaves the directory as it was.
+    await withBytes(path, (bytes) => readBackup(bytes, path));
+    log.info({}, "the backup is intact");
+    const backup = await withBytes(path, (bytes) => restoreBackup(ports, { name, peers, minEpoch, bytes, path }));
+    await notePeers(dataDir, text);
+    return { ...backup, peers };
+  });
+}
+
+async function withBytes<T>(path: string, use: (bytes: AsyncIterable<Uint8Array>) => Promise<T>): Promise<T> {
+  const file: FileHandle = await open(path).catch((error: unknown) => {
+    throw new OperatorError(`cannot read ${path}: ${causeOf(error)}`);
+  });
+  try {
+    if (!(await file.stat()).isFile()) throw new OperatorError(`cannot read ${path}: it is not a plain file`);
+    return await use(file.createReadStream({ highWaterMark: 1024 * 1024 }));
+  } finally {
+    await file.close();
+  }
+}

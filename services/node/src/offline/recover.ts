@@ -1,0 +1,74 @@
+import type { Identity, Peer } from "@quorate/api/storage/v1/identity";
+import type { RecoveryReport } from "@quorate/policy";
+import type { Entry } from "@quorate/raft";
+import { readTextFile } from "@quorate/runtime";
+import { votersOf } from "@quorate/state";
+import { defaultNodeSettings, type Rebuilt, readPeers, rebuild, type Survey, survey } from "../logic/index.ts";
+import { checkNoOtherPeers, type Directory, noNode, notePeers, withDisk } from "./directory.ts";
+
+export interface ApplyOptions extends Directory {
+  /** The path of a peers file. */
+  readonly peers: string;
+  /** Needed only if the directory is blank. */
+  readonly name?: string | undefined;
+  readonly minEpoch?: bigint | undefined;
+  readonly dryRun?: boolean | undefined;
+}
+
+export function inspectNode(directory: Directory): Promise<RecoveryReport> {
+  return withDisk(directory, async ({ disk, log }) => {
+    const found = await survey(disk, log);
+    const { identity, state, last, uncommitted } = found;
+    if (!identity) throw noNode(directory.dataDir, "give the --data-dir that the node runs with");
+    return {
+      name: identity.name,
+      disk: identity.disk,
+      standing: state.roster.members.length === 0 ? "blank" : standingOf(identity),
+      clusterId: identity.clusterId,
+      generation: String(identity.generation),
+      lastTerm: last.term,
+      lastIndex: last.index,
+      commitIndex: last.index - uncommitted,
+      voterSets: voterSetsOf(found, await disk.readEntries(found.snapshotIndex)),
+      members: state.roster.members.map(({ name, address, disk, voter }) => {
+        return { name, address, disk, voter, keys: state.keysByHome.get(name) ?? 0 };
+      }),
+    };
+  });
+}
+
+/** Does now what the node would do at its next start with this file as raft/peers.json. */
+export function applyPeers(options: ApplyOptions): Promise<Rebuilt & { name: string; peers: Peer[] }> {
+  const { dataDir, minEpoch, dryRun = false } = options;
+  const text = readTextFile(options.peers);
+  return withDisk(options, async (ports) => {
+    const name = options.name ?? (await ports.disk.load()).identity?.name;
+    if (name === undefined)
+      throw noNode(dataDir, "check --data-dir, or give --name if this is meant to be a blank node");
+    const peers = readPeers(text, options.peers, name);
+    await checkNoOtherPeers(dataDir, peers);
+    const rebuilt = await rebuild(ports, { ...defaultNodeSettings, name, peers, minEpoch, dryRun });
+    if (!dryRun) await notePeers(dataDir, text);
+    return { ...rebuilt, name, peers };
+  });
+}
+
+function standingOf({ recovery, supersededBy, retired }: Identity): RecoveryReport["standing"] {
+  if (recovery) return "recovering";
+  if (supersededBy > 0n) return "superseded";
+  return retired ? "removed" : "member";
+}
+
+/** The committed roster's voters, and those of every configuration from the last committed one on. */
+function voterSetsOf({ committedRoster, commitIndex }: Survey, entries: readonly Entry[]): string[][] {
+  const changes = entries.filter(({ configuration }) => configuration);
+  const governing = changes.slice(
+    Math.max(
+      0,
+      changes.findLastIndex(({ index }) => index <= commitIndex),
+    ),
+  );
+  const sets = [votersOf(committedRoster), ...governing.map(({ configuration }) => configuration?.voters ?? [])];
+  const distinct = new Set(sets.map((voters) => voters.toSorted().join()));
+  return [...distinct].filter((names) => names !== "").map((names) => names.split(","));
+}
