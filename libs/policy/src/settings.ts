@@ -43,9 +43,9 @@ export function msOf(duration: Duration | undefined): number | undefined {
 
 function settingsOf(policy: Policy): string[] {
   return [
-    `promotion=${Promotion[policy.promotion ?? 0].toLowerCase()}`,
+    `promotion=${Promotion[policy.promotion ?? 0]?.toLowerCase()}`,
     `target_voters=${policy.targetVoters}`,
-    `join=${JoinMode[policy.join ?? 0].toLowerCase()}`,
+    `join=${JoinMode[policy.join ?? 0]?.toLowerCase()}`,
     `replace_failed_after=${(msOf(policy.replaceFailedAfter) ?? 0) / 1000}s`,
     `require_zone_tolerance=${policy.requireZoneTolerance}`,
     `preferred_leader_zone=${JSON.stringify(policy.preferredLeaderZone)}`,

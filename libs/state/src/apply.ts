@@ -22,8 +22,8 @@ export function payloadOf(entry: Entry): Payload {
 }
 
 /** Depends on nothing but the state and the entry: no clock, no randomness, no setting. */
-export function apply(state: State, entry: Entry): Applied {
-  const { clockMs, traceparent, kind } = payloadOf(entry);
+export function apply(state: State, entry: Entry, payload: Payload = payloadOf(entry)): Applied {
+  const { clockMs, traceparent, kind } = payload;
   const step: Step = { state, index: BigInt(entry.index), touched: [] };
   const { touched } = step;
   advanceClock(state, Number(clockMs));

@@ -1026,8 +1026,8 @@ export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE_
  */
 export type WatchStatusRequest = Message<"quorate.v1.WatchStatusRequest"> & {
   /**
-   * Resume: first send each roster version after this one, without health. The newest 256 are
-   * kept; an older one gets REVISION_COMPACTED.
+   * Resume: first send each roster version after this one, with health as it is now. The newest
+   * 256 are kept; an older one gets REVISION_COMPACTED.
    *
    * @generated from field: optional uint64 after_version = 1;
    */

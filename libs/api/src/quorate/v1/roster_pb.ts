@@ -300,7 +300,7 @@ export const RoleSchema: GenEnum<Role> = /*@__PURE__*/
  */
 export enum Health {
   /**
-   * Not known: a static roster, or a past version in a watch.
+   * Not known: a static roster, or a former member in a past version.
    *
    * @generated from enum value: HEALTH_UNSPECIFIED = 0;
    */

@@ -1,0 +1,64 @@
+import type { Refusal } from "@quorate/api/v1/errors";
+import { refuse } from "@quorate/state";
+import type { Caller } from "./authority.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Question, Reply } from "./node-link.ts";
+
+/** How long a call waits for an election before it is told that there is no leader. */
+const electionPatienceMs = 5000;
+const attemptMs = 5000;
+const pauseMs = 20;
+
+export const outcomeUnknown: Refusal = refuse(
+  "OUTCOME_UNKNOWN",
+  "the command reached a leader but was not seen to commit, and may yet: retry with the same idempotency key",
+);
+
+export function isOver(cluster: Cluster, caller: Caller): boolean {
+  return cluster.closed || cluster.now() >= caller.deadline || caller.signal?.aborted === true;
+}
+
+export function noLeader(cluster: Cluster): Refusal {
+  if (cluster.blank)
+    return refuse("NOT_BOOTSTRAPPED", "no node that answers belongs to a cluster: run `quorate bootstrap`");
+  if (![...cluster.links.values()].some((link) => link.notice)) {
+    return refuse("NO_LEADER", "no node answers this authority: check that they run, and check --nodes");
+  }
+  return refuse("NO_LEADER", "no node leads a quorum: see `quorate status`");
+}
+
+/** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */
+export async function tellLeader(cluster: Cluster, question: Question, caller: Caller): Promise<Reply> {
+  if (!cluster.leader) {
+    const giveUpAt = Math.min(caller.deadline, cluster.now() + electionPatienceMs);
+    await cluster.until(() => cluster.leader !== undefined || cluster.blank, giveUpAt);
+  }
+  const { leader } = cluster;
+  if (!leader || isOver(cluster, caller)) return { case: "refusal", value: noLeader(cluster) };
+  return leader.call(question, Math.min(attemptMs, caller.deadline - cluster.now()), caller.traceparent);
+}
+
+/**
+ * Repeats a question that is safe to repeat, until it gets an answer or a refusal. `doubt` is called
+ * for each attempt whose fate is unknown.
+ */
+export async function askLeader(
+  cluster: Cluster,
+  question: Question,
+  caller: Caller,
+  doubt?: () => void,
+): Promise<Reply> {
+  for (;;) {
+    const { leader } = cluster;
+    const reply = await tellLeader(cluster, question, caller);
+    if (reply.case !== "retry" && reply.case !== "unknown") return reply;
+    if (reply.case === "unknown") doubt?.();
+    await cluster.until(() => cluster.leader !== leader, Math.min(caller.deadline, cluster.now() + pauseMs));
+  }
+}
+
+/** The refusal in a reply that is not the answer asked for. */
+export function refusalOf(reply: Reply): Refusal {
+  if (reply.case === "refusal") return reply.value;
+  return refuse("NODE_UNREACHABLE", "the node gave an answer that this authority does not understand: upgrade it");
+}

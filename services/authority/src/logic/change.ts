@@ -1,0 +1,158 @@
+import { create } from "@bufbuild/protobuf";
+import { ObserveSchema, ProposalSchema, type View } from "@quorate/api/internal/v1/control";
+import type { Profile } from "@quorate/api/internal/v1/peer";
+import type { Origin } from "@quorate/api/storage/v1/log";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
+import type { Effect } from "@quorate/api/v1/membership";
+import {
+  addressesToProbe,
+  effectOf,
+  isHealthy,
+  type MembershipCommand,
+  review,
+  type Situation,
+  type Step,
+  targetOf,
+  toChange,
+  whyNotReady,
+} from "@quorate/policy";
+import { isRefusal, keyReused, noRoster, refuse } from "@quorate/state";
+import { askLeader, isOver, outcomeUnknown, refusalOf, tellLeader } from "./ask-leader.ts";
+import type { Caller, Changed, Refusable } from "./authority.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Question, Reply } from "./node-link.ts";
+
+/** A round ends the command, or ends with undefined so that the next one looks again. */
+type RoundEnd = Refusable<Changed> | undefined;
+
+/**
+ * Carries one membership command through: observe the leader, review, propose against the roster
+ * that was reviewed, and look again whenever it has moved. Nothing is locked, here or anywhere.
+ */
+export class ChangeRun {
+  readonly #cluster: Cluster;
+  readonly #command: MembershipCommand;
+  readonly #origin: Origin;
+  readonly #caller: Caller;
+  readonly #dryRun: boolean;
+  #expectedVersion: bigint | undefined;
+  #effect: Effect | undefined;
+  #awaiting: { awaitMember?: string; awaitTransition?: boolean } = {};
+  /** What to answer if time runs out while a learner is awaited. */
+  #notReady: Refusal | undefined;
+  /** The last step may have been appended. From then on only a receipt ends the doubt. */
+  #lastInDoubt = false;
+  /** An earlier step, reviewed at this roster index, may have been appended. */
+  #stepInDoubt: bigint | undefined;
+
+  constructor(cluster: Cluster, command: MembershipCommand, origin: Origin, caller: Caller) {
+    const { request } = command;
+    this.#cluster = cluster;
+    this.#command = command;
+    this.#origin = origin;
+    this.#caller = caller;
+    this.#dryRun = "dryRun" in request && request.dryRun;
+    this.#expectedVersion = "expectedVersion" in request ? request.expectedVersion : undefined;
+  }
+
+  async run(): Promise<Refusable<Changed>> {
+    let end: RoundEnd;
+    while (!end) end = await this.#round();
+    if (!end.refusal) return end;
+    if (this.#lastInDoubt || this.#stepInDoubt !== undefined) return { refusal: outcomeUnknown };
+    const timedOut = end.refusal.reason === Reason.NO_LEADER && isOver(this.#cluster, this.#caller);
+    return timedOut && this.#notReady && this.#cluster.leader ? { refusal: this.#notReady } : end;
+  }
+
+  async #round(): Promise<RoundEnd> {
+    const view = await this.#observe();
+    if (isRefusal(view)) return { refusal: view };
+    const { stored, transition, transitionFingerprint, roster = noRoster } = view;
+    if (view.rosterIndex !== this.#stepInDoubt) this.#stepInDoubt = undefined;
+    if (stored && !this.#dryRun) {
+      if (stored.origin?.fingerprint !== this.#origin.fingerprint) return { refusal: keyReused };
+      if (stored.receipt) return { value: { receipt: stored.receipt, effect: this.#effect } };
+      this.#expectedVersion = undefined;
+    }
+    if (transition && transitionFingerprint === this.#origin.fingerprint && !this.#dryRun) {
+      this.#awaiting = { awaitTransition: true };
+      this.#expectedVersion = undefined;
+      this.#lastInDoubt = true;
+      return undefined;
+    }
+    if (this.#expectedVersion !== undefined && this.#expectedVersion !== roster.version) {
+      const message = `the roster is at version ${roster.version}, not ${this.#expectedVersion}: look at it again`;
+      return { refusal: refuse("STALE_ROSTER", message) };
+    }
+
+    const situation = await this.#probe(view);
+    if (isRefusal(situation)) return { refusal: situation };
+    const span = this.#cluster.ports.tracer.child("policy.review", this.#caller.traceparent, {
+      "quorate.roster_version": Number(roster.version),
+    });
+    const step = review(situation, this.#command);
+    span.end(isRefusal(step) ? Reason[step.reason] : undefined);
+    if (isRefusal(step)) return { refusal: step };
+    const effect = effectOf(situation, step);
+    if (step.awaits && !isHealthy(view, step.awaits)) return this.#awaitLearner(view, step.awaits, effect);
+    this.#notReady = undefined;
+    return this.#propose(view, step, effect);
+  }
+
+  async #observe(): Promise<View | Refusal> {
+    const { awaitMember, awaitTransition } = this.#awaiting;
+    const value = create(ObserveSchema, { origin: this.#origin, awaitMember, awaitTransition });
+    this.#awaiting = {};
+    const name = awaitMember ? "await.catch_up" : awaitTransition ? "await.transition" : "observe";
+    const reply = await this.#traced(name, { case: "observe", value }, askLeader);
+    return reply.case === "view" ? reply.value : refusalOf(reply);
+  }
+
+  async #probe(view: View): Promise<Situation | Refusal> {
+    const roster = view.roster ?? noRoster;
+    const found = new Map<string, Profile>();
+    for (const address of addressesToProbe(roster, this.#command)) {
+      const reply = await this.#traced("probe", { case: "probe", value: address }, askLeader);
+      if (reply.case === "refusal") return reply.value;
+      if (reply.case === "profile") found.set(address, reply.value);
+    }
+    return { view, roster, found };
+  }
+
+  #awaitLearner(view: View, name: string, effect: Effect): RoundEnd {
+    const cause = whyNotReady(view, name);
+    if (this.#dryRun) {
+      effect.warnings.push(`${name} is not ready, so the command would wait for it: ${cause}`);
+      return { value: { effect } };
+    }
+    const outcome = "it stays a learner and the voters are unchanged; the same command resumes";
+    this.#notReady = refuse("LEARNER_NOT_READY", `${name} did not catch up in time: ${cause}; ${outcome}`);
+    this.#awaiting = { awaitMember: name };
+    return undefined;
+  }
+
+  async #propose({ rosterIndex }: View, step: Step, effect: Effect): Promise<RoundEnd> {
+    const change = toChange(step, this.#command.kind, targetOf(this.#command), this.#origin);
+    const value = create(ProposalSchema, { change, rosterIndex, dryRun: this.#dryRun, successor: step.successor });
+    const reply = await this.#traced("propose", { case: "propose", value }, tellLeader);
+    if (reply.case === "refusal") {
+      // The learner fell silent just now. It may still come back in time.
+      if (reply.value.reason !== Reason.LEARNER_NOT_READY || this.#dryRun) return { refusal: reply.value };
+      this.#notReady = reply.value;
+    }
+    if (reply.case === "refusal" || reply.case === "retry") return undefined;
+    if (this.#dryRun) return reply.case === "nothing" ? { value: { effect } } : undefined;
+    this.#effect ??= effect;
+    if (reply.case === "receipt") return { value: { receipt: reply.value, effect: this.#effect } };
+    if (!change.partial) this.#lastInDoubt = true;
+    else if (reply.case === "unknown") this.#stepInDoubt = rosterIndex;
+    return undefined;
+  }
+
+  async #traced(name: string, question: Question, send: typeof tellLeader): Promise<Reply> {
+    const span = this.#cluster.ports.tracer.child(name, this.#caller.traceparent);
+    const reply = await send(this.#cluster, question, { ...this.#caller, traceparent: span.traceparent });
+    span.end(reply.case === "refusal" ? Reason[reply.value.reason] : undefined);
+    return reply;
+  }
+}

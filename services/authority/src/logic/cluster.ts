@@ -1,0 +1,108 @@
+import type { Notice } from "@quorate/api/internal/v1/control";
+import type { Roster } from "@quorate/api/storage/v1/log";
+import { Conditions } from "@quorate/runtime/conditions";
+import { noRoster } from "@quorate/state";
+import { NodeLink } from "./node-link.ts";
+import type { AuthorityPorts } from "./ports.ts";
+
+/** The nodes as the authority knows them: it starts from `--nodes` and follows the roster. */
+export class Cluster {
+  readonly ports: AuthorityPorts;
+  readonly seeds: readonly string[];
+  readonly links = new Map<string, NodeLink>();
+  /** Empty until a node names one. */
+  id = "";
+  /** The highest seen. Nodes of a lower one are ignored. */
+  generation = 0n;
+  /** The newest seen. */
+  roster: Roster = noRoster;
+  leader: NodeLink | undefined;
+  /** Rises with each notice and each broken stream. */
+  changes = 0;
+  closed = false;
+  readonly #conditions: Conditions;
+  #rosterIndex = 0n;
+
+  constructor(seeds: readonly string[], ports: AuthorityPorts) {
+    this.ports = ports;
+    this.seeds = [...new Set(seeds)];
+    this.#conditions = new Conditions(ports.clock);
+    this.#follow();
+  }
+
+  now(): number {
+    return this.ports.clock.now();
+  }
+
+  /** No node that answers belongs to a cluster, and at least one answers. */
+  get blank(): boolean {
+    const links = [...this.links.values()];
+    if (this.id !== "" || links.some((link) => link.notice?.profile?.identity?.recovery)) return false;
+    return links.some((link) => link.notice) && !links.some((link) => link.opening);
+  }
+
+  /** Whether a notice is from this cluster, in its current generation. */
+  owns(notice: Notice | undefined): notice is Notice {
+    const identity = notice?.profile?.identity;
+    return this.id !== "" && identity?.clusterId === this.id && identity.generation === this.generation;
+  }
+
+  until(holds: () => boolean, deadline: number): Promise<boolean> {
+    return this.#conditions.until(() => this.closed || holds(), deadline);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.leader = undefined;
+    for (const link of this.links.values()) link.close();
+    this.#conditions.check();
+  }
+
+  #changed(): void {
+    const links = [...this.links.values()];
+    this.#identify(links);
+    for (const { notice } of links) {
+      if (!this.owns(notice) || notice.rosterIndex <= this.#rosterIndex) continue;
+      this.#rosterIndex = notice.rosterIndex;
+      this.roster = notice.roster ?? noRoster;
+    }
+    const claimants = links.filter(({ notice }) => this.owns(notice) && notice.leading);
+    [this.leader] = claimants.sort((a, b) => Number((b.notice?.term ?? 0n) - (a.notice?.term ?? 0n)));
+    // A leader that has been outvoted and does not say so is frozen or cut off.
+    for (const link of links) if (this.leader && link !== this.leader && link.notice?.leading) link.abandon();
+    this.#follow();
+    this.changes++;
+    this.#conditions.check();
+  }
+
+  /** Stays with one cluster until every node in `--nodes` answers and no node belongs to it any more. */
+  #identify(links: readonly NodeLink[]): void {
+    const identities = links.flatMap((link) => link.notice?.profile?.identity ?? []);
+    const gone = !identities.some(({ clusterId }) => clusterId === this.id);
+    if (this.id === "" || (gone && this.seeds.every((seed) => this.links.get(seed)?.notice))) {
+      this.id = identities.find(({ clusterId }) => clusterId !== "")?.clusterId ?? "";
+      this.generation = 0n;
+      this.roster = noRoster;
+    }
+    for (const { clusterId, generation, supersededBy } of identities) {
+      const newest = supersededBy || generation;
+      if (clusterId !== this.id || newest <= this.generation) continue;
+      this.generation = newest;
+      this.#rosterIndex = 0n;
+    }
+  }
+
+  #follow(): void {
+    const wanted = new Set([...this.seeds, ...this.roster.members.map(({ address }) => address)]);
+    wanted.delete("");
+    for (const [address, link] of this.links) {
+      // A leader that removes itself still has a call to answer.
+      if (wanted.has(address) || !link.idle || link === this.leader) continue;
+      link.close();
+      this.links.delete(address);
+    }
+    for (const address of wanted) {
+      if (!this.links.has(address)) this.links.set(address, new NodeLink(address, this.ports, () => this.#changed()));
+    }
+  }
+}

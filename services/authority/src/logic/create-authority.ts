@@ -1,0 +1,48 @@
+import { create } from "@bufbuild/protobuf";
+import { OriginSchema } from "@quorate/api/storage/v1/log";
+import { fingerprintOf, parseCommand } from "@quorate/policy";
+import { isRefusal } from "@quorate/state";
+import { acquire } from "./acquire.ts";
+import type { Authority } from "./authority.ts";
+import { bootstrap } from "./bootstrap.ts";
+import { ChangeRun } from "./change.ts";
+import { Cluster } from "./cluster.ts";
+import type { AuthorityPorts } from "./ports.ts";
+import { listKeys, listLeases, read, watch } from "./reads.ts";
+import { observe, readStatus, watchStatus } from "./status.ts";
+import { Writes } from "./writes.ts";
+
+export function createAuthority(nodes: readonly string[], ports: AuthorityPorts): Authority {
+  const cluster = new Cluster(nodes, ports);
+  const writes = new Writes(cluster);
+  return {
+    async change(typed, caller) {
+      const command = parseCommand(typed);
+      if (isRefusal(command)) return { refusal: command };
+      // With no key from the caller, the authority's own retries still need one.
+      const idempotencyKey = command.request.idempotencyKey || ports.random.id();
+      const origin = create(OriginSchema, { actor: caller.actor, idempotencyKey, fingerprint: fingerprintOf(command) });
+      if (command.kind === "bootstrap") return bootstrap(cluster, command.request, origin, caller);
+      return new ChangeRun(cluster, command, origin, caller).run();
+    },
+    async status(caller) {
+      const { value, refusal } = await readStatus(cluster, caller);
+      return refusal ? { refusal } : { value: value.status };
+    },
+    watchStatus: (afterVersion, caller) => watchStatus(cluster, afterVersion, caller),
+    view: (caller) => observe(cluster, caller),
+    write: (command, caller) => writes.one(command, caller),
+    writeBatch: (batch, caller) => writes.many(batch, caller),
+    acquire: (request, caller) => acquire(cluster, writes, request, caller),
+    read: (queries, stale, caller) => read(cluster, queries, stale, caller),
+    listKeys: (request, caller) => listKeys(cluster, request, caller),
+    listLeases: (request, caller) => listLeases(cluster, request, caller),
+    watch: (request, caller) => watch(cluster, request, caller),
+    known: () => ({
+      generation: cluster.generation,
+      leaderAddress: cluster.leader?.address,
+      controlEndpoints: cluster.roster.members.map((member) => member.controlEndpoint).filter(Boolean),
+    }),
+    close: () => cluster.close(),
+  };
+}

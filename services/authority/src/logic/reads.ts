@@ -1,0 +1,104 @@
+import { Reason } from "@quorate/api/v1/errors";
+import type {
+  ListKeysRequest,
+  ListKeysResponse,
+  ListLeasesRequest,
+  ListLeasesResponse,
+  Query,
+  Result,
+  WatchRequest,
+  WatchResponse,
+} from "@quorate/api/v1/ownership";
+import { checkSize, limits, refuse } from "@quorate/state";
+import { askLeader, refusalOf } from "./ask-leader.ts";
+import type { Caller, Refusable } from "./authority.ts";
+import type { Cluster } from "./cluster.ts";
+import type { Question, Reply } from "./node-link.ts";
+
+const staleAttemptMs = 500;
+
+export async function read(
+  cluster: Cluster,
+  queries: Query[],
+  stale: boolean,
+  caller: Caller,
+): Promise<Refusable<Result[]>> {
+  if (queries.length > limits.batchCommands) {
+    return { refusal: refuse("LIMIT_EXCEEDED", `a batch holds at most ${limits.batchCommands} queries`) };
+  }
+  const reply = await ask(
+    cluster,
+    { case: "read", value: { $typeName: "quorate.internal.v1.Read", queries, stale } },
+    stale,
+    caller,
+  );
+  return reply.case === "results" ? { value: reply.value.results } : { refusal: refusalOf(reply) };
+}
+
+export async function listKeys(
+  cluster: Cluster,
+  request: ListKeysRequest,
+  caller: Caller,
+): Promise<Refusable<ListKeysResponse>> {
+  const reply = checkPage(request) ?? (await ask(cluster, { case: "listKeys", value: request }, request.stale, caller));
+  return reply.case === "keys" ? { value: reply.value } : { refusal: refusalOf(reply) };
+}
+
+export async function listLeases(
+  cluster: Cluster,
+  request: ListLeasesRequest,
+  caller: Caller,
+): Promise<Refusable<ListLeasesResponse>> {
+  const reply =
+    checkPage(request) ?? (await ask(cluster, { case: "listLeases", value: request }, request.stale, caller));
+  return reply.case === "leases" ? { value: reply.value } : { refusal: refusalOf(reply) };
+}
+
+/** Asks for more only when the last was taken, so a watcher that does not read costs no memory. */
+export async function* watch(
+  cluster: Cluster,
+  request: WatchRequest,
+  caller: Caller,
+): AsyncGenerator<Refusable<WatchResponse>> {
+  const tooLong = checkSize("prefix", request.prefix);
+  if (tooLong) return yield { refusal: tooLong };
+  const endless = { ...caller, deadline: Number.POSITIVE_INFINITY, traceparent: "" };
+  let revision: bigint | undefined;
+  while (!caller.signal?.aborted && !cluster.closed) {
+    const reply = await askLeader(cluster, { case: "watch", value: { ...request, afterRevision: revision } }, endless);
+    if (reply.case !== "events") {
+      const refusal = refusalOf(reply);
+      if (revision !== undefined && refusal.reason === Reason.NO_LEADER) continue;
+      return yield { refusal };
+    }
+    const page =
+      revision === undefined
+        ? { ...reply.value, revision: request.afterRevision ?? reply.value.revision }
+        : reply.value;
+    if (page.revision !== revision) yield { value: page };
+    revision = page.revision;
+  }
+}
+
+/** A stale read tries the leader first, as the freshest, and then any member that has a roster. */
+async function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
+  const members = stale
+    ? [...cluster.links.values()].filter(({ notice }) => cluster.owns(notice) && notice.rosterIndex > 0n)
+    : [];
+  for (const link of members.sort((a, b) => Number(b === cluster.leader) - Number(a === cluster.leader))) {
+    const reply = await link.call(
+      question,
+      Math.min(staleAttemptMs, caller.deadline - cluster.now()),
+      caller.traceparent,
+    );
+    if (reply.case !== "retry" && reply.case !== "unknown") return reply;
+  }
+  return askLeader(cluster, question, caller);
+}
+
+function checkPage({ prefix, pageToken, pageSize }: ListKeysRequest | ListLeasesRequest): Reply | undefined {
+  const tooMany =
+    pageSize > limits.pageRows ? refuse("LIMIT_EXCEEDED", `a page holds at most ${limits.pageRows} rows`) : undefined;
+  const refusal = checkSize("prefix", prefix) ?? checkSize("page token", pageToken) ?? tooMany;
+  return refusal && { case: "refusal", value: refusal };
+}

@@ -1,0 +1,94 @@
+import { create, equals } from "@bufbuild/protobuf";
+import { ObserveSchema, type View } from "@quorate/api/internal/v1/control";
+import { Reason } from "@quorate/api/v1/errors";
+import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
+import { Health } from "@quorate/api/v1/roster";
+import { sameAddress, statusOf } from "@quorate/policy";
+import { limits, memberOf, refuse } from "@quorate/state";
+import { askLeader, noLeader, refusalOf } from "./ask-leader.ts";
+import type { Caller, Refusable } from "./authority.ts";
+import type { Cluster } from "./cluster.ts";
+import { pollNodes } from "./poll-nodes.ts";
+import { staleStatus, staleView } from "./stale-status.ts";
+
+/** Together these keep an answer under two seconds. */
+const patience = { leaderMs: 1000, nodesMs: 500 };
+/** Roster and leader changes wake a watch at once. Health is looked at this often. */
+const healthPollMs = 500;
+
+export async function observe(cluster: Cluster, caller: Caller, rostersAfter?: bigint): Promise<Refusable<View>> {
+  const reply = await askLeader(cluster, { case: "observe", value: create(ObserveSchema, { rostersAfter }) }, caller);
+  return reply.case === "view" ? { value: reply.value } : { refusal: refusalOf(reply) };
+}
+
+export async function readStatus(
+  cluster: Cluster,
+  caller: Caller,
+  rostersAfter?: bigint,
+): Promise<Refusable<{ status: GetStatusResponse; view: View }>> {
+  const share = Math.min(1, (caller.deadline - cluster.now()) / (patience.leaderMs + patience.nodesMs));
+  const deadline = cluster.now() + share * patience.leaderMs;
+  const { value: confirmed, refusal } = await observe(cluster, { ...caller, deadline }, rostersAfter);
+  if (confirmed) return { value: { view: confirmed, status: withWarnings(cluster, statusOf(confirmed)) } };
+  if (refusal.reason !== Reason.NO_LEADER) return { refusal };
+  const answers = [...(await pollNodes(cluster, share * patience.nodesMs, rostersAfter)).values()];
+  const recovering = answers.some(({ notice }) => notice.profile?.identity?.recovery);
+  if (cluster.id === "" && !recovering) return { refusal: noLeader(cluster) };
+  const view = staleView(cluster, answers);
+  return { value: { view, status: withWarnings(cluster, staleStatus(view, answers)) } };
+}
+
+export async function* watchStatus(
+  cluster: Cluster,
+  afterVersion: bigint | undefined,
+  caller: Caller,
+): AsyncGenerator<Refusable<GetStatusResponse>> {
+  let version = afterVersion;
+  let last: GetStatusResponse | undefined;
+  while (!caller.signal?.aborted && !cluster.closed) {
+    const { changes } = cluster;
+    const read = await readStatus(cluster, { ...caller, deadline: Number.POSITIVE_INFINITY }, version);
+    if (read.refusal) return yield read;
+    const { status, view } = read.value;
+    const [oldest] = view.rosters;
+    if (version !== undefined && oldest && oldest.version > version + 1n) {
+      const message = `only the newest ${limits.rosters} roster versions are kept: watch again from the current one`;
+      return yield { refusal: refuse("REVISION_COMPACTED", message) };
+    }
+    for (const roster of view.rosters) {
+      if (roster.version >= status.rosterVersion) break;
+      yield { value: { ...statusOf({ ...view, roster, transition: undefined }), stale: status.stale } };
+    }
+    if (!last || !equals(GetStatusResponseSchema, settled(last), settled(status))) yield { value: status };
+    last = status;
+    version = status.rosterVersion;
+    await cluster.until(() => cluster.changes !== changes, cluster.now() + healthPollMs);
+  }
+}
+
+/** Without the figures that move with every write. */
+function settled(status: GetStatusResponse): GetStatusResponse {
+  const members = status.members.map((member) => (member.health === Health.HEALTHY ? { ...member, lag: 0n } : member));
+  return { ...status, commitIndex: 0n, members };
+}
+
+function withWarnings(cluster: Cluster, status: GetStatusResponse): GetStatusResponse {
+  const named = new Set<string>();
+  for (const seed of cluster.seeds) {
+    const identity = cluster.links.get(seed)?.notice?.profile?.identity;
+    const answering =
+      identity && memberOf(cluster.roster, identity.name)?.disk === identity.disk ? identity.name : undefined;
+    const name = answering ?? status.members.find(({ address }) => sameAddress(address, seed))?.name;
+    if (name) named.add(name);
+    if (identity?.clusterId && identity.clusterId !== cluster.id) {
+      status.warnings.push(`${seed}, in this authority's --nodes, belongs to another cluster`);
+    }
+  }
+  if (named.size < Math.min(2, status.members.length)) {
+    const count = named.size === 0 ? "no current member" : "only one current member";
+    status.warnings.push(
+      `this authority's --nodes names ${count}: list more, or after a restart it may not find the cluster`,
+    );
+  }
+  return status;
+}

@@ -1,0 +1,116 @@
+import type { Call, Observe } from "@quorate/api/internal/v1/control";
+import type { Ticket } from "@quorate/api/storage/v1/log";
+import type { WatchRequest } from "@quorate/api/v1/ownership";
+import {
+  answerQuery,
+  eventsAfter,
+  isRefusal,
+  listKeys,
+  listLeases,
+  refuse,
+  storedReceipt,
+  turnOf,
+} from "@quorate/state";
+import { nothing, type Reply, refused, retry, withResults } from "./answers.ts";
+import { found } from "./found.ts";
+import type { Changes } from "./leader/changes.ts";
+import { confirmLeadership } from "./leader/confirm.ts";
+import type { Proposer } from "./leader/proposer.ts";
+import type { Introductions } from "./peers/introductions.ts";
+import type { Replica } from "./replica.ts";
+import { inTransition, type Observer } from "./view.ts";
+
+export interface Parts {
+  readonly replica: Replica;
+  readonly observer: Observer;
+  readonly proposer: Proposer;
+  readonly changes: Changes;
+  readonly introductions: Introductions;
+}
+
+/** Answers one call of an authority. */
+export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }: Call): Promise<Reply> {
+  const { replica } = parts;
+  const deadline = replica.now() + timeoutMs;
+  const read = async (stale: boolean, look: () => Reply): Promise<Reply> =>
+    (stale ? replica.serving : await confirmLeadership(replica, deadline)) ? look() : retry;
+  switch (kind.case) {
+    case "write":
+      return parts.proposer.write(kind.value, traceparent, deadline);
+    case "read":
+      return read(kind.value.stale, () =>
+        withResults(kind.value.queries.map((query) => answerQuery(replica.state, query))),
+      );
+    case "listKeys":
+      return read(kind.value.stale, () => ({ case: "keys", value: listKeys(replica.state, kind.value) }));
+    case "listLeases":
+      return read(kind.value.stale, () => ({ case: "leases", value: listLeases(replica.state, kind.value) }));
+    case "watch":
+      return watch(replica, kind.value, deadline);
+    case "awaitTurn":
+      return awaitTurn(replica, kind.value, deadline);
+    case "observe":
+      return observe(parts, kind.value, deadline);
+    case "probe": {
+      if (!replica.leads()) return retry;
+      const profile = (await parts.introductions.hello(kind.value))?.profile;
+      return profile ? { case: "profile", value: profile } : nothing;
+    }
+    case "propose":
+      return parts.changes.propose(kind.value, traceparent, deadline);
+    case "found":
+      return found(replica, kind.value, traceparent, deadline);
+    case undefined:
+      return refused(refuse("INVALID_REQUEST", "the call is empty, or of a kind that this node does not know"));
+  }
+}
+
+async function observe({ replica, observer }: Parts, request: Observe, deadline: number): Promise<Reply> {
+  const { awaitMember, awaitTransition, origin, rostersAfter, stale } = request;
+  if (!stale) {
+    const { term } = replica;
+    const { rosterIndex } = replica.state;
+    const ready = (): boolean =>
+      (!awaitTransition || !inTransition(replica)) &&
+      (!awaitMember || observer.isCaughtUp(awaitMember) || replica.state.rosterIndex !== rosterIndex);
+    await replica.until(() => !replica.leads(term) || ready(), (replica.now() + deadline) / 2);
+    // A command that meets a transition is refused or waits, and a round might stall with the transition.
+    const meetsTransition = origin !== undefined && replica.current && inTransition(replica);
+    if (!meetsTransition && !(await confirmLeadership(replica, deadline))) return retry;
+  }
+  const view = observer.view();
+  view.stored = storedReceipt(replica.state, origin);
+  if (rostersAfter !== undefined)
+    view.rosters = replica.state.rosters.slice().filter(({ version }) => version > rostersAfter);
+  return { case: "view", value: view };
+}
+
+async function watch(replica: Replica, { prefix, afterRevision }: WatchRequest, deadline: number): Promise<Reply> {
+  const { term } = replica;
+  const known = afterRevision !== undefined && afterRevision <= replica.state.revision;
+  if (!(known ? replica.leads() : await confirmLeadership(replica, deadline))) return retry;
+  const after = afterRevision ?? replica.state.revision;
+  if (after > replica.state.revision) {
+    return refused(
+      refuse("REVISION_COMPACTED", `there is no revision ${after}: list again, and watch from the list's revision`),
+    );
+  }
+  let page = eventsAfter(replica.state, after, prefix);
+  const moreToSay = (): boolean => {
+    if (isRefusal(page) || page.events.length > 0) return true;
+    if (page.revision === replica.state.revision) return !replica.leads(term);
+    page = eventsAfter(replica.state, page.revision, prefix);
+    return moreToSay();
+  };
+  if (afterRevision !== undefined) await replica.until(moreToSay, deadline);
+  return isRefusal(page) ? refused(page) : { case: "events", value: page };
+}
+
+async function awaitTurn(replica: Replica, ticket: Ticket, deadline: number): Promise<Reply> {
+  const { term } = replica;
+  const called = (): boolean => replica.current && replica.state.grants.get(ticket.lease)?.ticket === ticket.number;
+  await replica.until(() => !replica.leads(term) || called(), deadline);
+  if (!replica.current || replica.applied < ticket.number) return retry;
+  const result = turnOf(replica.state, ticket);
+  return result ? withResults([result]) : nothing;
+}

@@ -1,0 +1,29 @@
+import { create } from "@bufbuild/protobuf";
+import {
+  type ReadRecordsRequest,
+  type ReadRecordsResponse,
+  ReadRecordsResponseSchema,
+} from "@quorate/api/internal/v1/audit";
+import { limits, recordsAfter } from "@quorate/state";
+import type { Replica } from "./replica.ts";
+
+const maxWaitMs = 30_000;
+
+/** What an audit sink follows. It reads applied state, so it can delay no commit. */
+export async function readRecords(replica: Replica, request: ReadRecordsRequest): Promise<ReadRecordsResponse> {
+  const head = (): bigint => replica.state.records.newest?.sequence ?? 0n;
+  const current = (): boolean => replica.serving && replica.raft.leader !== undefined;
+  const wasCurrent = current();
+  const deadline = replica.now() + Math.min(request.waitMs, maxWaitMs);
+  await replica.until(() => current() !== wasCurrent || (replica.serving && head() > request.afterSequence), deadline);
+  if (!replica.serving) return create(ReadRecordsResponseSchema);
+  const { identity, state } = replica;
+  return create(ReadRecordsResponseSchema, {
+    clusterId: identity.clusterId,
+    generation: identity.generation,
+    records: recordsAfter(state, request.afterSequence, limits.pageRows),
+    headSequence: head(),
+    addresses: state.roster.members.map(({ address }) => address).filter(Boolean),
+    current: current(),
+  });
+}

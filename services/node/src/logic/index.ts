@@ -1,0 +1,5 @@
+export type * from "./ports.ts";
+export { type Backup, readBackup, restoreBackup } from "./recovery/backup.ts";
+export { type Rebuilt, type RecoveryPorts, readPeers, rebuild } from "./recovery/rebuild.ts";
+export { type Survey, survey } from "./recovery/survey.ts";
+export { defaultNodeSettings, startNode } from "./start.ts";

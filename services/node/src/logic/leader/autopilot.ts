@@ -1,0 +1,94 @@
+import type { Proposal, View } from "@quorate/api/internal/v1/control";
+import type { Member } from "@quorate/api/storage/v1/log";
+import { Reason } from "@quorate/api/v1/errors";
+import { automatic, reconcile } from "@quorate/policy";
+import { withMember } from "@quorate/state";
+import type { Introductions } from "../peers/introductions.ts";
+import type { Replica } from "../replica.ts";
+import type { Observer } from "../view.ts";
+import type { Changes } from "./changes.ts";
+
+/** In election timeouts: how long a voter must be healthy before leadership returns to its zone. */
+const steadyTimeouts = 5;
+
+/** What a leader does unasked: record new disks, end a pause in leases, and reconcile the roster. */
+export class Autopilot {
+  readonly #replica: Replica;
+  readonly #observer: Observer;
+  readonly #changes: Changes;
+  readonly #introductions: Introductions;
+
+  constructor(replica: Replica, observer: Observer, changes: Changes, introductions: Introductions) {
+    this.#replica = replica;
+    this.#observer = observer;
+    this.#changes = changes;
+    this.#introductions = introductions;
+  }
+
+  async run(): Promise<void> {
+    const replica = this.#replica;
+    while (!replica.stopped) {
+      if (await replica.until(() => replica.current, replica.now() + 60_000)) await this.#lead(replica.term);
+    }
+  }
+
+  /** Acts at once on a new roster or a learner that is ready. Thresholds of time are seen each heartbeat. */
+  async #lead(term: number): Promise<void> {
+    const replica = this.#replica;
+    const { heartbeatMs, electionMs } = replica.settings;
+    const since = replica.now();
+    while (replica.leads(term)) {
+      const seen = this.#news();
+      const view = this.#observer.view();
+      const proposal =
+        this.#noteDisk(view) ?? this.#endPause(view, since) ?? reconcile(view, steadyTimeouts * electionMs);
+      const refused = proposal !== undefined && (await this.#carryOut(proposal));
+      const news = (): boolean => !replica.leads(term) || (!refused && this.#news() !== seen);
+      await replica.until(news, replica.now() + (refused ? electionMs : heartbeatMs));
+    }
+  }
+
+  /** Says whether it was refused. */
+  async #carryOut(proposal: Proposal): Promise<boolean> {
+    const { ports, settings } = this.#replica;
+    const { command = "", target = "" } = proposal.change ?? {};
+    const attributes = { "quorate.member": settings.name, "quorate.target": target };
+    const span = command ? ports.tracer.root(`autopilot.${command}`, { always: true, attributes }) : undefined;
+    const deadline = this.#replica.now() + 5 * settings.electionMs;
+    const reply = await this.#changes.propose(proposal, span?.traceparent ?? "", deadline);
+    span?.end(reply.case === "refusal" ? Reason[reply.value.reason] : undefined);
+    return reply.case === "refusal";
+  }
+
+  #noteDisk(view: View): Proposal | undefined {
+    const { roster } = this.#replica.state;
+    for (const member of roster.members) {
+      if (member.disk !== "") continue;
+      const disk = this.#newDiskOf(member);
+      if (disk) return automatic(view, "", member.name, { roster: withMember(roster, { ...member, disk }) });
+      this.#introductions.greet(member);
+    }
+    return undefined;
+  }
+
+  #newDiskOf(member: Member): string | undefined {
+    return this.#observer.mismatch(member) ? undefined : this.#introductions.sightingOf(member)?.profile.identity?.disk;
+  }
+
+  #endPause(view: View, since: number): Proposal | undefined {
+    const { leasePauseMs } = this.#replica.state;
+    if (leasePauseMs === 0 || this.#replica.now() - since < leasePauseMs) return undefined;
+    return automatic(view, "resume-leases", "", { resumeLeases: true, detail: "the old leases have run out" });
+  }
+
+  /** Changes when there may be something new to do. */
+  #news(): number {
+    const { roster, rosterIndex } = this.#replica.state;
+    let ready = 0;
+    for (const member of roster.members) {
+      if (member.voter) continue;
+      if (member.disk === "" ? this.#newDiskOf(member) : this.#observer.isCaughtUp(member.name)) ready++;
+    }
+    return rosterIndex * 100 + ready;
+  }
+}

@@ -1,0 +1,151 @@
+import type { Proposal } from "@quorate/api/internal/v1/control";
+import type { Change } from "@quorate/api/storage/v1/log";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
+import { changesVoters, checkKeys } from "@quorate/policy";
+import type { Span } from "@quorate/runtime/ports";
+import { configurationOf, keyReused, limits, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
+import { nothing, type Reply, refused, retry, unknown } from "../answers.ts";
+import type { Introductions } from "../peers/introductions.ts";
+import type { Replica } from "../replica.ts";
+import { inTransition } from "../view.ts";
+import { checkQuorum, checkRoster } from "./guards.ts";
+import type { Proposer } from "./proposer.ts";
+
+/** One proposal on its way through the leader. */
+interface Attempt {
+  readonly proposal: Proposal;
+  readonly change: Change;
+  readonly term: number;
+  readonly deadline: number;
+  readonly span: Span;
+}
+
+/**
+ * Takes membership changes, an operator's and the autopilot's alike, one at a time: each is guarded
+ * and appended only when everything before it has applied.
+ */
+export class Changes {
+  readonly #replica: Replica;
+  readonly #proposer: Proposer;
+  readonly #introductions: Introductions;
+  #busy = false;
+  #lastAppended = { term: 0, index: 0 };
+
+  constructor(replica: Replica, proposer: Proposer, introductions: Introductions) {
+    this.#replica = replica;
+    this.#proposer = proposer;
+    this.#introductions = introductions;
+  }
+
+  async propose(proposal: Proposal, traceparent: string, deadline: number): Promise<Reply> {
+    const { ports, term, identity } = this.#replica;
+    const { change } = proposal;
+    if (!change) return refused(refuse("INVALID_REQUEST", "the proposal has no change"));
+    const attributes = { "quorate.member": identity.name, "quorate.command": change.command, "raft.term": term };
+    const span = ports.tracer.child("raft.propose", traceparent, attributes);
+    const reply = await this.#inTurn({ proposal, change, term, deadline, span });
+    span.end(reply.case === "refusal" ? Reason[reply.value.reason] : reply === unknown ? "OUTCOME_UNKNOWN" : undefined);
+    return reply;
+  }
+
+  async #inTurn(attempt: Attempt): Promise<Reply> {
+    const replica = this.#replica;
+    const free = (): boolean => !this.#busy && this.#settled();
+    while (!this.#overtaken(attempt) && !free()) {
+      await replica.until(() => this.#overtaken(attempt) || free(), attempt.deadline);
+    }
+    if (this.#overtaken(attempt)) return retry;
+    this.#busy = true;
+    try {
+      return await this.#run(attempt);
+    } finally {
+      this.#busy = false;
+      this.#proposer.paused = false;
+      replica.wake();
+    }
+  }
+
+  async #run(attempt: Attempt): Promise<Reply> {
+    const { proposal, change, span } = attempt;
+    const stored = proposal.dryRun ? undefined : storedReceipt(this.#replica.state, change.origin);
+    if (stored && stored.origin?.fingerprint !== change.origin?.fingerprint) return refused(keyReused);
+    if (stored?.receipt) return { case: "receipt", value: stored.receipt };
+
+    const guarding = this.#replica.ports.tracer.child("raft.guards", span.traceparent);
+    const refusal = await this.#guard(attempt);
+    guarding.end(refusal && Reason[refusal.reason]);
+    if (!this.#replica.leads(attempt.term)) return retry;
+    if (refusal) return refused(refusal);
+    if (this.#overtaken(attempt) || !this.#settled()) return retry;
+    if (proposal.dryRun) return nothing;
+    const timeMs = BigInt(Math.floor(this.#replica.ports.clock.wall()));
+    const data = this.#proposer.encode({ case: "change", value: { ...change, timeMs } }, span.traceparent);
+    return proposal.successor ? this.#handOver(attempt, data) : this.#append(attempt, data);
+  }
+
+  async #guard({ change, term, deadline }: Attempt): Promise<Refusal | undefined> {
+    const replica = this.#replica;
+    const { state, raft } = replica;
+    if (change.origin?.idempotencyKey && state.receipts.size >= limits.receipts && !change.roster) {
+      return refuse("OVERLOADED", `the ${limits.receipts} receipts kept for retries are all in use: retry later`);
+    }
+    const next = change.roster;
+    if (!next) return undefined;
+    const refusal = checkRoster(state, next) ?? (await checkQuorum(replica, this.#introductions, next, deadline));
+    const removed = state.roster.members.find(({ name }) => !memberOf(next, name));
+    if (refusal || !removed || memberOf(next, change.heir)) return refusal;
+    // An assignment that is in the log but not applied would otherwise slip past this check.
+    this.#proposer.paused = true;
+    const { lastIndex } = raft.state.log;
+    await replica.until(() => !replica.leads(term) || replica.applied >= lastIndex, deadline);
+    if (replica.applied < lastIndex) return refuse("NO_LEADER", "the leader cannot commit: see `quorate status`");
+    return checkKeys(removed.name, state.keysByHome.get(removed.name) ?? 0, "");
+  }
+
+  async #append({ change, term, deadline, span }: Attempt, data: Uint8Array): Promise<Reply> {
+    const replica = this.#replica;
+    const { raft, ports } = replica;
+    const { index } = change.roster ? raft.configure(configurationOf(change.roster), data) : raft.propose(data);
+    const startedAt = replica.now();
+    this.#lastAppended = { term, index };
+    this.#proposer.paused = false;
+    span.set({ "raft.index": index });
+    replica.wake();
+    const done = (): boolean =>
+      replica.applied >= index && raft.state.log.termAt(index) === term && !replica.state.nextRoster;
+    await replica.until(() => done() || (!replica.leads(term) && replica.applied >= raft.state.commit), deadline);
+    if (!done()) return unknown;
+    ports.measure("commit", replica.now() - startedAt);
+    const { command, target, origin } = change;
+    const about = { command, target, actor: origin?.actor ?? "", term, index, traceId: traceIdOf(span.traceparent) };
+    if (command) ports.log.info(about, "committed");
+    const receipt = storedReceipt(replica.state, origin)?.receipt;
+    return receipt ? { case: "receipt", value: receipt } : nothing;
+  }
+
+  /** The receipt is written by the successor, so all that this node can report is that it let go. */
+  async #handOver({ proposal, term, deadline }: Attempt, data: Uint8Array): Promise<Reply> {
+    const replica = this.#replica;
+    const transfer = replica.raft.transfer(proposal.successor, data);
+    replica.wake();
+    const ended = await replica.until(() => !replica.leads(term) || replica.raft.mayPropose, deadline);
+    if (transfer.told || !ended) return unknown;
+    if (!replica.leads(term)) return retry;
+    return refused(refuse("NODE_UNREACHABLE", `${proposal.successor} did not catch up in time to take over`));
+  }
+
+  #settled(): boolean {
+    const { current, raft, applied, term } = this.#replica;
+    const ownApplied = this.#lastAppended.term !== term || applied >= this.#lastAppended.index;
+    return current && raft.mayConfigure && applied >= raft.state.log.configurationIndex && ownApplied;
+  }
+
+  /** The proposal was reviewed against something that no longer holds. */
+  #overtaken({ proposal, change, term, deadline }: Attempt): boolean {
+    const replica = this.#replica;
+    const { roster, rosterIndex } = replica.state;
+    if (!replica.leads(term) || replica.now() >= deadline) return true;
+    if (replica.current && BigInt(rosterIndex) !== proposal.rosterIndex) return true;
+    return inTransition(replica) && changesVoters(roster, change.roster);
+  }
+}

@@ -1,0 +1,94 @@
+import { toBinary } from "@bufbuild/protobuf";
+import { type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
+import type { Entry } from "@quorate/raft";
+import { type Applied, isRefusal, refuse } from "@quorate/state";
+import { type Reply, refused, retry, unknown, withResults } from "../answers.ts";
+import type { Replica } from "../replica.ts";
+
+const maxPending = { entries: 8192, bytes: 32 << 20 };
+
+interface Waiter {
+  readonly term: number;
+  readonly settle: (reply: Reply) => void;
+}
+
+/** Appends ownership batches, and answers each when it applies or when nobody can say whether it will. */
+export class Proposer {
+  /** Holds batches back, while the leader looks at the state that they would change. */
+  paused = false;
+  readonly #replica: Replica;
+  readonly #waiters = new Map<number, Waiter>();
+  #pendingBytes = 0;
+  #term = 0;
+  #clock = { term: 0, offsetMs: 0 };
+
+  constructor(replica: Replica) {
+    this.#replica = replica;
+  }
+
+  encode(kind: Payload["kind"], traceparent = ""): Uint8Array {
+    const clockMs = BigInt(Math.floor(this.#clusterClock()));
+    return toBinary(PayloadSchema, { $typeName: "quorate.storage.v1.Payload", clockMs, traceparent, kind });
+  }
+
+  async write(batch: Uint8Array, traceparent: string, deadline: number): Promise<Reply> {
+    const replica = this.#replica;
+    const open = (): boolean => replica.raft.mayPropose && !this.paused;
+    while (replica.leads() && !open() && replica.now() < deadline) {
+      await replica.until(() => !replica.leads() || open(), deadline);
+    }
+    if (!replica.leads() || !open()) return retry;
+    const { raft, ports } = replica;
+    if (raft.state.log.lastIndex - replica.applied >= maxPending.entries || this.#pendingBytes >= maxPending.bytes) {
+      return refused(refuse("OVERLOADED", "the leader has too many commands pending: retry later"));
+    }
+    const span = ports.tracer.child("raft.propose", traceparent);
+    const { index, term } = raft.propose(this.encode({ case: "batch", value: batch }, span.traceparent));
+    const startedAt = replica.now();
+    span.set({ "quorate.member": replica.identity.name, "raft.term": term, "raft.index": index });
+    this.#waiters.get(index)?.settle(unknown);
+    this.#pendingBytes += batch.length;
+    replica.wake();
+    return new Promise((resolve) => {
+      const settle = (reply: Reply): void => {
+        this.#waiters.delete(index);
+        this.#pendingBytes -= batch.length;
+        cancel();
+        if (reply !== unknown) ports.measure("commit", replica.now() - startedAt);
+        span.end(reply === unknown ? "OUTCOME_UNKNOWN" : undefined);
+        resolve(reply);
+      };
+      const cancel = ports.clock.after(deadline - startedAt, () => settle(unknown));
+      this.#waiters.set(index, { term, settle });
+    });
+  }
+
+  applied({ index, term }: Entry, { answer }: Applied): void {
+    const waiter = this.#waiters.get(index);
+    if (!waiter) return;
+    if (waiter.term !== term) waiter.settle(unknown);
+    else if (Array.isArray(answer)) waiter.settle(withResults(answer));
+    else waiter.settle(isRefusal(answer) ? refused(answer) : unknown);
+  }
+
+  /** The next leader may commit what this one appended, even what this one has since truncated. */
+  turned(): void {
+    const replica = this.#replica;
+    if (replica.leads(this.#term)) return;
+    this.#term = replica.term;
+    for (const [index, waiter] of this.#waiters) {
+      const willApply = replica.serving && index <= replica.raft.state.commit;
+      if (!willApply && !replica.leads(waiter.term)) waiter.settle(unknown);
+    }
+  }
+
+  /** Goes on from where the state's clock stands, at the pace of this leader's monotonic clock. */
+  #clusterClock(): number {
+    const { term, state } = this.#replica;
+    const now = this.#replica.now();
+    if (this.#clock.term !== term || now + this.#clock.offsetMs < state.clockMs) {
+      this.#clock = { term, offsetMs: state.clockMs - now };
+    }
+    return now + this.#clock.offsetMs;
+  }
+}

@@ -1,0 +1,50 @@
+import { create } from "@bufbuild/protobuf";
+import { type Notice, NoticeSchema } from "@quorate/api/internal/v1/control";
+import type { Introductions } from "./peers/introductions.ts";
+import type { Replica } from "./replica.ts";
+import { inTransition } from "./view.ts";
+
+/** Tells listeners, and the log, when this node's standing changes. */
+export class Notices {
+  readonly #replica: Replica;
+  readonly #introductions: Introductions;
+  readonly #listeners = new Set<(notice: Notice) => void>();
+  #last: readonly unknown[] = [];
+  #leader: string | undefined;
+
+  constructor(replica: Replica, introductions: Introductions) {
+    this.#replica = replica;
+    this.#introductions = introductions;
+  }
+
+  subscribe(listener: (notice: Notice) => void): () => void {
+    this.#listeners.add(listener);
+    listener(this.#notice());
+    return () => this.#listeners.delete(listener);
+  }
+
+  turned(): void {
+    const replica = this.#replica;
+    const { identity, term, state, raft } = replica;
+    const now = [identity, term, raft.leader, state.roster, inTransition(replica), this.#introductions.problem];
+    if (now.every((value, at) => value === this.#last[at])) return;
+    this.#last = now;
+    if (raft.leader && raft.leader !== this.#leader)
+      replica.ports.log.info({ leader: raft.leader, term }, "new leader");
+    this.#leader = raft.leader;
+    const notice = this.#notice();
+    for (const listener of this.#listeners) listener(notice);
+  }
+
+  #notice(): Notice {
+    const replica = this.#replica;
+    return create(NoticeSchema, {
+      profile: this.#introductions.profile,
+      term: BigInt(replica.term),
+      leading: replica.leads(),
+      roster: replica.state.roster,
+      rosterIndex: BigInt(replica.state.rosterIndex),
+      inTransition: inTransition(replica),
+    });
+  }
+}

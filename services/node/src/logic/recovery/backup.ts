@@ -1,0 +1,84 @@
+import { create } from "@bufbuild/protobuf";
+import { sizeDelimitedDecodeStream, sizeDelimitedEncode } from "@bufbuild/protobuf/wire";
+import { IdentitySchema } from "@quorate/api/storage/v1/identity";
+import { type BackupFrame, BackupFrameSchema, type Snapshot } from "@quorate/api/storage/v1/snapshot";
+import { type State, toPages } from "@quorate/state";
+import { confirmLeadership } from "../leader/confirm.ts";
+import type { Replica } from "../replica.ts";
+import { baseOf, Checksum, checkFormat, SnapshotReader, snapshotFormat } from "../snapshots/format.ts";
+import { checkOwner, type RecoveryOrder, type RecoveryPorts, waiting } from "./rebuild.ts";
+
+/** The state as of now, encoded a chunk at a time while the node goes on. */
+export async function backup(replica: Replica): Promise<AsyncIterable<Uint8Array> | undefined> {
+  const { settings, ports } = replica;
+  if (!(await confirmLeadership(replica, replica.now() + 2 * settings.electionMs))) return undefined;
+  const { identity } = replica;
+  const base = { ...replica.raft.state.log.baseAt(replica.applied), configuration: undefined };
+  const pages = toPages(replica.state, settings.snapshotChunkRows);
+  const frame = (kind: BackupFrame["kind"]): Uint8Array =>
+    sizeDelimitedEncode(BackupFrameSchema, create(BackupFrameSchema, { kind }));
+  return (async function* frames(): AsyncGenerator<Uint8Array> {
+    const checksum = new Checksum();
+    yield frame({ case: "format", value: snapshotFormat });
+    for (const page of pages) {
+      checksum.add(page);
+      yield frame({ case: "chunk", value: page });
+      await new Promise<void>((resolve) => ports.clock.soon(resolve));
+    }
+    yield frame({ case: "snapshot", value: checksum.describe("", identity, base) });
+  })();
+}
+
+export interface Backup {
+  readonly snapshot: Snapshot;
+  readonly state: State;
+}
+
+/** Reads a backup file to its end. Throws unless it is whole. */
+export async function readBackup(
+  bytes: AsyncIterable<Uint8Array>,
+  path: string,
+  onChunk?: (data: Uint8Array, number: number) => Promise<void>,
+): Promise<Backup> {
+  const reader = new SnapshotReader();
+  const frames = sizeDelimitedDecodeStream(BackupFrameSchema, bytes)[Symbol.asyncIterator]();
+  const next = (): Promise<BackupFrame["kind"] | undefined> =>
+    frames.next().then(
+      (frame) => (frame.done ? undefined : frame.value.kind),
+      () => undefined,
+    );
+  let frame = await next();
+  if (frame?.case !== "format") throw new Error(`${path} is not a Quorate backup`);
+  checkFormat(path, frame.value);
+  for (frame = await next(); frame?.case === "chunk"; frame = await next()) {
+    await onChunk?.(frame.value, reader.chunks);
+    reader.add(frame.value);
+  }
+  const state = frame?.case === "snapshot" ? reader.finish(frame.value) : undefined;
+  if (frame?.case !== "snapshot" || !state)
+    throw new Error(`${path} is damaged or cut short: its checksum does not match`);
+  return { snapshot: frame.value, state };
+}
+
+/** Leaves an empty disk as a rebuilt node's, holding the backup's state. */
+export async function restoreBackup(
+  { disk, random }: RecoveryPorts,
+  order: RecoveryOrder & { readonly bytes: AsyncIterable<Uint8Array>; readonly path: string },
+): Promise<Backup> {
+  const stored = await disk.load();
+  checkOwner(stored, order.name);
+  if (stored.identity?.clusterId) throw new Error("the data directory is not empty: restore into a new one");
+  const snapshotId = random.id();
+  const read = await readBackup(order.bytes, order.path, (data, number) =>
+    disk.commit({ chunk: { snapshotId, number, data } }),
+  );
+  const { snapshot, state } = read;
+  const last = baseOf(snapshot);
+  const origin = create(IdentitySchema, { clusterId: snapshot.clusterId, generation: snapshot.generation });
+  await disk.commit({
+    identity: waiting(origin, order, { state, last, uncommitted: 0, disk: random.id() }),
+    addSnapshot: { ...snapshot, id: snapshotId },
+    hardState: { term: last.term, vote: "", commit: last.index },
+  });
+  return read;
+}

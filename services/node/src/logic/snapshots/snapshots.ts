@@ -1,0 +1,136 @@
+import { create } from "@bufbuild/protobuf";
+import { ChunkSchema, type Fetch } from "@quorate/api/internal/v1/peer";
+import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
+import { type Entry, type Identity, invariant, sizeOf } from "@quorate/raft";
+import { toPages } from "@quorate/state";
+import type { DiskBatch } from "@quorate/storage/disk";
+import type { Links } from "../peers/links.ts";
+import type { Link } from "../ports.ts";
+import type { Replica } from "../replica.ts";
+import { fetchSnapshot } from "./fetch.ts";
+import { baseOf } from "./format.ts";
+import { storeChunks } from "./store.ts";
+
+/** Two, so that damage to the newest is survivable; more while a member still needs an older one. */
+const kept = { least: 2, most: 4 };
+/** A snapshot that keeps being fetched from its start may be damaged, so a new one is taken. */
+const maxFetches = 8;
+
+/** Takes, serves and installs a node's snapshots, one job at a time. */
+export class Snapshots {
+  readonly #replica: Replica;
+  readonly #links: Links;
+  /** Newest first. */
+  #usable: readonly Snapshot[];
+  #garbage: readonly Snapshot[];
+  #logBytes = 0;
+  #fetches = 0;
+  #busy = false;
+
+  constructor(replica: Replica, links: Links, usable: readonly Snapshot[], unusable: readonly Snapshot[]) {
+    this.#replica = replica;
+    this.#links = links;
+    this.#usable = usable;
+    this.#garbage = unusable;
+  }
+
+  applied(entry: Entry): void {
+    this.#logBytes += sizeOf(entry);
+  }
+
+  turned(): void {
+    const replica = this.#replica;
+    if (this.#busy || !replica.serving) return;
+    const { wanted } = replica.raft.state;
+    // Waiting for a log as large as the state keeps the cost of snapshots in proportion to the writes.
+    const due = this.#logBytes > Math.max(replica.settings.snapshotLogBytes, Number(this.#usable[0]?.bytes ?? 0));
+    if (!wanted && !due && this.#fetches < maxFetches) return;
+    this.#busy = true;
+    const job = wanted ? this.#fetch(wanted.from, wanted.index) : this.#take();
+    replica.spawn(job.then(() => (this.#busy = false)));
+  }
+
+  async serve({ id, index, chunk }: Fetch, link: Link, to: Identity): Promise<void> {
+    const snapshot = this.#usable.find((usable) => usable.index === index);
+    if (chunk === 0 && snapshot) this.#fetches++;
+    const data = snapshot && (await this.#replica.ports.disk.readChunk(snapshot.id, chunk));
+    this.#links.send(link, to, { case: "chunk", value: create(ChunkSchema, data ? { id, snapshot, data } : { id }) });
+  }
+
+  /** Makes a snapshot, whose chunks are stored, the only one. `install` then gives the write for it. */
+  replaceAll(snapshot: Snapshot): void {
+    this.#garbage = [...this.#garbage, ...this.#usable];
+    this.#usable = [snapshot];
+    this.#logBytes = 0;
+  }
+
+  install(): DiskBatch {
+    return this.#addNewest(Number.POSITIVE_INFINITY);
+  }
+
+  async #take(): Promise<void> {
+    const replica = this.#replica;
+    const { raft, identity, settings, ports } = replica;
+    const base = raft.state.log.baseAt(replica.applied);
+    const pages = toPages(replica.state, settings.snapshotChunkRows);
+    this.#logBytes = 0;
+    this.#fetches = 0;
+    const snapshot = await storeChunks(ports.disk, this.#whileRunning(pages), {
+      id: ports.random.id(),
+      identity,
+      base,
+    });
+    if (!(await this.#logIsDurable(base.index))) return;
+    const all = [snapshot, ...this.#usable];
+    let count = kept.least;
+    while (count < kept.most && Number(all[count - 1]?.index ?? 0) > raft.oldestNeeded) count++;
+    this.#usable = all.slice(0, count);
+    this.#garbage = [...this.#garbage, ...all.slice(count)];
+    const through = all.length > 1 ? Number(this.#usable.at(-1)?.index) : 0;
+    await ports.disk.commit(this.#addNewest(through));
+    raft.compact(base, through);
+    ports.log.info({ index: base.index, bytes: Number(snapshot.bytes) }, "took a snapshot");
+  }
+
+  async #fetch(from: Identity, index: number): Promise<void> {
+    const replica = this.#replica;
+    const { raft, ports } = replica;
+    const fetched = await fetchSnapshot(replica, this.#links, { from, index, link: () => this.#links.from(from.name) });
+    if (!fetched) {
+      await replica.until(() => false, replica.now() + replica.settings.heartbeatMs);
+      return;
+    }
+    const base = baseOf(fetched.snapshot);
+    invariant(base.index === index, "a fetched snapshot is the one asked for");
+    if (!replica.serving || !raft.restore(base)) {
+      if (!replica.stopped) await ports.disk.commit({ dropSnapshots: [fetched.snapshot.id] });
+      return;
+    }
+    this.replaceAll(fetched.snapshot);
+    replica.state = fetched.state;
+    replica.applied = index;
+    replica.wake();
+    if (await this.#logIsDurable(index)) ports.log.info({ index, from: from.name }, "installed a snapshot");
+  }
+
+  /** An entry can apply before this node has stored it, and a snapshot must not get ahead of the log. */
+  async #logIsDurable(index: number): Promise<boolean> {
+    const replica = this.#replica;
+    const durable = (): boolean => replica.raft.state.outbox.durableIndex >= index;
+    while (!replica.stopped && !durable()) await replica.until(durable, replica.now() + 60_000);
+    return !replica.stopped;
+  }
+
+  #addNewest(compactThrough: number): DiskBatch {
+    const dropSnapshots = this.#garbage.map(({ id }) => id);
+    this.#garbage = [];
+    return { dropSnapshots, addSnapshot: this.#usable[0], compactThrough };
+  }
+
+  *#whileRunning(pages: Iterable<Uint8Array>): Generator<Uint8Array> {
+    for (const page of pages) {
+      if (this.#replica.stopped) return;
+      yield page;
+    }
+  }
+}
