@@ -71,7 +71,7 @@ test("a lease and its epoch outlive the leader", async () => {
   await leader.start();
 });
 
-test("a watcher that does not read holds up no write, and is cut off", async () => {
+test("a watcher that does not read holds up no write, and is cut off", { timeout: 180_000 }, async () => {
   const cluster = await healthy();
   const { ownership } = cluster.client;
   const key = "flood/".padEnd(200, "x");

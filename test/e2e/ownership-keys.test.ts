@@ -185,9 +185,13 @@ test("a Python client generated from the protos holds a lease and reads the rost
 
   const out = join(cluster().dir, "python");
   mkdirSync(out);
-  const protos = readdirSync(join(repositoryRoot, "proto/quorate/v1")).map((name) => `proto/quorate/v1/${name}`);
-  const generate = ["-m", "grpc_tools.protoc", "-Iproto", `--python_out=${out}`, `--grpc_python_out=${out}`, ...protos];
-  await run(python, generate, { cwd: repositoryRoot });
+  // The compiler inside Debian's grpc_tools is too old to parse `optional`, so buf does the parsing.
+  const parsed = join(out, "protos.binpb");
+  await run("node_modules/.bin/buf", ["build", "--as-file-descriptor-set", "-o", parsed], { cwd: repositoryRoot });
+  const protos = readdirSync(join(repositoryRoot, "proto/quorate/v1")).map((name) => `quorate/v1/${name}`);
+  const protoc = "import sys, grpc_tools.protoc as p; sys.exit(p.main(sys.argv))";
+  const flags = [`--descriptor_set_in=${parsed}`, "--python_out=.", "--grpc_python_out=."];
+  await run(python, ["-c", protoc, ...flags, ...protos], { cwd: out });
   const env = { ...process.env, PYTHONPATH: out, QUORATE_URL: cluster().url, QUORATE_TOKEN: cluster().token };
   const { stdout } = await run(python, ["examples/python/lease.py"], { cwd: repositoryRoot, env });
   expect(stdout).toMatch(
