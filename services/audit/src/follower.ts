@@ -174,9 +174,9 @@ export class Follower {
       .filter(({ sequence, hash }) => this.#store.rows("WHERE sequence = ? AND hash = ?", sequence, hash).length === 0)
       .map(({ traceId, spanId, term, index, sequence }) =>
         tracer.child("audit.store", `00-${traceId}-${spanId}-01`, {
-          term: Number(term),
-          index: Number(index),
-          sequence: Number(sequence),
+          "raft.term": Number(term),
+          "raft.index": Number(index),
+          "audit.sequence": Number(sequence),
         }),
       );
     const fresh = extendChain(this.#store, records);
