@@ -54,6 +54,8 @@ export class Recorder {
       return;
     }
     this.#log.info(refusal, "command refused");
+    // Nodes that start before the bootstrap ask many times a second, which would bury the first real records.
+    if (refusal.command === "join" && refusal.detail === "NOT_BOOTSTRAPPED") return;
     this.#report({ ...refusal, result: "refused" });
   }
 }
