@@ -70,7 +70,7 @@ async function showCatchUp(client: Client, name: string, signal: AbortSignal): P
     await sleep(pollMs, undefined, { signal });
     const { members } = await client.membership.getStatus({}, { signal });
     const member = members.find((each) => each.name === name.trim().toLowerCase());
-    if (member?.role !== Role.LEARNER) continue;
+    if (member?.role !== Role.LEARNER || member.health === Health.HEALTHY) continue;
     const behind = `${count(member.lag, "entry", "entries")} behind`;
     const line = `waiting for ${member.name}: ${words(Health[member.health])}, ${behind}`;
     if (line !== shown && !signal.aborted) progress(line);
