@@ -1,5 +1,6 @@
 import type { Introduction } from "@quorate/api/internal/v1/peer";
 import type { Identity, Peer, Recovery } from "@quorate/api/storage/v1/identity";
+import { sameAddress } from "@quorate/policy";
 import { beginGeneration, configurationOf, recoveredRoster, toPages } from "@quorate/state";
 import type { Introductions } from "../peers/introductions.ts";
 import type { Links } from "../peers/links.ts";
@@ -8,6 +9,7 @@ import { type Fetched, fetchSnapshot } from "../snapshots/fetch.ts";
 import { baseOf } from "../snapshots/format.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import { storeChunks } from "../snapshots/store.ts";
+import { countEntries } from "./survey.ts";
 import { furthest, nextGeneration, type Survivor, whyWait } from "./survivors.ts";
 
 /**
@@ -29,6 +31,12 @@ export class Convergence {
 
   async run(): Promise<void> {
     const replica = this.#replica;
+    const { name, address } = replica.settings;
+    const listed = replica.identity.recovery?.peers.find((peer) => peer.name === name)?.address;
+    // Not an error, since a proxy or another name may lead here. A lone survivor would never notice a typo.
+    if (listed && !sameAddress(listed, address)) {
+      replica.ports.log.warn({ listed, address }, "the peers file gives this node another address than it advertises");
+    }
     while (replica.identity.recovery && !replica.stopped) {
       await this.#attempt(replica.identity.recovery);
       await replica.until(() => !replica.identity.recovery, replica.now() + replica.settings.heartbeatMs);
@@ -81,7 +89,7 @@ export class Convergence {
     const roster = recoveredRoster(state, recovery.peers, diskOf);
     const position = { index: Number(offered.lastIndex) + 1, term: Number(offered.lastTerm) + 1 };
     const head = state.records.newest;
-    const detail = `from ${source.peer.name}, with ${offered.uncommitted} entries past its commit index; continues record ${head?.sequence} (${head?.hash})`;
+    const detail = `from ${source.peer.name}, with ${countEntries(offered.uncommitted)} past its commit index; continues record ${head?.sequence} (${head?.hash})`;
     const span = tracer.root("recovery.found", {
       always: true,
       attributes: { "quorate.member": replica.identity.name },

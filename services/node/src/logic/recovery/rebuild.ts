@@ -6,7 +6,7 @@ import type { World } from "@quorate/runtime/ports";
 import { type State, toPages } from "@quorate/state";
 import type { Disk, Stored } from "@quorate/storage/disk";
 import { storeChunks } from "../snapshots/store.ts";
-import { type Survey, survey } from "./survey.ts";
+import { countEntries, type Survey, survey } from "./survey.ts";
 
 export interface RecoveryPorts extends Pick<World, "random" | "log"> {
   readonly disk: Disk;
@@ -65,7 +65,7 @@ export async function rebuild(
   });
   log.warn(
     { lastIndex: last.index, uncommitted },
-    `rebuilt from the peers file, replaying ${uncommitted} entries past the commit index: acknowledged changes that no listed node holds are lost, and changes never acknowledged may appear`,
+    `rebuilt from the peers file, replaying ${countEntries(uncommitted)} past the commit index: acknowledged changes that no listed node holds are lost, and changes never acknowledged may appear`,
   );
   return { survey: found, copy };
 }

@@ -58,3 +58,7 @@ export async function survey(disk: Disk, log: Logger): Promise<Survey> {
     unusableSnapshots: unusable.length,
   };
 }
+
+export function countEntries(count: number | bigint): string {
+  return `${count} ${Number(count) === 1 ? "entry" : "entries"}`;
+}
