@@ -124,7 +124,7 @@ test("each recent record gets one span under the span that proposed it", async (
   expect(rig.spans[0]).toEqual({
     name: "audit.store",
     parent: `00-${old[1].traceId}-${old[1].spanId}-01`,
-    attributes: { term: 1, index: 4, sequence: 2 },
+    attributes: { "raft.term": 1, "raft.index": 4, "audit.sequence": 2 },
   });
 });
 
