@@ -76,6 +76,7 @@ test("a token that makes no sense is refused in one line, and the file is unchan
     create("x", "--scope", "ownership:all"),
     create("x", "--scope", "administration:read", "--prefix", "a/"),
     create("x", "--scope", "ownership:read", "--expires", "2001-01-01"),
+    create("x", "--scope", "ownership:read", "--expires", "2999-02-31"),
   ]);
   for (const { status, stdout, stderr } of results) {
     expect(status).not.toBe(0);

@@ -83,7 +83,11 @@ function parseExpiry(text: string): string {
 }
 
 function timeOf(text: string): number {
-  if (/^\d{4}-/.test(text)) return /^[\d-]{10}(T.+(Z|[+-]\d\d:\d\d))?$/.test(text) ? Date.parse(text) : Number.NaN;
+  if (/^\d{4}-/.test(text)) {
+    // Date.parse takes 31 February as March, and a time with no offset as local.
+    const day = /^([\d-]{10})(T.+(Z|[+-]\d\d:\d\d))?$/.exec(text)?.[1] ?? "";
+    return new Date(day).toJSON()?.startsWith(day) ? Date.parse(text) : Number.NaN;
+  }
   // Durations elsewhere feed timers, and so stop at 24 days.
   const days = /^(\d{1,4})d$/.exec(text)?.[1];
   return Date.now() + (days ? Number(days) * parseDuration("1d") : parseDuration(text));

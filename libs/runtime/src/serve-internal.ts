@@ -15,6 +15,7 @@ import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { type Credentials, type Role, roleOf } from "./credentials.ts";
 import { guardHandler } from "./guard-handler.ts";
 import { type Listener, listenGracefully } from "./listen.ts";
+import { reportBadInput } from "./report-bad-input.ts";
 import type { Runtime } from "./runtime.ts";
 import { addStandardServices } from "./standard-services.ts";
 
@@ -73,6 +74,7 @@ export async function serveInternal(
       const session = "stream" in request ? request.stream.session : undefined;
       return createContextValues().set(callerRole, session && callers.get(session));
     },
+    interceptors: [reportBadInput],
     acceptCompression: [],
     shutdownSignal: stopping.signal,
   });

@@ -20,6 +20,7 @@ import type { OpenCalls } from "./open-calls.ts";
 import type { Recorder } from "./recorder.ts";
 import { ruleOf } from "./rules.ts";
 import { envelopeBytes, sizeLimitOf, upTo } from "./size-limit.ts";
+import { untilAborted } from "./until-aborted.ts";
 
 export interface GateParts {
   readonly world: World;
@@ -119,8 +120,7 @@ export class Gate {
     let failed = false;
     let first = true;
     try {
-      for await (const message of messages) {
-        if (!endsItself) call.signal.throwIfAborted();
+      for await (const message of endsItself ? messages : untilAborted(messages, call.signal)) {
         if (first) this.#stampGeneration(call);
         first = false;
         yield message;
