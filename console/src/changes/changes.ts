@@ -1,5 +1,5 @@
 import type { Effect, GetStatusResponse, Receipt } from "@quorate/api/v1/membership";
-import { type Member, Promotion } from "@quorate/api/v1/roster";
+import { Health, type Member, Promotion } from "@quorate/api/v1/roster";
 import { isVoter } from "../cluster/members.ts";
 import type { Session } from "../session.ts";
 import type { Field, Values } from "../shared/form.tsx";
@@ -90,5 +90,6 @@ export function changesFor(member: Member, status: GetStatusResponse): Change[] 
       api.removeMember({ name, keysTo, belowTarget: Boolean(belowTarget), ...terms }),
   };
   if (!isVoter(member)) return [promote, remove];
-  return [replace, demote, remove, ...(status.leader === name ? [] : [transfer])];
+  const canLead = status.leader !== name && member.health === Health.HEALTHY;
+  return [replace, demote, remove, ...(canLead ? [transfer] : [])];
 }

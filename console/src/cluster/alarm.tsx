@@ -14,8 +14,7 @@ export function Alarm({ live: { status, failure } }: { live: LiveStatus }): VNod
       <strong>Quorum lost</strong>
       <p>Fewer than a majority of the voters answer. Nothing can commit, removals included.</p>
       <p>
-        Bring voters back if you can. If they are gone for good, follow the runbook in <code>docs/recovery.md</code>,
-        which starts with <code>quorate recover inspect</code>.
+        Bring voters back if you can. If they are gone for good, follow the runbook in <code>docs/recovery.md</code>.
       </p>
     </div>
   );

@@ -14,7 +14,9 @@ import { TransitionView } from "./transition.tsx";
 export function ClusterPage({ status, connected }: { status: GetStatusResponse; connected: boolean }): VNode {
   const { caller } = useSession();
   const [change, setChange] = useState<Change>();
-  const { policy, members, warnings, quorumLost } = status;
+  const { policy, members, quorumLost } = status;
+  // The alarm already says so.
+  const warnings = status.warnings.filter((warning) => !warning.startsWith("the quorum is lost"));
   const fixed = status.authority?.staticRoster;
   const onChange = caller.scopes.includes("administration:write") && !fixed && !quorumLost ? setChange : undefined;
   const transition = status.transition ?? status.lastChange;
@@ -22,7 +24,7 @@ export function ClusterPage({ status, connected }: { status: GetStatusResponse; 
     <>
       <div class={connected ? "stack" : "stack outdated"}>
         <Headline status={status} />
-        {warnings.length > 0 && !quorumLost && (
+        {warnings.length > 0 && (
           <ul class="notice warn" aria-label="Warnings">
             {warnings.map((warning) => (
               <li key={warning}>{warning}</li>

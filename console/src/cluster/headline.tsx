@@ -7,7 +7,7 @@ function verdictOf({ authority, quorumLost, stale, failureTolerance }: GetStatus
   if (authority?.staticRoster) return ["A static roster", "none"];
   if (quorumLost) return ["No quorum", "bad"];
   if (stale) return ["Waiting for a leader", "warn"];
-  if (failureTolerance === 0) return ["No voter can fail", "warn"];
+  if (failureTolerance === 0) return ["No voter to spare", "warn"];
   return [`${count(failureTolerance, "voter")} can fail`, "good"];
 }
 
@@ -20,7 +20,6 @@ export function Headline({ status }: { status: GetStatusResponse }): VNode {
     Leader: status.leader || "none",
     Term: status.term,
     "Roster version": status.rosterVersion,
-    "Commit index": status.commitIndex,
   };
   return (
     <section class="panel headline">
