@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { hashRecord } from "@quorate/state";
 import { gapRows, skipGaps } from "./chain.ts";
+import { hiddenAmong } from "./index-check.ts";
 import { largestInteger, type Row, sealOf, toRecord } from "./row.ts";
 import type { Store } from "./store.ts";
 
@@ -57,16 +58,18 @@ export async function inspect(store: Store, signal?: AbortSignal): Promise<Inspe
     return undefined;
   }
 
-  function check(row: Row): Fault | undefined {
+  function check(row: Row, hidden: boolean): Fault | undefined {
     const sealed = sealOf(row) === row.seal;
     if (row.sequence <= 0n) {
-      if (!sealed) offChain ??= { sequence: 0n, problem: `row ${row.id}, which is outside the chain, was changed` };
+      if (!sealed || hidden)
+        offChain ??= { sequence: 0n, problem: `row ${row.id}, which is outside the chain, was changed` };
       return undefined;
     }
     const bad = (what: string): Fault => ({ sequence: row.sequence, problem: `record ${row.sequence} ${what}` });
     const missing = missingBefore(row.sequence > found.end ? found.end + 1n : row.sequence);
     if (missing) return missing;
     if (!sealed || hashRecord(toRecord(row)) !== row.hash) return bad("was changed or moved");
+    if (hidden) return bad("is missing from a search index");
     if (row.lost !== 0n) {
       if (row.generation >= state.generation) return bad("is marked as lost, but no recovery came after it");
       if (++found.lostCount <= listLimit) found.lost.push(row);
@@ -83,8 +86,9 @@ export async function inspect(store: Store, signal?: AbortSignal): Promise<Inspe
   }
 
   for await (const rows of inSequence(store, signal)) {
+    const hidden = hiddenAmong(store, rows);
     for (const row of rows) {
-      found.fault = check(row);
+      found.fault = check(row, hidden.has(row.id));
       if (found.fault) return found;
     }
   }

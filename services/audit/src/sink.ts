@@ -3,6 +3,7 @@ import { Code, ConnectError, type ServiceImpl } from "@connectrpc/connect";
 import type { SinkService } from "@quorate/api/internal/v1/audit";
 import type { Record } from "@quorate/api/v1/audit";
 import { Conditions } from "@quorate/runtime/conditions";
+import Sqlite from "better-sqlite3";
 import { Follower, type FollowerPorts } from "./follower.ts";
 import { Reports } from "./reports.ts";
 import { listRecords, recordsAfter, votersAt } from "./search.ts";
@@ -63,19 +64,19 @@ export function createSink(store: Store, settings: SinkSettings, ports: Follower
 
     async list({ request, head }) {
       await follower.reach(head, searchWaitMs);
-      return { response: request && listRecords(store, request) };
+      return { response: request && (await reading(() => listRecords(store, request))) };
     },
 
     async voters({ request, head }) {
       await follower.reach(head, searchWaitMs);
-      return { response: votersAt(store, request?.time) };
+      return { response: await reading(() => votersAt(store, request?.time)) };
     },
 
     async verify({ head }, { signal }) {
       const leave = enterVerify();
       try {
         await follower.reach(head, verifyWaitMs, true);
-        return { response: await verifyChain(store, cluster, head, signal) };
+        return { response: await reading(() => verifyChain(store, cluster, head, signal)) };
       } finally {
         leave();
       }
@@ -106,6 +107,16 @@ export function createSink(store: Store, settings: SinkSettings, ports: Follower
     },
   };
   return { handlers, follower };
+}
+
+/** Names the cause if the database is damaged, which the caller would otherwise take for a sink that is down. */
+async function reading<T>(read: () => T | Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof Sqlite.SqliteError)) throw error;
+    throw new ConnectError(`the audit sink's database cannot be read: ${error.message}`, Code.DataLoss);
+  }
 }
 
 /** Lets `limit` callers in at a time. Entering gives the function with which to leave. */

@@ -91,6 +91,22 @@ test.each([
   expect(await rig.verify(recovered)).toMatchObject({ intact: false, problem: expect.stringMatching(problem) });
 });
 
+test("a record that was taken out of a search index is found", async () => {
+  const rig = await filled();
+  await rig.tamper((database) => {
+    database.unsafeMode().exec(`
+      DROP INDEX by_actor;
+      CREATE INDEX by_actor ON records (actor, time) WHERE sequence != 7;
+      PRAGMA writable_schema = ON;
+      UPDATE sqlite_schema SET sql = 'CREATE INDEX by_actor ON records (actor, time)' WHERE name = 'by_actor';
+    `);
+  });
+  expect(await rig.list({ filter: { actor: "admin" } })).toHaveLength(9);
+  expect(await rig.verify(chain)).toMatchObject({ intact: false, firstBadSequence: 7n });
+  await rig.tamper("DROP INDEX by_time");
+  await expect(rig.verify(chain)).rejects.toThrow("database cannot be read: no such index");
+});
+
 test("an edited denial is found", async () => {
   const rig = await filled();
   await rig.sink.report({ id: "1", records: [{ actor: "reader", result: "denied" }] });
