@@ -3,7 +3,7 @@
 export interface Clock {
   /** Milliseconds on a monotonic clock. */
   now(): number;
-  /** Milliseconds since 1970. */
+  /** Whole milliseconds since 1970. */
   wall(): number;
   /** Runs once after a delay. The function returned cancels it. */
   after(ms: number, run: () => void): () => void;

@@ -12,7 +12,7 @@ export async function found(replica: Replica, change: Change, traceparent: strin
   if (!blank || change.roster?.members[0]?.disk !== identity.disk) return retry;
   const attributes = { "quorate.member": identity.name, "raft.term": 1, "raft.index": 1 };
   const span = ports.tracer.child("raft.propose", traceparent, attributes);
-  const value = { ...change, timeMs: BigInt(Math.floor(ports.clock.wall())) };
+  const value = { ...change, timeMs: BigInt(ports.clock.wall()) };
   const payload = create(PayloadSchema, { traceparent: span.traceparent, kind: { case: "change", value } });
   const configuration = configurationOf(change.roster);
   const entries = [{ index: 1, term: 1, data: toBinary(PayloadSchema, payload), configuration }];

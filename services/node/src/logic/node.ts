@@ -11,7 +11,7 @@ import { Notices } from "./notices.ts";
 import { Introductions } from "./peers/introductions.ts";
 import { Links } from "./peers/links.ts";
 import { Mailroom } from "./peers/mailroom.ts";
-import type { Node, NodeGauges } from "./ports.ts";
+import type { Inspectable, Node, NodeGauges } from "./ports.ts";
 import { backup } from "./recovery/backup.ts";
 import { Convergence } from "./recovery/convergence.ts";
 import type { Replica } from "./replica.ts";
@@ -19,7 +19,7 @@ import { Snapshots } from "./snapshots/snapshots.ts";
 import { Observer } from "./view.ts";
 
 /** Joins the parts of a node around its replica, and sets them going. */
-export function assembleNode(replica: Replica, usable: readonly Snapshot[], unusable: readonly Snapshot[]): Node {
+export function assembleNode(replica: Replica, usable: readonly Snapshot[], unusable: readonly Snapshot[]): Node & Inspectable {
   const links = new Links(replica);
   const introductions = new Introductions(replica, links);
   const snapshots = new Snapshots(replica, links, usable, unusable);
@@ -52,6 +52,7 @@ export function assembleNode(replica: Replica, usable: readonly Snapshot[], unus
   replica.spawn(new Convergence(replica, links, introductions, snapshots).run());
 
   return {
+    replica,
     receive: (envelope, link) => replica.guarded(() => mailroom.receive(envelope, link)),
     disconnected: (link) => replica.guarded(() => mailroom.disconnected(link)),
     async call(call) {

@@ -4,6 +4,7 @@ import type { Chunk, Fetch, Hello, Introduction } from "@quorate/api/internal/v1
 import type { Message, Timing } from "@quorate/raft";
 import type { World } from "@quorate/runtime/ports";
 import type { Disk } from "@quorate/storage/disk";
+import type { Replica } from "./replica.ts";
 
 /** The `Envelope` of peer.proto, with Raft's messages in the form that the core uses. */
 export interface Envelope {
@@ -101,4 +102,9 @@ export interface NodeGauges {
   /** Only a leader knows these two. */
   readonly failureTolerance: number | undefined;
   readonly lag: ReadonlyMap<string, number>;
+}
+
+/** What the simulator looks at, after each step, to check its invariants. */
+export interface Inspectable {
+  readonly replica: Readonly<Pick<Replica, "identity" | "raft" | "state" | "applied" | "serving">>;
 }

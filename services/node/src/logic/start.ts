@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { assembleNode } from "./node.ts";
-import type { Node, NodePorts, NodeSettings } from "./ports.ts";
+import type { Inspectable, Node, NodePorts, NodeSettings } from "./ports.ts";
 import { checkOwner, readPeers, rebuild } from "./recovery/rebuild.ts";
 import { Replica } from "./replica.ts";
 import { loadState } from "./snapshots/store.ts";
@@ -15,7 +15,7 @@ export const defaultNodeSettings = {
 } satisfies Partial<NodeSettings>;
 
 /** Rejects, with one line for the operator, if the data directory cannot be used as it is. */
-export async function startNode(settings: NodeSettings, ports: NodePorts): Promise<Node> {
+export async function startNode(settings: NodeSettings, ports: NodePorts): Promise<Node & Inspectable> {
   const { disk, peersFile, random, log } = ports;
   const { name, snapshotChunkRows } = settings;
   const peersText = await peersFile.read();

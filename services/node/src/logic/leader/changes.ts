@@ -78,7 +78,7 @@ export class Changes {
     if (refusal) return refused(refusal);
     if (this.#overtaken(attempt) || !this.#settled()) return retry;
     if (proposal.dryRun) return nothing;
-    const timeMs = BigInt(Math.floor(this.#replica.ports.clock.wall()));
+    const timeMs = BigInt(this.#replica.ports.clock.wall());
     const data = this.#proposer.encode({ case: "change", value: { ...change, timeMs } }, span.traceparent);
     return proposal.successor ? this.#handOver(attempt, data) : this.#append(attempt, data);
   }

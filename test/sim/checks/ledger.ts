@@ -1,0 +1,141 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import { BatchSchema, type Change } from "@quorate/api/storage/v1/log";
+import type { Record } from "@quorate/api/v1/audit";
+import type { Entry } from "@quorate/raft";
+import { addPage, apply, emptyState, payloadOf, type State, toPages, traceIdOf } from "@quorate/state";
+import type { World } from "../world/world.ts";
+import { describeResult, Model } from "./model.ts";
+import { checkChange } from "./policy-rules.ts";
+import { must, show } from "./violation.ts";
+
+/** Cheap enough to compare after every step. The whole state is compared at the end of a run. */
+export function summaryOf(state: State): string {
+  const { epoch, revision, records, keys, grants, keptSize, receipts, rosterIndex, clockMs, waiters, nextRoster } =
+    state;
+  const sizes = `${keys.size} ${grants.size} ${keptSize} ${receipts.size} ${waiters} ${state.retiredDisks.size}`;
+  return `${epoch} ${revision} ${records.length} ${sizes} ${rosterIndex} ${clockMs} ${nextRoster !== undefined}`;
+}
+
+/** The committed log of one generation, as first seen on any node, and what it adds up to. */
+export class Ledger {
+  /** By index. */
+  readonly entries: Entry[] = [];
+  readonly summaries: string[] = [summaryOf(emptyState())];
+  readonly model = new Model();
+  state = emptyState();
+  /** The record that completed each command, by actor and idempotency key. */
+  readonly completions = new Map<string, Record>();
+  /** The trace IDs of attempts that took effect. */
+  readonly effective = new Set<string>();
+  readonly #formerDisks = new Set<string>();
+  readonly #world: World;
+  readonly #refused: ReadonlySet<string>;
+
+  constructor(world: World, refused: ReadonlySet<string>) {
+    this.#world = world;
+    this.#refused = refused;
+  }
+
+  get index(): number {
+    return this.summaries.length - 1;
+  }
+
+  add(entry: Entry): void {
+    const { state, model } = this;
+    const payload = payloadOf(entry);
+    const { kind } = payload;
+    const attempt = traceIdOf(payload.traceparent);
+    const joint = (entry.configuration?.outgoing.length ?? 0) > 0;
+    const { roster: before, records } = state;
+    const head = records.newest;
+    const { answer } = apply(state, entry, payload);
+    this.entries[entry.index] = entry;
+    this.summaries.push(summaryOf(state));
+    model.index = entry.index;
+    model.clockMs = Math.max(model.clockMs, Number(payload.clockMs));
+
+    if (kind.case === "batch") {
+      const batch = fromBinary(BatchSchema, kind.value);
+      const fresh = model.batch(attempt, batch);
+      if (!fresh) this.#world.reached("a retried batch was in the log twice");
+      if (!batch.withdraw) this.#tookEffect(attempt);
+      if (Array.isArray(answer) && !batch.withdraw) {
+        const [got, wanted] = [answer.map(describeResult).join(), model.results.get(attempt)?.join()];
+        const invariant = fresh ? "ownership follows the sequential model" : "a retry takes effect once";
+        must(got === wanted, invariant, () => `${show(batch.commands)} gave ${got}, not ${wanted}`);
+      }
+    } else if (kind.case === "expiry") {
+      for (const { name, stamp } of kind.value.leases) {
+        this.#world.reached(model.expire(name, Number(stamp)) ? "a lease expired" : "an expiry lost to a renewal");
+      }
+    } else if (kind.case === "change") {
+      const next = kind.value.roster?.members.map(({ name }) => name);
+      if (next) model.homes = joint ? model.homes.filter((name) => next.includes(name)) : next;
+      if (!joint) this.#changed(before, kind.value, records.newest === head ? undefined : records.newest);
+    }
+    must(state.epoch === model.epoch, "epochs are those of the sequential model", () => `at index ${entry.index}`);
+    must(
+      state.grants.size === model.leases.size,
+      "leases are those of the sequential model",
+      () => `at index ${entry.index}`,
+    );
+  }
+
+  /** Goes on from the founder's state, once it has been found to be the furthest survivor's. */
+  recover(founded: State): void {
+    const record = founded.records.newest;
+    const keys = (state: State) => show(state.keys.freeze().flat());
+    const continues = record?.command === "recover" && record.previousHash === this.state.records.newest?.hash;
+    must(continues && keys(founded) === keys(this.state), "a recovery continues from the furthest survivor");
+    must(
+      founded.rosterIndex === this.index + 1,
+      "a recovery continues from the furthest survivor",
+      () => "by its index",
+    );
+    this.state = emptyState();
+    for (const page of toPages(founded, 1000)) addPage(this.state, page);
+    this.summaries.push(summaryOf(founded));
+    this.model.index = this.index;
+    this.model.homes = founded.roster.members.map(({ name }) => name);
+    this.model.recover(founded.generation);
+    this.#checkHomes();
+  }
+
+  #changed(before: State["roster"], change: Change, record: Record | undefined): void {
+    const { model, state } = this;
+    checkChange(before, change, this.#formerDisks);
+    for (const { name, disk } of before.members) {
+      const now = state.roster.members.find((member) => member.name === name);
+      if (disk && now?.disk !== disk) this.#formerDisks.add(disk);
+      if (now || !change.heir || ![...model.keys.values()].some(({ owner }) => owner === name)) continue;
+      model.bequeath(name, change.heir);
+      this.#world.reached("keys went to an heir");
+    }
+    this.#checkHomes();
+    const longest = state.roster.policy?.maxLeaseTtl;
+    model.maxLeaseMs = longest ? durationMs(longest) : 0;
+    if (change.resumeLeases) model.resume();
+    if (!record) return;
+    const automatic = record.actor === "system:autopilot" ? "automatic " : "";
+    if (record.result === "committed" && !change.partial)
+      this.#world.reached(`${automatic}${record.command} committed`);
+    if (change.partial || !change.origin?.idempotencyKey) return;
+    const id = `${change.origin.actor} ${change.origin.idempotencyKey}`;
+    must(!this.completions.has(id), "a command has one audit record", () => show(record));
+    this.completions.set(id, record);
+    this.#tookEffect(record.traceId);
+  }
+
+  #tookEffect(attempt: string): void {
+    must(!this.#refused.has(attempt), "a command reported as not committed never appears", () => `trace ${attempt}`);
+    this.effective.add(attempt);
+  }
+
+  #checkHomes(): void {
+    for (const [key, { owner }] of this.model.keys) {
+      const housed = this.state.roster.members.some(({ name }) => name === owner);
+      must(housed, "no key is orphaned", () => `${key} is at home on ${owner}`);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { Buffer } from "node:buffer";
+import { Promotion } from "@quorate/api/v1/roster";
+import { hashRecord, type State, toPages } from "@quorate/state";
+import type { World } from "../world/world.ts";
+import { hasQuorum } from "./raft-checks.ts";
+import type { Referee } from "./referee.ts";
+import { must } from "./violation.ts";
+
+export const patienceMs = 30_000;
+
+export function isLed({ leader }: World): boolean {
+  return leader?.replica?.raft.established === true;
+}
+
+/** Wiped disks may have left a configuration with no quorum, which only a recovery gets past. */
+export function quorumMayBeGone(world: World, { ledger }: Referee): boolean {
+  const intact = new Set(world.hosts.filter((host) => !host.destroyed).map((host) => host.platter.identity?.disk));
+  const committed = ledger.entries.findLast((entry) => entry?.configuration);
+  const appended = world.hosts.flatMap(({ replica }) => replica?.raft.state.log.configurationEntry ?? []);
+  return [committed, ...appended.filter((entry) => entry.index >= (committed?.index ?? 0))].some(
+    (entry) => entry?.configuration && !hasQuorum(entry.configuration, (disk) => intact.has(disk)),
+  );
+}
+
+/** What must come about once the faults and the load have stopped. */
+export async function checkSettles(world: World, referee: Referee): Promise<void> {
+  const eventually = async (what: string, holds: () => unknown) => must(await world.within(patienceMs, holds), what);
+  const members = () =>
+    referee.ledger.state.roster.members.flatMap((member) => {
+      const host = world.hostAt(member.address);
+      return host?.replica && host.replica.identity.disk === member.disk ? [{ member, replica: host.replica }] : [];
+    });
+  await eventually("a leader is elected", () => isLed(world));
+  await eventually("no joint configuration remains", () => !referee.ledger.state.nextRoster);
+  await eventually("every member catches up", () =>
+    members().every(({ replica }) => replica.applied === referee.ledger.index),
+  );
+
+  const { state } = referee.ledger;
+  const bytes = (of: State) => Buffer.concat([...toPages(of, 1000)]);
+  const wanted = bytes(state);
+  for (const { member, replica } of members()) {
+    must(bytes(replica.state).equals(wanted), "states are equal at equal index", () => `${member.name}, in full`);
+  }
+  for (const [at, record] of state.records.slice().entries()) {
+    const linked = record.sequence === BigInt(at + 1) && record.previousHash === (state.records.at(at - 1)?.hash ?? "");
+    must(linked && record.hash === hashRecord(record), "the audit chain has no gap or repeat", () => `at ${at + 1}`);
+  }
+
+  await eventually("ready learners are promoted up to the target", () => {
+    const { roster } = referee.ledger.state;
+    const { promotion, targetVoters = 0, requireZoneTolerance } = roster.policy ?? {};
+    const full = roster.members.filter(({ voter, reseating }) => voter || reseating).length >= targetVoters;
+    const waiting = members().some(({ member }) => !member.voter && !member.held);
+    const live = members().filter(({ member }) => member.voter).length;
+    const safe = 2 * live > roster.members.filter(({ voter }) => voter).length;
+    return promotion !== Promotion.AUTOMATIC || requireZoneTolerance || full || !waiting || !safe;
+  });
+}

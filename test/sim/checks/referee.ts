@@ -1,0 +1,112 @@
+import type { Platter } from "../world/disk.ts";
+import type { Host, Running } from "../world/host.ts";
+import type { World } from "../world/world.ts";
+import { Ledger } from "./ledger.ts";
+import { RaftChecks, type Seen } from "./raft-checks.ts";
+import { must } from "./violation.ts";
+
+/** Sees everything, and knows what is true: the committed log, and what each client was told. */
+export class Referee {
+  /** The trace IDs of attempts that were reported as not committed. */
+  readonly refused = new Set<string>();
+  /** Until when, in true time, somebody believes that it holds each lease. */
+  readonly beliefs = new Map<string, { holder: string; until: number }>();
+  /** Every disk that there has been, by its ID. */
+  readonly platters = new Map<string, Platter>();
+  readonly #world: World;
+  readonly #generations = new Map<bigint, RaftChecks>();
+  #current: RaftChecks;
+  /** From a disaster until the new generation is founded: what it must be founded on. */
+  #expected: Ledger | undefined;
+
+  constructor(world: World) {
+    this.#world = world;
+    this.#current = this.#begin(1n, new Ledger(world, this.refused));
+    world.onStart.push((host, running) => this.#watch(host, running));
+    world.network.tap = (host, envelope) => {
+      try {
+        this.#generations.get(envelope.generation)?.sent(host, envelope);
+      } catch (error) {
+        world.scheduler.fail(error);
+      }
+    };
+  }
+
+  get ledger(): Ledger {
+    return this.#current.ledger;
+  }
+
+  /** How many terms of this generation have had a leader. */
+  get terms(): number {
+    return this.#current.terms;
+  }
+
+  get recovering(): boolean {
+    return this.#expected !== undefined;
+  }
+
+  notCommitted(attempt: string): void {
+    must(
+      !this.ledger.effective.has(attempt),
+      "a command reported as not committed never appears",
+      () => `trace ${attempt}`,
+    );
+    this.refused.add(attempt);
+  }
+
+  believe(lease: string, holder: string, until: number): void {
+    this.#checkFree(lease, holder);
+    this.beliefs.set(lease, { holder, until });
+  }
+
+  /** The next generation must continue from everything on this disk, committed or not. */
+  expectRecoveryFrom(platter: Platter): void {
+    const ledger = new Ledger(this.#world, this.refused);
+    const first = platter.entries[0]?.index ?? platter.last.index + 1;
+    for (const entry of [...this.ledger.entries.slice(1, first), ...platter.entries]) ledger.add(entry);
+    if (ledger.index < this.ledger.index) this.#world.reached("a recovery lost committed entries");
+    if (ledger.index > this.ledger.index) this.#world.reached("a recovery replayed entries that never committed");
+    this.#expected = ledger;
+  }
+
+  #begin(generation: bigint, ledger: Ledger): RaftChecks {
+    ledger.model.onLeaseChange = (lease) => this.#checkFree(lease, "the log");
+    const checks = new RaftChecks(this.#world, ledger, this.platters);
+    this.#generations.set(generation, checks);
+    return checks;
+  }
+
+  #checkFree(lease: string, taker: string): void {
+    const belief = this.beliefs.get(lease);
+    const free = !belief || belief.holder === taker || belief.until <= this.#world.now;
+    must(
+      free,
+      "a lease never ends while its holder may believe in it",
+      () => `${taker} took ${lease} from ${belief?.holder}`,
+    );
+  }
+
+  #watch(host: Host, { process, node }: Running): void {
+    if (!node) return;
+    const { replica } = node;
+    let watched: { raft: unknown; seen: Seen } | undefined;
+    process.stepped = () => {
+      const { identity, raft, state } = replica;
+      this.platters.set(identity.disk, host.platter);
+      if (identity.supersededBy) this.#world.reached("an omitted member was shut out");
+      if (identity.recovery || identity.clusterId === "") return;
+      if (!this.#generations.has(identity.generation)) {
+        must(this.#expected, "a recovery founds one generation", () => host.name);
+        must(identity.generation > this.ledger.state.epoch, "epochs never repeat or fall", () => "after a recovery");
+        this.#expected.recover(state);
+        this.#current = this.#begin(identity.generation, this.#expected);
+        this.#expected = undefined;
+      }
+      if (watched?.raft !== raft) {
+        const blank = { term: 0, commit: 0, applied: -1, last: undefined, configuration: undefined, role: "follower" };
+        watched = { raft, seen: { ...blank, snapshotIndex: raft.state.snapshot.index } };
+      }
+      this.#generations.get(identity.generation)?.stepped(host.name, replica, watched.seen);
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import { hasQuorum } from "./checks/raft-checks.ts";
+import type { Referee } from "./checks/referee.ts";
+import { must } from "./checks/violation.ts";
+import type { Host } from "./world/host.ts";
+import type { World } from "./world/world.ts";
+
+const holdsState = ({ platter }: Host) => platter.hardState.commit > 0 && !platter.identity?.retired;
+
+/**
+ * Stops every node, gives up some for good, and recovers the rest with a peers file while crashing
+ * them. Says whether there was anything to recover from.
+ */
+export async function recover(world: World, referee: Referee, share: number): Promise<boolean> {
+  const { random, hosts } = world;
+  const usable = hosts.filter(holdsState);
+  if (usable.length === 0) return false;
+  const anchor = random.pick(usable);
+  const listed = hosts.filter((host) => host === anchor || random.chance(share));
+  world.note("operator", `recovers ${listed.map((host) => host.name).join(", ")}`);
+  for (const host of hosts) {
+    host.crash();
+    host.destroyed = !listed.includes(host);
+    if (!host.destroyed && !holdsState(host)) host.wipe();
+  }
+  const survivors = listed.filter(holdsState).map(({ platter }) => platter);
+  const [furthest] = survivors.toSorted((a, b) => b.last.term - a.last.term || b.last.index - a.last.index);
+  if (survivors.some((platter) => !furthest.holds(platter.last))) world.reached("survivors had conflicting logs");
+  referee.expectRecoveryFrom(furthest);
+
+  const voter = random.pick(listed);
+  const peers = listed.map((host) => ({
+    id: host.name,
+    address: host.address,
+    non_voter: host !== voter && random.chance(0.25),
+  }));
+  for (const host of listed) host.platter.peersFile = JSON.stringify(peers);
+  await Promise.all(listed.map((host) => startAndCrash(world, host)));
+  const entered = () => listed.every(({ platter }) => !platter.peersFile && !platter.identity?.recovery);
+  must(await world.within(60_000, entered), "the survivors converge");
+  letOneReturn(
+    world,
+    hosts.filter((host) => host.destroyed && holdsState(host)),
+  );
+  return true;
+}
+
+async function startAndCrash(world: World, host: Host): Promise<void> {
+  const { random } = world;
+  await world.sleep(random.scale(1, 300));
+  for (let crashes = random.pick([0, 0, 1, 3]); crashes > 0; crashes--) {
+    host.start();
+    await world.sleep(random.scale(world.options.diskMs, 300));
+    if (host.platter.peersFile || host.platter.identity?.recovery) world.reached("a node crashed during its recovery");
+    host.crash();
+  }
+  host.start();
+}
+
+/** An omitted member that turns out to be alive, though with no quorum of its own. */
+function letOneReturn(world: World, omitted: readonly Host[]): void {
+  const host = world.random.pick(omitted);
+  const { entries = [], snapshots = [], identity } = host?.platter ?? {};
+  const configurations = [...entries, ...snapshots.map((snapshot) => snapshot.configuration)].flatMap(
+    (entry) => entry?.configuration ?? [],
+  );
+  if (!host || configurations.some((configuration) => hasQuorum(configuration, (disk) => disk === identity?.disk)))
+    return;
+  host.destroyed = false;
+  host.start();
+}

@@ -1,0 +1,142 @@
+import type { Host } from "./world/host.ts";
+import type { World } from "./world/world.ts";
+
+type Fault = (world: World, host: Host, lastsMs: number) => void;
+
+const later = (world: World, ms: number, undo: () => void) => void world.scheduler.after(ms, undo);
+
+function partition(what: string, cut: (world: World, host: Host) => void): Fault {
+  return (world, host, lastsMs) => {
+    world.note(host.name, what);
+    cut(world, host);
+    later(world, lastsMs, () => {
+      world.note("network", "heals");
+      world.network.heal();
+    });
+  };
+}
+
+/** Each run draws its own few of these. */
+export const faults: Record<string, Fault> = {
+  kill(world, host, lastsMs) {
+    host.crash();
+    later(world, lastsMs, () => host.start());
+  },
+  powerLoss(world, host, lastsMs) {
+    host.crash(true);
+    later(world, lastsMs, () => host.start());
+  },
+  blackout(world, _, lastsMs) {
+    for (const host of world.random.some(world.hosts, 0.7)) faults.kill(world, host, lastsMs / 8);
+  },
+  restart(world, host, lastsMs) {
+    world.spawn(host.stop().then(() => later(world, lastsMs / 4, () => host.start())));
+  },
+  pause(world, host, lastsMs) {
+    const process = host.running?.process;
+    world.note(host.name, `is paused for ${Math.round(lastsMs)} ms`);
+    process?.pause();
+    later(world, lastsMs, () => process?.resume());
+  },
+  isolation: partition("is cut off from the other nodes", ({ network, hosts }, { address }) =>
+    network.separate(
+      [address],
+      hosts.map((host) => host.address),
+    ),
+  ),
+  split: partition("is on one side of a split", ({ network, places, random }, { address }) => {
+    const side = [address, ...random.some(places, 0.35)];
+    network.separate(
+      side,
+      places.filter((place) => !side.includes(place)),
+    );
+  }),
+  oneWay: partition("can only hear, or only speak", ({ network, places, random }, { address }) => {
+    const mute = random.chance(0.5);
+    for (const place of places) network.cut(mute ? address : place, mute ? place : address);
+  }),
+  partial: partition("loses some of its links", ({ network, places, random }, { address }) =>
+    network.separate([address], random.some(places, 0.6)),
+  ),
+  flap(world, host) {
+    for (const place of world.random.some(world.places))
+      if (place !== host.address) world.network.reset(host.address, place);
+    world.note(host.name, "has connections reset");
+  },
+  slowDisk(world, host, lastsMs) {
+    host.diskMs = world.random.scale(5, 200);
+    world.note(host.name, `has a disk that takes ${Math.round(host.diskMs)} ms`);
+    later(world, lastsMs, () => {
+      host.diskMs = world.options.diskMs;
+    });
+  },
+  stuckDisk(world, host, lastsMs) {
+    world.note(host.name, `has a disk that hangs for ${Math.round(lastsMs)} ms`);
+    host.diskStuckUntil = world.now + lastsMs;
+  },
+  fullDisk(world, host, lastsMs) {
+    world.note(host.name, "has a full disk");
+    host.diskFull = true;
+    later(world, lastsMs, () => {
+      host.diskFull = false;
+      host.start();
+    });
+  },
+  wipe(world, host, lastsMs) {
+    const { roster } = world.leader?.replica?.state ?? {};
+    const intact = roster?.members.filter(
+      ({ voter, address, disk }) => voter && world.hostAt(address)?.platter.identity?.disk === disk,
+    );
+    const voters = roster?.members.filter(({ voter }) => voter).length ?? 0;
+    // It usually spares the quorum. If a change in flight makes it fatal after all, the run ends in a recovery.
+    if (2 * ((intact?.length ?? 0) - 1) <= voters || host.platter.identity?.recovery || host.platter.peersFile) return;
+    host.wipe();
+    later(world, lastsMs / 4, () => host.start());
+  },
+  damagedSnapshot(world, host, lastsMs) {
+    host.crash();
+    const { snapshots, chunks } = host.platter;
+    const stored = snapshots.length > 1 && !damaged.has(host.platter) ? chunks.get(snapshots[0].id) : undefined;
+    if (stored?.[0]) {
+      stored[0] = stored[0].map((byte, at) => (at === 3 ? byte ^ 1 : byte));
+      damaged.add(host.platter);
+      world.reached("a node started from its older snapshot");
+    }
+    later(world, lastsMs / 4, () => host.start());
+  },
+};
+
+/** Damage to both snapshots of a disk is not survivable, so each disk suffers it once. */
+const damaged = new WeakSet<object>();
+
+/** Strikes until told to stop: at random, and by preference the leader in the middle of a change. */
+export async function strike(
+  world: World,
+  kinds: readonly string[],
+  pauseMs: number,
+  active: () => boolean,
+): Promise<void> {
+  const { random } = world;
+  const changing = () => {
+    const raft = world.leader?.replica?.raft;
+    return raft !== undefined && raft.state.log.configurationIndex > raft.state.commit;
+  };
+  while (kinds.length > 0) {
+    await world.sleep(pauseMs * random.scale(0.1, 3));
+    if (random.chance(0.4)) await world.within(pauseMs / 2, changing, 3 * world.network.latencyMs);
+    if (!active()) return;
+    const host = (random.chance(0.55) && world.leader) || random.pick(world.hosts);
+    faults[random.pick(kinds)](world, host, random.scale(50, 4000));
+  }
+}
+
+export function heal(world: World): void {
+  world.note("world", "the faults stop");
+  Object.assign(world.network, { loss: 0, duplication: 0, straggling: 0 });
+  world.network.heal();
+  for (const host of world.hosts) {
+    Object.assign(host, { diskMs: world.options.diskMs, diskStuckUntil: 0, diskFull: false });
+    host.running?.process.resume();
+    host.start();
+  }
+}

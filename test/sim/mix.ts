@@ -1,0 +1,42 @@
+import { defaultNodeSettings } from "@quorate/node/logic";
+import { faults } from "./faults.ts";
+import type { Random } from "./world/random.ts";
+
+export type Mix = ReturnType<typeof drawMix>;
+
+/** Everything that makes one seed's run unlike another's, apart from its timing. */
+export function drawMix(random: Random) {
+  const sometimes = (low: number, high: number) => (random.chance(0.4) ? random.scale(low, high) : 0);
+  /** Besides the usual storm: one follower's link flapping and nothing else, or one voter dead for long. */
+  const weather = random.chance(0.04) ? "flapping" : random.chance(0.02) ? "long outage" : "storm";
+  const storm = weather === "storm";
+  return {
+    weather,
+    hosts: random.pick(storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5]),
+    settings: {
+      ...defaultNodeSettings,
+      heartbeatMs: random.pick([100, 200]),
+      snapshotLogBytes: random.pick([2000, 6000, 20_000, 1e9]),
+      snapshotChunkRows: random.pick([8, 64]),
+    },
+    diskMs: random.scale(0.2, 8),
+    drift: random.pick([0, 0.02]),
+    network: {
+      latencyMs: random.scale(0.2, 15),
+      loss: storm ? sometimes(0.005, 0.2) : 0,
+      duplication: storm ? sometimes(0.005, 0.1) : 0,
+      straggling: storm ? sometimes(0.005, 0.1) : 0,
+    },
+    durationMs: { storm: random.between(4000, 10_000), flapping: 4000, "long outage": 12_000 }[weather] as number,
+    faults: storm ? random.some(Object.keys(faults), random.between(0.15, 0.6)) : [],
+    faultPauseMs: random.scale(200, 1500),
+    administrators: storm ? random.integer(1, 4) : 0,
+    administratorPauseMs: random.scale(200, 1200),
+    keyClients: random.integer(0, 3),
+    holders: random.pick([0, 0, 2, 3]),
+    clientPauseMs: random.scale(80, 600),
+    watcher: random.chance(0.2),
+    joining: random.chance(0.5),
+    disaster: storm && random.chance(0.12),
+  };
+}

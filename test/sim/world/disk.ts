@@ -1,0 +1,78 @@
+import type { Identity } from "@quorate/api/storage/v1/identity";
+import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
+import type { Entry, HardState } from "@quorate/raft";
+import type { Disk, DiskBatch } from "@quorate/storage/disk";
+
+/** What survives a crash. */
+export class Platter {
+  identity: Identity | undefined;
+  hardState: HardState = { term: 0, vote: "", commit: 0 };
+  entries: Entry[] = [];
+  snapshots: Snapshot[] = [];
+  readonly chunks = new Map<string, Uint8Array[]>();
+  peersFile: string | undefined;
+
+  get last(): { index: number; term: number } {
+    const { index, term } = this.entries.at(-1) ?? this.snapshots[0] ?? { index: 0, term: 0 };
+    return { index: Number(index), term: Number(term) };
+  }
+
+  holds({ index, term }: { index: number; term: number }): boolean {
+    if (index <= (this.snapshots[0]?.index ?? 0)) return true;
+    return this.entries[index - (this.entries[0]?.index ?? 0)]?.term === term;
+  }
+
+  write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: DiskBatch): void {
+    this.identity = identity ?? this.identity;
+    this.hardState = hardState ?? this.hardState;
+    if (chunk) {
+      const chunks = this.chunks.get(chunk.snapshotId) ?? [];
+      chunks[chunk.number] = chunk.data;
+      this.chunks.set(chunk.snapshotId, chunks);
+    }
+    for (const id of dropSnapshots ?? []) this.chunks.delete(id);
+    if (dropSnapshots) this.snapshots = this.snapshots.filter(({ id }) => !dropSnapshots.includes(id));
+    if (addSnapshot) this.snapshots = [addSnapshot, ...this.snapshots];
+    if (compactThrough) this.entries = this.entries.filter(({ index }) => index > compactThrough);
+    if (!entries?.[0]) return;
+    while ((this.entries.at(-1)?.index ?? 0) >= entries[0].index) this.entries.pop();
+    this.entries.push(...entries);
+  }
+
+  copy(): Platter {
+    const { identity, hardState, snapshots } = this;
+    const copy = Object.assign(new Platter(), { identity, hardState, snapshots, entries: [...this.entries] });
+    for (const [id, chunks] of this.chunks) copy.chunks.set(id, [...chunks]);
+    return copy;
+  }
+}
+
+export interface Drive {
+  /** Runs the work after the disk's delay, in order, and then settles. After a crash, neither happens. */
+  perform<Result>(work: () => Result): Promise<Result>;
+  isFull(): boolean;
+}
+
+export function openDisk(platter: Platter, drive: Drive): Disk {
+  for (const id of platter.chunks.keys()) {
+    if (!platter.snapshots.some((snapshot) => snapshot.id === id)) platter.chunks.delete(id);
+  }
+  let failed = false;
+  return {
+    load: () =>
+      drive.perform(() => ({ identity: platter.identity, hardState: platter.hardState, snapshots: platter.snapshots })),
+    readEntries: (after) => drive.perform(() => platter.entries.filter(({ index }) => index > after)),
+    readChunk: (id, number) => drive.perform(() => platter.chunks.get(id)?.[number]),
+    copyAside: () => drive.perform(() => "a copy"),
+    commit: (batch) =>
+      drive.perform(() => {
+        failed ||= drive.isFull();
+        if (failed) throw new DiskFull();
+        platter.write(batch);
+      }),
+  };
+}
+
+export class DiskFull extends Error {
+  override readonly message = "the disk is full";
+}

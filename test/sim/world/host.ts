@@ -1,0 +1,134 @@
+import { type Inspectable, type Link, type Node, type NodePorts, startNode } from "@quorate/node/logic";
+import { DiskFull, openDisk, Platter } from "./disk.ts";
+import { Process, type Skew } from "./scheduler.ts";
+import type { World } from "./world.ts";
+
+export interface Running {
+  readonly process: Process;
+  /** Absent until it has started. */
+  node?: Node & Inspectable;
+}
+
+/** A machine with one address and one disk, which may be running a node. */
+export class Host {
+  name: string;
+  readonly address: string;
+  readonly zone: string;
+  platter = new Platter();
+  running: Running | undefined;
+  diskMs: number;
+  diskStuckUntil = 0;
+  diskFull = false;
+  /** It is gone for good, and nothing restarts it. */
+  destroyed = false;
+  readonly #world: World;
+  readonly #skew: Skew;
+
+  constructor(world: World, number: number) {
+    this.#world = world;
+    this.name = `n${number}`;
+    this.address = `host${number}:7000`;
+    this.zone = ["east", "west", "north"][number % 3] as string;
+    this.diskMs = world.options.diskMs;
+    this.#skew = world.skew();
+  }
+
+  get replica() {
+    return this.running?.node?.replica;
+  }
+
+  start(): void {
+    if (this.running || this.destroyed) return;
+    const world = this.#world;
+    const running: Running = { process: new Process(world.scheduler, this.#skew) };
+    this.running = running;
+    const { name, address, zone } = this;
+    const ports = this.#ports(running);
+    startNode({ ...world.options.settings, name, address, zone, softwareVersion: "sim" }, ports).then((node) => {
+      running.node = node;
+      world.started(this, running);
+    }, ports.fail);
+  }
+
+  /** Whatever was not yet durable is lost. */
+  crash(silently = false): void {
+    const { running } = this;
+    if (!running) return;
+    this.#world.note(this.name, silently ? "loses power" : "is killed");
+    running.process.alive = false;
+    this.running = undefined;
+    this.#world.network.died(running.process, silently);
+  }
+
+  async stop(): Promise<void> {
+    const { running } = this;
+    this.#world.note(this.name, "is asked to stop");
+    await running?.node?.stop().catch(() => undefined);
+    if (this.running === running) this.crash();
+  }
+
+  wipe(name = this.name): void {
+    this.crash();
+    this.#world.note(this.name, `is wiped, to come back as ${name}`);
+    this.platter = new Platter();
+    this.name = name;
+  }
+
+  #ports(running: Running): NodePorts {
+    const world = this.#world;
+    const { platter } = this;
+    const links = new Map<string, Link>();
+    const perform = this.#queue(running.process);
+    return {
+      ...world.portsFor(this.name, running.process),
+      disk: openDisk(platter, { perform, isFull: () => this.diskFull }),
+      network: {
+        dial: (address) => {
+          const link =
+            links.get(address) ??
+            world.network.dial(this, address, (closed) => {
+              links.delete(address);
+              running.node?.disconnected(closed);
+            });
+          links.set(address, link);
+          return link;
+        },
+      },
+      peersFile: {
+        path: "peers.json",
+        read: () => perform(() => platter.peersFile),
+        retire: () =>
+          perform(() => {
+            platter.peersFile = undefined;
+          }),
+      },
+      certificateExpiry: () => 0,
+      measure: () => {},
+      fail: (error) => {
+        if (!(error instanceof DiskFull)) return world.scheduler.fail(error);
+        world.reached("a node stopped on a failed write");
+        if (this.running === running) this.crash();
+      },
+    };
+  }
+
+  /** A write becomes durable a moment before the node hears so, and a crash can fall in between. */
+  #queue(process: Process) {
+    const { scheduler, random } = this.#world;
+    let busyUntil = 0;
+    return <Result>(work: () => Result) =>
+      new Promise<Result>((resolve, reject) => {
+        const takes = this.diskMs * random.between(0.5, 1.5);
+        busyUntil = Math.max(busyUntil, scheduler.now, this.diskStuckUntil) + takes;
+        scheduler.after(busyUntil - takes / 4 - scheduler.now, () => {
+          if (!process.alive) return;
+          try {
+            const result = work();
+            scheduler.after(takes / 4, () => resolve(result), process);
+          } catch (error) {
+            scheduler.after(takes / 4, () => reject(error), process);
+          }
+        });
+      });
+  }
+}
