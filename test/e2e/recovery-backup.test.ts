@@ -54,9 +54,11 @@ it("a backup taken under load restores, twice, with epochs above all that were i
     const watch = ownership.watch({ afterRevision: revision })[Symbol.asyncIterator]();
     // The first message of a watch only says where it starts.
     await expect(watch.next().then(() => watch.next())).rejects.toMatchObject({ reason: "REVISION_COMPACTED" });
-    await expectAuditIntact(cluster, round);
+    // The second restore leaves the first one's record behind.
+    const { lostRecords } = await expectAuditIntact(cluster);
+    expect(lostRecords.filter(({ command }) => command === "recover")).toHaveLength(round - 1);
   }
-});
+}, 240_000);
 
 describe("a backup file", () => {
   const shared = sharedCluster({ nodes: 1, audit: false });

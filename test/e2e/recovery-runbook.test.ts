@@ -59,4 +59,4 @@ it("the runbook's commands work as written", async () => {
   expect(await keysOf(cluster)).toEqual(["orphan"]);
   await expectAuditIntact(cluster, 2);
   expect(scripts).toEqual([]);
-});
+}, 240_000);

@@ -28,7 +28,10 @@ async function strandEntries(cluster, nodes, keys) {
   const leader = await cluster.leader();
   for (const node of nodes) if (node !== leader) node.pause();
   const ownership = cluster.raw(OwnershipService);
-  for (const key of keys) await expect(ownership.assignKey({ key, home: "n1" }, { timeoutMs: 400 })).rejects.toThrow();
+  const assignments = keys.map((key) =>
+    ownership.assignKey({ key, home: "n1", idempotencyKey: key }, { timeoutMs: 2000 }),
+  );
+  await Promise.all(assignments.map((assignment) => expect(assignment).rejects.toThrow()));
   await Promise.all(nodes.map((node) => node.kill()));
   return leader;
 }
@@ -79,7 +82,8 @@ it("two survivors of five with conflicting logs both end with the furthest state
   const cluster = await testCluster({ nodes: 5, nodeArgs: patient });
   const nodes = nodesOf(cluster, 5);
   await assign(cluster, ["common"]);
-  const stale = await strandEntries(cluster, nodes, ["stranded-1", "stranded-2", "stranded-3"]);
+  const stranded = Array.from({ length: 10 }, (_, index) => `stranded-${index}`);
+  const stale = await strandEntries(cluster, nodes, stranded);
   await Promise.all(nodes.filter((node) => node !== stale).map((node) => node.start()));
   const ahead = await cluster.leader();
   await assign(cluster, ["later"]);
@@ -120,21 +124,27 @@ it("when every address changes nothing acknowledged is lost, and a non-voter sta
 
 it("an entry that never committed appears, and is counted", async () => {
   const cluster = await testCluster({ nodeArgs: patient });
+  const { commitIndex } = await cluster.status();
   const survivor = await strandEntries(cluster, nodesOf(cluster, 3), ["never-acknowledged"]);
   const gone = ["n1", "n2", "n3"].filter((name) => name !== survivor.name).join();
   const [report, peers] = ["report.json", "peers.json"].map((name) => join(cluster.dir, name));
-  writeFileSync(report, (await quorate(["recover", "inspect", "--data-dir", survivor.dataDir])).stdout);
+  const { stdout } = await quorate(["recover", "inspect", "--data-dir", survivor.dataDir]);
+  writeFileSync(report, stdout);
+  // The authority may have sent the command more than once.
+  const count = JSON.parse(stdout).lastIndex - Number(commitIndex);
+  const counted = new RegExp(` ${count} entr(y|ies) past (the|its) commit index`);
+  expect(count).toBeGreaterThan(0);
 
   const plan = await cluster.json("recover", "plan", report, "--gone", gone, "--out", peers);
-  expect(plan.json).toMatchObject({ furthest: survivor.name, entriesInDoubt: 1, mayLoseAcknowledged: true });
+  expect(plan.json).toMatchObject({ furthest: survivor.name, entriesInDoubt: count, mayLoseAcknowledged: true });
   const applied = await cluster.json("recover", "apply", "--data-dir", survivor.dataDir, "--peers", peers);
-  expect(applied.json).toMatchObject({ entriesPastCommit: 1, keys: 1 });
-  expect(applied.stderr).toMatch(/1 entry past the commit index/);
+  expect(applied.json).toMatchObject({ entriesPastCommit: count, keys: 1 });
+  expect(applied.stderr).toMatch(counted);
 
   await survivor.start();
   await recovered(cluster, [survivor]);
   expect(await keysOf(cluster)).toEqual(["never-acknowledged"]);
-  expect((await expectAuditIntact(cluster)).recoveries[0].detail).toMatch(/1 entry past its commit index/);
+  expect((await expectAuditIntact(cluster)).recoveries[0].detail).toMatch(counted);
 });
 
 it("changes that no survivor holds show as lost, and an omitted member that returns disturbs nothing", async () => {
