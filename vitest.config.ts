@@ -2,7 +2,7 @@ import { configDefaults, defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
 // These run the built command. The build happens only if one of them is selected.
-const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
+const endToEnd = ["test/e2e/**/*.test.ts", "test/faults/*.test.ts", "examples/**/*.test.ts"];
 
 export default defineConfig({
   test: {

@@ -1,0 +1,43 @@
+import { randomInt } from "node:crypto";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { positive, readFlags } from "../bench/arguments.ts";
+import { runFaults } from "./run.ts";
+
+const flags = readFlags("usage: pnpm faults [--minutes N] [--seed S]", {
+  minutes: { type: "string", default: "10" },
+  seed: { type: "string", default: String(randomInt(1e9)) },
+});
+const minutes = positive("minutes", flags.minutes);
+const leastPerMinute = { faults: 10, changes: 20 };
+
+console.log(`seed ${flags.seed}, ${minutes} min`);
+let reportAt = 30;
+const report = await runFaults(flags.seed, ({ seconds, faults, changes, writes }) => {
+  if (seconds >= reportAt) {
+    console.log(`${reportAt} s: ${faults.total} faults, ${changes.total} roster changes, ${writes.total} writes`);
+    reportAt += 30;
+  }
+  return seconds >= minutes * 60;
+});
+
+const { problems, faults, changes } = report;
+const rosterChanges = changes.total - (changes.counts.get("transfer") ?? 0);
+console.log(`faults:    ${faults}\nchanges:   ${changes}\ncommands:  ${report.commands}\nwrites:    ${report.writes}`);
+for (const [what, count, least] of [
+  ["faults", faults.total, Math.floor(leastPerMinute.faults * minutes)],
+  ["roster changes besides transfers", rosterChanges, Math.floor(leastPerMinute.changes * minutes)],
+] as const) {
+  if (problems.length === 0 && count < least) problems.push(`only ${count} ${what}, and the run needs ${least}`);
+}
+
+if (problems.length === 0) {
+  console.log("passed: nothing acknowledged lost, nothing refused present, audit chain whole, no unplanned exit");
+} else {
+  const journal = join(mkdtempSync(join(tmpdir(), "quorate-faults-")), "journal.log");
+  writeFileSync(journal, `${report.journal.join("\n")}\n`);
+  for (const problem of problems.slice(0, 20)) console.error(`FAILED: ${problem}`);
+  console.error(`problems: ${problems.length}; every fault, command and log line is in ${journal}`);
+  process.exitCode = 1;
+}
