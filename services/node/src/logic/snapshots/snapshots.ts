@@ -71,6 +71,7 @@ export class Snapshots {
   async #take(): Promise<void> {
     const replica = this.#replica;
     const { raft, identity, settings, ports } = replica;
+    const start = replica.now();
     const base = raft.state.log.baseAt(replica.applied);
     const pages = toPages(replica.state, settings.snapshotChunkRows);
     this.#logBytes = 0;
@@ -89,7 +90,8 @@ export class Snapshots {
     const through = all.length > 1 ? Number(this.#usable.at(-1)?.index) : 0;
     await ports.disk.commit(this.#addNewest(through));
     raft.compact(base, through);
-    ports.log.info({ index: base.index, bytes: Number(snapshot.bytes) }, "took a snapshot");
+    const ms = Math.round(replica.now() - start);
+    ports.log.info({ index: base.index, bytes: Number(snapshot.bytes), ms }, "took a snapshot");
   }
 
   async #fetch(from: Identity, index: number): Promise<void> {
