@@ -1,0 +1,54 @@
+import { availableParallelism, cpus, release, totalmem, type } from "node:os";
+import { figure, type Result, type Summary } from "./results.ts";
+
+export function machine(): string {
+  const hardware = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  return `${hardware}, ${type()} ${release()}, Node ${process.versions.node}`;
+}
+
+export function table(header: string[], rows: string[][]): string {
+  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+export function withUnit(value: number, unit: string): string {
+  return `${figure(value)}${/^[a-z]/i.test(unit) ? " " : ""}${unit}`;
+}
+
+function spread({ median, min, max, samples }: Summary, unit: string): string {
+  return withUnit(median, unit) + (samples.length > 1 ? ` (${figure(min)} to ${figure(max)})` : "");
+}
+
+function cpu(summary: Summary | undefined): string {
+  return summary?.cpuUs === undefined ? "" : `${figure(summary.cpuUs)} µs`;
+}
+
+function times(ratio: number): string {
+  return ratio < 0.5 ? `1/${figure(1 / ratio)}` : `${figure(ratio)}x`;
+}
+
+function verdict({ target, met, etcd, unit }: Result): string[] {
+  if (!target) return ["report", ""];
+  const limit = etcd ? times(target.value) : withUnit(target.value, unit);
+  if (target.aim) return [`report; aim for ${limit}`, met ? "yes" : "no"];
+  return [`${target.bound} ${limit}`, met ? "yes" : "**no**"];
+}
+
+export function toMarkdown(results: Result[]): string {
+  const compared = results.flatMap((result) => {
+    const { title, unit, quorate, etcd, ratio = Number.NaN } = result;
+    if (!etcd) return [];
+    return [
+      [title, spread(quorate, unit), spread(etcd, unit), times(ratio), ...verdict(result), cpu(quorate), cpu(etcd)],
+    ];
+  });
+  const alone = results
+    .filter(({ etcd }) => !etcd)
+    .map((result) => [result.title, spread(result.quorate, result.unit), ...verdict(result), cpu(result.quorate)]);
+  return [
+    compared.length > 0 &&
+      table(["Measure", "Quorate", "etcd", "Ratio", "Target", "Met", "Quorate CPU", "etcd CPU"], compared),
+    alone.length > 0 && table(["Measure", "Quorate", "Target", "Met", "CPU"], alone),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

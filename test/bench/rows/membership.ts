@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Sample } from "../results.ts";
+import type { Step, System } from "../systems/system.ts";
+import { cpuMs } from "../usage.ts";
+import { stallDuring, stallMeasure } from "./failover.ts";
+import { compare, type PeerRow } from "./row.ts";
+
+// Each of these rounds waits out etcd's five-second health check, so there are fewer of them.
+const gatedRounds = 3;
+/** Lets a process that has just started fall idle before a call is timed. */
+const quietMs = 200;
+
+/** Times the last call that `procedure` makes through its step. */
+async function timeCall(system: System, procedure: (step: Step) => Promise<void>): Promise<Sample> {
+  let sample: Sample = { value: Number.NaN };
+  await system.settle();
+  await sleep(quietMs);
+  await procedure(async (call) => {
+    const pids = system.pids();
+    const cpu = cpuMs(pids);
+    const start = performance.now();
+    const answer = await call();
+    sample = { value: performance.now() - start, cpuUs: Math.max(0, cpuMs(pids) - cpu) * 1000 };
+    return answer;
+  });
+  return sample;
+}
+
+export const membershipRows: Record<string, PeerRow> = {
+  calls: compare({
+    measures: ["add", "promote", "remove"].map((call) => ({
+      title: `One ${call} call`,
+      unit: "ms",
+      target: { bound: "at most", value: 1 },
+    })),
+    rounds: 5,
+    warmUp: 1,
+    async round(system) {
+      await system.readyForChange();
+      const member = await system.prepare();
+      const samples = [
+        await timeCall(system, (step) => system.add(member, step)),
+        await timeCall(system, (step) => system.promote(member, step)),
+        await timeCall(system, (step) => system.remove(member, step)),
+      ];
+      await system.discard(member);
+      return samples;
+    },
+  }),
+  "remove-leader": compare({
+    measures: [stallMeasure("leader removed", 1 / 20)],
+    rounds: gatedRounds,
+    async round(system) {
+      await system.readyForChange();
+      const [leader] = await system.settle();
+      const sample = await stallDuring(system, () => system.remove(leader));
+      await system.discard(leader);
+      await system.settle();
+      const member = await system.prepare();
+      await system.add(member);
+      await system.promote(member);
+      return [sample];
+    },
+  }),
+  "replace-leader": compare({
+    measures: [stallMeasure("leader replaced", 1 / 20)],
+    rounds: gatedRounds,
+    async round(system) {
+      await system.readyForChange();
+      const member = await system.prepare();
+      const [leader] = await system.settle();
+      const sample = await stallDuring(system, () => system.replace(leader, member));
+      await system.discard(leader);
+      return [sample];
+    },
+  }),
+  "replace-three": compare({
+    measures: [{ title: "Three voters replaced in a row", unit: "ms", target: { bound: "at most", value: 1 / 10 } }],
+    rounds: gatedRounds,
+    async round(system) {
+      await system.readyForChange();
+      // The leader goes last, so that no election is counted against etcd.
+      const swaps = [];
+      for (const outgoing of (await system.settle()).toReversed()) {
+        swaps.push({ outgoing, incoming: await system.prepare() });
+      }
+      await sleep(quietMs);
+      const start = performance.now();
+      for (const { outgoing, incoming } of swaps) await system.replace(outgoing, incoming);
+      const value = performance.now() - start;
+      for (const { outgoing } of swaps) await system.discard(outgoing);
+      return [{ value }];
+    },
+  }),
+};

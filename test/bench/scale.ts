@@ -1,0 +1,152 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Health, Promotion } from "@quorate/api/v1/roster";
+import { type Cluster, eventually, type ServiceProcess, startCluster } from "../e2e/harness/index.ts";
+import { positive, quit, readFlags } from "./arguments.ts";
+import { repeat } from "./load.ts";
+import { machine, table, withUnit } from "./markdown.ts";
+import { figure } from "./results.ts";
+import { keyName } from "./systems/system.ts";
+import { memoryMiB } from "./usage.ts";
+
+const flags = readFlags("usage: pnpm bench:scale [--keys 100000,1000000]", {
+  keys: { type: "string", default: "100000,1000000" },
+});
+const sizes = flags.keys.split(",").map((text) => Math.ceil(positive("keys", text)));
+if (sizes.some((size) => size > 1_000_000)) quit("--keys cannot be above 1000000, the default limit of a cluster");
+if (process.platform !== "linux") quit("the benchmark reads memory from /proc, so it needs Linux");
+
+const patience = { timeoutMs: 300_000, intervalMs: 20 };
+const inFlight = 1024;
+
+interface Reading {
+  readonly value: number;
+  readonly unit: string;
+  readonly under: number | undefined;
+}
+
+/** Takes one cluster through loading, a snapshot, a restart, a new learner and a recovery. */
+class Trial {
+  readonly readings = new Map<string, Reading>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly size: number,
+  ) {}
+
+  async run(): Promise<void> {
+    const { cluster, size } = this;
+    const { membership, ownership } = cluster.client;
+    const { term, leader: home } = await cluster.status();
+    const leader = cluster.process(home);
+    const nodes = ["n1", "n2", "n3"].map((name) => cluster.process(name));
+    const follower = nodes.find((node) => node !== leader) as ServiceProcess;
+
+    const assign = (count: number) => ownership.assignKey({ key: keyName(count), home });
+    await this.#time("Assign every key", () => repeat(assign, inFlight, (count) => count < size));
+    await this.#snapshot(leader);
+    this.#peak("Peak memory, leader", [leader]);
+    this.#peak(
+      "Peak memory, follower",
+      nodes.filter((node) => node !== leader),
+    );
+
+    await follower.kill();
+    await this.#time("Restart after kill -9, until caught up", async () => {
+      await follower.start();
+      await this.#caughtUp(follower);
+    });
+    this.#peak("Peak memory, restarted node", [follower]);
+
+    const learner = await cluster.startNode("n4");
+    await this.#time("New learner, until caught up", async () => {
+      await membership.addMember({ name: learner.name, address: learner.address });
+      await this.#caughtUp(learner);
+    });
+    this.#peak("Peak memory, new learner", [learner]);
+    this.#peak("Peak memory, leader that fed it", [leader]);
+    this.#note("Elections so far", Number((await cluster.status()).term - term), "", 1);
+
+    await Promise.all([...nodes, learner].map((node) => node.kill()));
+    await this.#recover(follower);
+  }
+
+  /** Writes until the leader has taken a snapshot that holds every key. */
+  async #snapshot(leader: ServiceProcess): Promise<void> {
+    const { commitIndex } = await this.cluster.status();
+    let taken: { index: number; bytes: number; ms: number } | undefined;
+    leader.on("line", (line) => {
+      if (line.includes('"took a snapshot"') && JSON.parse(line).index >= commitIndex) taken ??= JSON.parse(line);
+    });
+    const advance = (count: number) => this.cluster.client.ownership.advanceKey({ key: keyName(count % this.size) });
+    await repeat(advance, inFlight, () => !taken);
+    this.#note("Snapshot, under full write load", (taken?.ms ?? Number.NaN) / 1000, "s");
+    this.#note("Snapshot size", (taken?.bytes ?? Number.NaN) / 2 ** 20, "MiB");
+  }
+
+  async #recover(survivor: ServiceProcess): Promise<void> {
+    const { cluster, size } = this;
+    const raft = join(survivor.dataDir, "raft");
+    mkdirSync(raft, { recursive: true });
+    writeFileSync(join(raft, "peers.json"), JSON.stringify([{ id: survivor.name, address: survivor.address }]));
+    const start = performance.now();
+    survivor.on("line", (line) => {
+      const message = line.startsWith("{") ? JSON.parse(line).msg : line;
+      console.error(`    ${((performance.now() - start) / 1000).toFixed(1)} s: ${message}`);
+    });
+    const serving = () => cluster.client.ownership.advanceKey({ key: keyName(size - 1) });
+    const recover = () => survivor.start().then(() => eventually(serving, patience));
+    await this.#time("Recovery through peers.json, until a write", recover, 30);
+    this.#peak("Peak memory, recovering node", [survivor]);
+    const held = (await cluster.status()).members.reduce((sum, { keys }) => sum + Number(keys), 0);
+    if (held !== size) throw new Error(`the recovered cluster holds ${held} of ${size} keys`);
+  }
+
+  /** The write moves the log on, so that no progress from before can pass for having caught up. */
+  async #caughtUp({ name }: ServiceProcess): Promise<void> {
+    await this.cluster.client.ownership.advanceKey({ key: keyName(0) });
+    const level = async (): Promise<boolean> => {
+      const member = await this.cluster.member(name);
+      return member?.health === Health.HEALTHY && member.lag === 0n;
+    };
+    await eventually(level, { ...patience, what: `${name} to catch up` });
+  }
+
+  async #time(title: string, work: () => Promise<unknown>, under?: number): Promise<void> {
+    const start = performance.now();
+    await work();
+    this.#note(title, (performance.now() - start) / 1000, "s", under);
+  }
+
+  #peak(title: string, nodes: ServiceProcess[]): void {
+    this.#note(title, Math.max(...nodes.map(({ pid }) => memoryMiB(pid, "VmHWM"))), "MiB", 600);
+  }
+
+  #note(title: string, value: number, unit: string, under?: number): void {
+    this.readings.set(title, { value, unit, under });
+    console.error(`  ${title}: ${withUnit(value, unit)}`);
+  }
+}
+
+const trials: Trial[] = [];
+for (const size of sizes) {
+  console.error(`${figure(size)} keys`);
+  const cluster = await startCluster({ policy: { promotion: Promotion.MANUAL } });
+  const trial = new Trial(cluster, size);
+  trials.push(trial);
+  await trial.run().catch((error: Error) => {
+    console.error(`FAILED: ${error.message}\n${cluster.logs(30)}`);
+    process.exitCode = 1;
+  });
+  await cluster.close();
+}
+
+const rows = [...(trials[0]?.readings ?? [])].map(([title, { unit, under }]) => {
+  const values = trials.map(({ readings }) => readings.get(title)?.value ?? Number.NaN);
+  const cells = [title, ...values.map((value) => withUnit(value, unit))];
+  if (under === undefined) return [...cells, "", ""];
+  const target = unit === "" ? "none" : `under ${withUnit(under, unit)}`;
+  return [...cells, target, values.every((value) => value < under) ? "yes" : "**no**"];
+});
+const header = ["Measure", ...sizes.map((size) => `${figure(size)} keys`), "Target", "Met"];
+console.log(`\n${machine()}.\n\n${table(header, rows)}`);

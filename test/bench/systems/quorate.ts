@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { Health, Promotion } from "@quorate/api/v1/roster";
+import {
+  type Cluster,
+  type ClusterOptions,
+  eventually,
+  repositoryRoot,
+  type ServiceProcess,
+  startCluster,
+} from "../../e2e/harness/index.ts";
+import { repeat } from "../load.ts";
+import { loadStubs, type Stubs } from "./stubs.ts";
+import { electionMs, heartbeatMs, keyCount, keys, type System, untimed } from "./system.ts";
+
+const connect = loadStubs(join(repositoryRoot, "proto"), "quorate/v1/ownership.proto");
+
+/** As deployed: three nodes, an authority and a sink, with a token and mutual TLS. */
+export class Quorate implements System<ServiceProcess> {
+  readonly #stubs: Stubs;
+  readonly #freed: string[] = [];
+  #members: string[] = [];
+  #count = 3;
+
+  private constructor(readonly cluster: Cluster) {
+    this.#stubs = connect(cluster.authority.address, cluster.token);
+  }
+
+  static async start(options: ClusterOptions = {}): Promise<Quorate> {
+    const cluster = await startCluster({
+      policy: { promotion: Promotion.MANUAL },
+      nodeArgs: ["--heartbeat", `${heartbeatMs}ms`, "--election-timeout", `${electionMs}ms`],
+      ...options,
+    });
+    const assign = (count: number) =>
+      cluster.client.ownership.assignKey({ key: keys[count], home: `n${(count % 3) + 1}` });
+    await repeat(assign, 256, (count) => count < keyCount);
+    return new Quorate(cluster);
+  }
+
+  pids(): number[] {
+    return this.cluster.local.processes.flatMap(({ pid }) => pid ?? []);
+  }
+
+  async settle(): Promise<[ServiceProcess, ...ServiceProcess[]]> {
+    const level = async () => {
+      const status = await this.cluster.status();
+      return status.members.every(({ health, lag }) => health === Health.HEALTHY && lag === 0n) && status;
+    };
+    const { leader, members } = await eventually(level, { what: "Quorate's members to agree" });
+    this.#members = members.map(({ name }) => name);
+    const followers = this.#members.filter((name) => name !== leader);
+    return [this.cluster.process(leader), ...followers.map((name) => this.cluster.process(name))];
+  }
+
+  async readyForChange(): Promise<void> {
+    await this.settle();
+  }
+
+  write(count: number): Promise<unknown> {
+    return this.cluster.client.ownership.advanceKey({ key: keys[count % keyCount] });
+  }
+
+  writeUnary(count: number): Promise<unknown> {
+    return this.#stubs.call("OwnershipService/AdvanceKey", { key: keys[count % keyCount] });
+  }
+
+  writeDuringFault(count: number): Promise<unknown> {
+    return this.write(count);
+  }
+
+  read(count: number): Promise<unknown> {
+    return this.cluster.client.ownership.getKey({ key: keys[count % keyCount] });
+  }
+
+  async prepare(): Promise<ServiceProcess> {
+    const address = this.#freed.shift() ?? (await this.cluster.ports.take());
+    return this.cluster.startNode(`n${++this.#count}`, { address });
+  }
+
+  async add({ name, address }: ServiceProcess, step = untimed): Promise<void> {
+    await step(() => this.cluster.client.membership.addMember({ name, address }));
+  }
+
+  async promote({ name }: ServiceProcess, step = untimed): Promise<void> {
+    await step(() => this.cluster.client.membership.promoteMember({ name }));
+  }
+
+  async remove({ name }: ServiceProcess, step = untimed): Promise<void> {
+    const keysTo = this.#members.find((member) => member !== name);
+    await step(() => this.cluster.client.membership.removeMember({ name, keysTo }));
+  }
+
+  async replace(outgoing: ServiceProcess, { name, address }: ServiceProcess): Promise<void> {
+    await this.cluster.client.membership.replaceMember({ oldName: outgoing.name, newName: name, address });
+  }
+
+  async discard(member: ServiceProcess): Promise<void> {
+    await member.wipe();
+    this.#freed.push(member.address);
+  }
+
+  close(): Promise<void> {
+    this.#stubs.close();
+    return this.cluster.close();
+  }
+}

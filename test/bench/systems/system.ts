@@ -1,0 +1,51 @@
+export const heartbeatMs = 100;
+export const electionMs = 1000;
+export const keyCount = 10_000;
+export const batchSize = 128;
+
+/** 32 bytes, and scattered, so that neither system gains from keys that arrive in order. */
+export function keyName(index: number): string {
+  return `tenants/${(Math.imul(index, 0x9e3779b1) >>> 0).toString(16).padStart(8, "0")}/shards/primary0`;
+}
+
+export const keys = Array.from({ length: keyCount }, (_, index) => keyName(index));
+
+export interface Member {
+  kill(signal: NodeJS.Signals): Promise<unknown>;
+  start(): Promise<unknown>;
+  pause(): void;
+  resume(): void;
+}
+
+/** Runs one call of a longer procedure, so that a row can time it alone. */
+export type Step = <T>(call: () => Promise<T>) => Promise<T>;
+
+export const untimed: Step = (call) => call();
+
+/** Three voters that hold `keys`. Operations take a counter, and pick the key from it. */
+export interface System<M extends Member = Member> {
+  /** Every server process. */
+  pids(): number[];
+  /** Waits until every member is up to date under one leader, and gives them with the leader first. */
+  settle(): Promise<[M, ...M[]]>;
+  /** Waits until the system would accept a membership change at once. */
+  readyForChange(): Promise<void>;
+
+  write(count: number): Promise<unknown>;
+  read(count: number): Promise<unknown>;
+  /** One gRPC call a write, with no SDK. */
+  writeUnary(count: number): Promise<unknown>;
+  /** A write that does not depend on the leader's process. */
+  writeDuringFault(count: number): Promise<unknown>;
+
+  /** A member to be, already running if the system allows that before it is added. */
+  prepare(): Promise<M>;
+  /** Ends with the learner running. */
+  add(member: M, step?: Step): Promise<void>;
+  promote(member: M, step?: Step): Promise<void>;
+  remove(member: M, step?: Step): Promise<void>;
+  replace(outgoing: M, incoming: M): Promise<void>;
+  /** Ends the process of a member that has left, and frees its ports. */
+  discard(member: M): Promise<void>;
+  close(): Promise<void>;
+}
