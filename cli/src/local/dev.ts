@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Outcome } from "@quorate/api/v1/membership";
 import { readTextFile, replaceFile } from "@quorate/runtime/files";
-import { z } from "zod";
+import * as z from "zod";
 import { renderStatus } from "../roster/render-status.ts";
 import { CliError, defaultUrl, print, progress } from "../shared/index.ts";
 import { eventually } from "./eventually.ts";

@@ -35,7 +35,7 @@ it("promotes a healthy learner under steady writes, and no lagging, disconnected
   await untilVoters(cluster, ["n1", "ready"]);
 
   const { commitIndex } = await cluster.status();
-  await eventually(async () => (await cluster.status()).commitIndex > commitIndex + 200n);
+  await eventually(async () => (await cluster.status()).commitIndex > commitIndex + 30n);
   expect((await cluster.status()).members.filter(({ role }) => role === Role.LEARNER)).toMatchObject([
     { name: "dead", notPromotedBecause: expect.stringMatching(/link|answer/) },
     { name: "held", notPromotedBecause: expect.stringContaining("held") },

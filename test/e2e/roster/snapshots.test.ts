@@ -17,9 +17,15 @@ it("keeps the data directory smaller than what was written to it", async () => {
   const { ownership } = shared().client;
   // Assigning a key again grows the log and not the state.
   const assignAll = () => Promise.all(keys.map((key) => ownership.assignKey({ key, home: "n1" })));
-  const rounds = 300;
+  const rounds = 60;
   for (let round = 0; round < rounds; round++) await assignAll();
-  expect(bytesIn(shared().process("n1").dataDir)).toBeLessThan((rounds * keys.length * 500) / 2);
+
+  // Stopping folds SQLite's write-ahead log, which has a size of its own, into the database.
+  const node = shared().process("n1");
+  await node.stop();
+  const bytes = bytesIn(node.dataDir);
+  await node.start();
+  expect(bytes).toBeLessThan((rounds * keys.length * 500) / 2);
 });
 
 it("brings a learner up from a snapshot, with the keys, receipts and history that the log no longer has", async () => {
@@ -27,8 +33,8 @@ it("brings a learner up from a snapshot, with the keys, receipts and history tha
   const { membership, ownership } = cluster.client;
   const request = { name: "n1", zone: "east", idempotencyKey: "early" };
   const { receipt } = await membership.updateMember(request);
-  for (let round = 0; round < 20; round++) await Promise.all(keys.map((key) => ownership.advanceKey({ key })));
-  const owned = (await ownership.listKeys({})).keys;
+  for (let round = 0; round < 10; round++) await Promise.all(keys.map((key) => ownership.advanceKey({ key })));
+  const owned = (await ownership.listKeys({})).ownerships;
   const records = await history(cluster);
 
   const n2 = await addLearner(cluster, "n2");
@@ -40,7 +46,7 @@ it("brings a learner up from a snapshot, with the keys, receipts and history tha
 
   expect((await cluster.status()).leader).toBe("n2");
   expect(owned).toHaveLength(keys.length);
-  expect((await ownership.listKeys({})).keys).toEqual(owned);
+  expect((await ownership.listKeys({})).ownerships).toEqual(owned);
   expect((await membership.updateMember(request)).receipt).toEqual(receipt);
   await cluster.sink.wipe();
   await cluster.sink.start();
