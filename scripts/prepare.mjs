@@ -1,10 +1,11 @@
 // Builds what the package ships. npm runs this for `npm pack`, and in its clone when it installs from a git URL.
 import { execFileSync, execSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 
 // pnpm runs it after every install in a checkout too, where `pnpm build` does the building.
-const { npm_config_user_agent: agent = "", npm_command: command } = process.env;
-if (agent.startsWith("pnpm") && command !== "pack" && command !== "publish") process.exit();
+const { npm_execpath: manager = "", npm_command: command } = process.env;
+if (basename(manager).startsWith("pnpm") && command !== "pack" && command !== "publish") process.exit();
 
 // `npm pack` prints the tarball's name on standard output, and scripts read it there.
 const stdio = ["ignore", 2, 2];

@@ -28,6 +28,9 @@ export type MembershipCalls = Calls<typeof MembershipService>;
 export type AuditCalls = Calls<typeof AuditService>;
 export type OwnershipCalls = Calls<typeof OwnershipService>;
 
+/** 24 days. Given much more, or Infinity, a timer fires at once. */
+const longestMs = 24 * 86_400_000;
+
 function resuming<I extends DescMessage, O extends DescMessage>(
   method: DescMethodServerStreaming<I, O>,
   advance: Advance<I, O>,
@@ -49,7 +52,10 @@ const watches = new Map([
 ]);
 
 export function createCalls<S extends DescService>(service: S, authorities: Authorities, defaultMs: number): Calls<S> {
-  const timed = (options?: CallOptions) => ({ ...options, timeoutMs: options?.timeoutMs ?? defaultMs });
+  const timed = (options?: CallOptions) => ({
+    ...options,
+    timeoutMs: Math.min(options?.timeoutMs ?? defaultMs, longestMs),
+  });
   return makeAnyClient(service, (method) => {
     switch (method.methodKind) {
       case "unary":
