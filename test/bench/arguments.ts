@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 
 export function quit(problem: string): never {
@@ -5,9 +8,15 @@ export function quit(problem: string): never {
   process.exit(2);
 }
 
-/** Parses this script's flags. It also makes a signal an ordinary exit, so that the servers end with it. */
-export function readFlags<const T extends NonNullable<ParseArgsConfig["options"]>>(usage: string, options: T) {
+/** Has every cluster keep its data in one directory, which goes with the servers even after Ctrl-C. */
+export function cleanUpOnExit(): void {
+  const scratch = mkdtempSync(join(tmpdir(), "quorate-run-"));
+  process.env.TMPDIR = scratch;
+  process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
+}
+
+export function readFlags<const T extends NonNullable<ParseArgsConfig["options"]>>(usage: string, options: T) {
   if (process.argv.includes("--help")) {
     console.log(usage);
     process.exit(0);

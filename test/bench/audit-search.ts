@@ -76,9 +76,10 @@ try {
   console.table(rows);
   if (rows.some(({ medianMs }) => medianMs >= targetMs)) process.exitCode = 1;
 
-  const start = performance.now();
+  const start = process.cpuUsage();
   const { intact } = await verifyChain(store, { kept: 0n, read: async () => undefined }, tail[0]);
-  console.log(`verify: ${intact ? "intact" : "broken"}, ${((performance.now() - start) / 1000).toFixed(1)} s`);
+  const { user, system } = process.cpuUsage(start);
+  console.log(`verify: ${intact ? "intact" : "broken"}, ${((user + system) / 1e6).toFixed(1)} s of CPU`);
   if (!intact) process.exitCode = 1;
   store.close();
 } finally {

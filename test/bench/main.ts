@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { quorate as runQuorate } from "../e2e/harness/index.ts";
-import { positive, quit, readFlags } from "./arguments.ts";
+import { cleanUpOnExit, positive, quit, readFlags } from "./arguments.ts";
 import { toChart } from "./chart.ts";
 import { machine, toMarkdown } from "./markdown.ts";
 import type { Result } from "./results.ts";
@@ -48,6 +48,7 @@ for (const name of chosen)
 for (const file of [flags.json, flags.svg]) if (file && !existsSync(dirname(file))) quit(`no directory for ${file}`);
 if (process.platform !== "linux") quit("the benchmark reads CPU time and memory from /proc, so it needs Linux");
 
+cleanUpOnExit();
 const versions = [`Quorate ${(await runQuorate(["--version"])).stdout.trim()}`];
 if ([...chosen].some((name) => !(name in soloRows))) {
   const version = spawnSync("etcd", ["--version"], { encoding: "utf8" }).stdout?.match(/Version: (\S+)/)?.[1];

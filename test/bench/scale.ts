@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Health, Promotion } from "@quorate/api/v1/roster";
 import { type Cluster, eventually, type ServiceProcess, startCluster } from "../e2e/harness/index.ts";
-import { positive, quit, readFlags } from "./arguments.ts";
+import { cleanUpOnExit, positive, quit, readFlags } from "./arguments.ts";
 import { repeat } from "./load.ts";
 import { machine, table, withUnit } from "./markdown.ts";
 import { figure } from "./results.ts";
@@ -128,6 +128,7 @@ class Trial {
   }
 }
 
+cleanUpOnExit();
 const trials: Trial[] = [];
 for (const size of sizes) {
   console.error(`${figure(size)} keys`);

@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { positive, readFlags } from "../bench/arguments.ts";
+import { cleanUpOnExit, positive, readFlags } from "../bench/arguments.ts";
 import { runFaults } from "./run.ts";
 
 const flags = readFlags("usage: pnpm faults [--minutes N] [--seed S]", {
@@ -12,6 +12,8 @@ const flags = readFlags("usage: pnpm faults [--minutes N] [--seed S]", {
 const minutes = positive("minutes", flags.minutes);
 const leastPerMinute = { faults: 10, changes: 20 };
 
+const journal = join(tmpdir(), `quorate-faults-${process.pid}.log`);
+cleanUpOnExit();
 console.log(`seed ${flags.seed}, ${minutes} min`);
 let reportAt = 30;
 const report = await runFaults(flags.seed, ({ seconds, faults, changes, writes }) => {
@@ -35,7 +37,6 @@ for (const [what, count, least] of [
 if (problems.length === 0) {
   console.log("passed: nothing acknowledged lost, nothing refused present, audit chain whole, no unplanned exit");
 } else {
-  const journal = join(mkdtempSync(join(tmpdir(), "quorate-faults-")), "journal.log");
   writeFileSync(journal, `${report.journal.join("\n")}\n`);
   for (const problem of problems.slice(0, 20)) console.error(`FAILED: ${problem}`);
   console.error(`problems: ${problems.length}; every fault, command and log line is in ${journal}`);
