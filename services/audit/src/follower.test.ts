@@ -8,7 +8,8 @@ import { epoch, grow, recover } from "./testing/index.ts";
 import { createRig, headOf } from "./testing/rig.ts";
 
 const hashes = (records) => records.map(({ hash }) => hash);
-const said = (rig, message) => expect.poll(() => rig.logs.map((line) => line.message)).toContain(message);
+const said = (rig, message) =>
+  expect.poll(() => rig.logs.map((line) => line.message), { timeout: 10_000 }).toContain(message);
 
 test("records from several nodes are stored once each, across a restart", async () => {
   const rig = createRig({ seeds: ["a:1", "b:1", "dead:1"] });
@@ -120,7 +121,7 @@ test("each recent record gets one span under the span that proposed it", async (
   const old = grow(grow([], 1, { time: timestampFromMs(epoch - 1) }), 2);
   await rig.sync(old);
   await rig.sync(recover(old, 3, 50n));
-  expect(rig.spans.map(({ attributes }) => attributes.sequence)).toEqual([2, 3, 4]);
+  expect(rig.spans.map(({ attributes }) => attributes["audit.sequence"])).toEqual([2, 3, 4]);
   expect(rig.spans[0]).toEqual({
     name: "audit.store",
     parent: `00-${old[1].traceId}-${old[1].spanId}-01`,

@@ -23,7 +23,7 @@ export interface Sink {
   readonly follower: Follower;
 }
 
-const searchWaitMs = 1000;
+const searchWaitMs = 2000;
 const verifyWaitMs = 3000;
 const followerLimit = 256;
 const verifierLimit = 4;

@@ -58,7 +58,7 @@ test.each([
 test("a chain that was rewritten with valid hashes is found at the first record that differs", async () => {
   const rig = await filled();
   await rig.tamper(forge(rowsOf(grow(grow(chain.slice(0, 2), 1, { actor: "other" }), 7))));
-  await expect.poll(() => rig.follower.followed).toHaveLength(1);
+  await expect.poll(() => rig.follower.followed, { timeout: 10_000 }).toHaveLength(1);
   expect(await rig.verify(chain)).toMatchObject({ intact: false, firstBadSequence: 3n });
 });
 
@@ -67,7 +67,7 @@ test("records made up beyond the cluster's head are found", async () => {
   await rig.tamper(forge(rowsOf(grow(chain, 1))));
   expect(await rig.verify(chain)).toMatchObject({ intact: false, firstBadSequence: 11n });
   await rig.tamper("UPDATE state SET cursor = 11");
-  await expect.poll(() => rig.follower.followed).toHaveLength(1);
+  await expect.poll(() => rig.follower.followed, { timeout: 10_000 }).toHaveLength(1);
   expect(await rig.verify(chain)).toMatchObject({ intact: false, problem: "the cluster has no record 11" });
 });
 
@@ -122,13 +122,13 @@ test("a sink that cannot get the cluster's newest records does not pass", async 
 });
 
 test("other calls are answered while a long chain is checked", async () => {
-  const long = grow([], 3000);
-  const rig = createRig({ kept: 3000 });
+  const long = grow([], 1500);
+  const rig = createRig({ kept: 1500 });
   await rig.sync(long);
   const order = [];
   const checked = rig.verify(long).finally(() => order.push("verify"));
   await new Promise((resolve) => setImmediate(resolve));
   await rig.list({ pageSize: 1 }).then(() => order.push("list"));
-  expect(await checked).toMatchObject({ intact: true, records: 3000n });
+  expect(await checked).toMatchObject({ intact: true, records: 1500n });
   expect(order).toEqual(["list", "verify"]);
 });

@@ -13,21 +13,23 @@ export interface RelayOptions {
   /** Absent if the authority was started without a sink. */
   readonly sink: Sink | undefined;
   /** Absent with a static roster. */
-  readonly authority: Pick<Authority, "view"> | undefined;
+  readonly authority: Pick<Authority, "view" | "known"> | undefined;
   /** The authenticated caller of the call in hand. */
   callerOf(context: HandlerContext): Caller;
   /** The edge's one way from a refusal to an error. */
   errorOf(refusal: Refusal, caller: Caller): Error;
 }
 
-/** History matters most when the quorum is lost, so a search waits only this long for the head. */
-const searchHeadMs = 500;
-const verifyHeadMs = 2500;
-const answerMs = 4000;
+const headMs = 2500;
+/** History matters most when the quorum is lost, so with no leader in sight a search waits only this long. */
+const leaderlessMs = 300;
+const answerMs = 5000;
 
 /** Answers the public audit calls from the sink, telling it which record the cluster holds as its newest. */
 export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<typeof AuditService> {
   const { authority, callerOf, errorOf } = options;
+
+  const searchWaitMs = (): number => (authority?.known().leaderAddress ? headMs : leaderlessMs);
 
   function sinkFor(caller: Caller): Sink {
     if (options.sink) return options.sink;
@@ -54,12 +56,12 @@ export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<ty
 
   async function ask<T>(
     context: HandlerContext,
-    headMs: number,
+    waitMs: number,
     call: (sink: Sink, head: ChainHead | undefined, signal: AbortSignal | undefined) => Promise<{ response?: T }>,
   ): Promise<T | Record<string, never>> {
     const caller = callerOf(context);
     const sink = sinkFor(caller);
-    const head = headMs > 0 ? await headWithin(headMs, caller) : undefined;
+    const head = waitMs > 0 ? await headWithin(waitMs, caller) : undefined;
     try {
       return (await call(sink, head, caller.signal)).response ?? {};
     } catch (error) {
@@ -69,17 +71,17 @@ export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<ty
 
   return {
     listRecords: (request, context) =>
-      ask(context, request.pageToken ? 0 : searchHeadMs, (sink, head, signal) =>
+      ask(context, request.pageToken ? 0 : searchWaitMs(), (sink, head, signal) =>
         sink.list({ request, head }, { signal, timeoutMs: answerMs }),
       ),
 
     getVoters: (request, context) =>
-      ask(context, searchHeadMs, (sink, head, signal) =>
+      ask(context, searchWaitMs(), (sink, head, signal) =>
         sink.voters({ request, head }, { signal, timeoutMs: answerMs }),
       ),
 
     verifyChain: (_request, context) =>
-      ask(context, verifyHeadMs, async (sink, head, signal) => {
+      ask(context, headMs, async (sink, head, signal) => {
         // A long chain takes long, so a quick call first tells a silent sink from a busy one.
         await sink.list({ request: { filter: { traceId: "-" } } }, { signal, timeoutMs: answerMs });
         return sink.verify({ head }, { signal });

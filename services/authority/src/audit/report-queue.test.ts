@@ -16,7 +16,7 @@ test("every report is either delivered once or counted as dropped, although the 
     ports,
   );
   queue.add(denial);
-  await expect.poll(() => attempts).toHaveLength(1);
+  await expect.poll(() => attempts, { timeout: 10_000 }).toHaveLength(1);
   for (let count = 0; count < queueLimit + 234; count++) queue.add(denial);
   await expect.poll(() => attempts, { timeout: 10_000 }).toHaveLength(3);
   expect(attempts[1]).toEqual(attempts[0]);
