@@ -8,6 +8,9 @@ export interface Outgoing {
   readonly message: Message;
 }
 
+/** Behind a hung disk, every heartbeat and read leaves an answer waiting. Any message may be lost. */
+const maxHeld = 2048;
+
 interface WriteInFlight {
   readonly startedAt: number;
   /** The last index that it makes durable. Truncation lowers it. */
@@ -54,7 +57,7 @@ export class Outbox {
   /** Sends once everything changed so far is durable. */
   sendWhenDurable(outgoing: Outgoing): void {
     const queue = this.#dirty ? this.#held : (this.#inFlight?.held ?? this.#ready);
-    queue.push(outgoing);
+    if (queue === this.#ready || queue.length < maxHeld) queue.push(outgoing);
   }
 
   changed(): void {
