@@ -1,0 +1,59 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { apply, toPages } from "./index.ts";
+import * as testing from "./testing/machine.ts";
+
+const { acquire, advance, assign, dump, forget, Machine, release, renew, restored, transfer } = testing;
+const epochOf = (machine, name) => machine.state.grants.get(name)?.lease.epoch ?? 0n;
+
+const actions = {
+  assign: (machine, name, number) => machine.run(assign(name, "abc"[number % 3])),
+  transfer: (machine, name, number) => machine.run(transfer(name, "abc"[number % 3])),
+  forget: (machine, name) => machine.run(forget(name)),
+  acquire: (machine, name, number) => machine.run(acquire(name, `holder ${number}`), number * 200_000),
+  renew: (machine, name) => machine.run(renew(name, epochOf(machine, name))),
+  release: (machine, name) => machine.run(release(name, epochOf(machine, name))),
+  expire: (machine, name) => machine.expire(name, machine.state.grants.get(name)?.stamp ?? 0n),
+  keyed: (machine, name, number) =>
+    machine.batch({ origin: { idempotencyKey: `key ${number}`, fingerprint: name }, commands: [advance(name)] }),
+  numbered: (machine, name, number) =>
+    machine.batch({
+      session: { id: name, sequence: BigInt(number), floor: BigInt(number >> 1) },
+      commands: [assign(name), advance(name)].slice(number % 3),
+    }),
+  wait: (machine, _, number) => machine.wait(number * 100_000),
+  change: (machine, name, number) => {
+    const roster = machine.state.nextRoster ?? machine.rosterOf(number % 2 ? "ab" : "abc");
+    const change = { origin: { idempotencyKey: name }, command: "replace", heir: "a", partial: number === 0, roster };
+    return machine.state.nextRoster ? machine.change(change) : machine.joint(change);
+  },
+};
+
+const names = fc.constantFrom("k", "\ufeffk", "é/😀");
+const steps = fc.array(fc.tuple(fc.constantFrom(...Object.keys(actions)), names, fc.nat(5)), { size: "medium" });
+
+test("a snapshot encoded while later entries apply restores the state at its index, which then keeps step", () => {
+  const property = fc.property(steps, steps, fc.integer({ min: 1, max: 8 }), (before, during, rows) => {
+    const machine = new Machine();
+    for (const [action, name, number] of before) actions[action](machine, name, number);
+    const index = machine.log.length;
+    const expected = dump(machine.state);
+    const pages = toPages(machine.state, rows)[Symbol.iterator]();
+    const chunks = [];
+    for (const [action, name, number] of during) {
+      actions[action](machine, name, number);
+      if (number % 2) chunks.push(pages.next().value ?? new Uint8Array());
+    }
+    const state = restored([...chunks, ...pages]);
+    expect(dump(state)).toEqual(expected);
+    for (const entry of machine.log.slice(index)) apply(state, entry);
+    expect(dump(state)).toEqual(dump(machine.state));
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("chunks stay small however large the state is", () => {
+  const machine = new Machine();
+  for (let at = 0; at < 600; at++) machine.batch({ session: { sequence: BigInt(at) }, commands: [assign(`k${at}`)] });
+  expect(Math.max(...[...toPages(machine.state, 20)].map((chunk) => chunk.length))).toBeLessThan(1000);
+});
