@@ -1,6 +1,6 @@
 import { InvalidInput, quote } from "./input.ts";
 
-const hostAndPort = /^(\[[0-9a-f:.]+\]|[a-z0-9_][a-z0-9._-]{0,252}):(\d{1,5})$/i;
+const hostAndPort = /^(\[[0-9a-f:.]+\]|[a-z0-9_][a-z0-9._-]{0,252}):(\d{1,20})$/i;
 
 /** Keeps the spelling, because a host name is resolved anew at each dial. */
 export function parseAddress(text: string): string {
