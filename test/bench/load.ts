@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../e2e/harness/index.ts";
 import { median, type Sample } from "./results.ts";
+import type { System } from "./systems/system.ts";
 import { cpuMs } from "./usage.ts";
 
 export type Operation = (count: number) => Promise<unknown>;
@@ -41,6 +42,21 @@ export async function latency(pids: number[], operation: Operation, seconds: num
   };
   const { cpuUs } = await throughput(pids, timed, { inFlight: 1, seconds });
   return { value: median(times), cpuUs };
+}
+
+/** Takes a new cluster through the paths of a single write and a single read. */
+export async function warmUp(system: System): Promise<void> {
+  await system.settle();
+  await repeat(
+    (count) => system.write(count),
+    1,
+    (count) => count < 1000,
+  );
+  await repeat(
+    (count) => system.read(count),
+    1,
+    (count) => count < 200,
+  );
 }
 
 const paceMs = 5;

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { quorate as runQuorate } from "../e2e/harness/index.ts";
 import { cleanUpOnExit, positive, quit, readFlags } from "./arguments.ts";
 import { toChart } from "./chart.ts";
+import { warmUp } from "./load.ts";
 import { machine, toMarkdown } from "./markdown.ts";
 import type { Result } from "./results.ts";
 import { failoverRows } from "./rows/failover.ts";
@@ -80,8 +81,11 @@ async function runGroup(rows: Record<string, PeerRow>): Promise<void> {
   };
   for (const [name, row] of Object.entries(rows).filter(([name]) => chosen.has(name))) {
     const passed = await attempt(name, async () => {
-      open.etcd ??= await Etcd.start();
-      open.quorate ??= await Quorate.start();
+      if (!open.etcd || !open.quorate) {
+        open.etcd = await Etcd.start();
+        open.quorate = await Quorate.start();
+        for (const system of [open.etcd, open.quorate]) await warmUp(system);
+      }
       return row({ quorate: open.quorate, etcd: open.etcd }, settings);
     });
     if (!passed) await close();

@@ -19,7 +19,9 @@ function spread({ median, min, max, samples }: Summary, unit: string): string {
 }
 
 function cpu(summary: Summary | undefined): string {
-  return summary?.cpuUs === undefined ? "" : `${figure(summary.cpuUs)} µs`;
+  const us = summary?.cpuUs;
+  if (us === undefined) return "";
+  return us < 1000 ? withUnit(us, "µs") : withUnit(us / 1000, "ms");
 }
 
 function times(ratio: number): string {

@@ -37,7 +37,8 @@ export const membershipRows: Record<string, PeerRow> = {
     warmUp: 1,
     async round(system) {
       await system.readyForChange();
-      const member = await system.prepare();
+      // Both add a member that is not running yet, which is the only order that etcd allows.
+      const member = await system.define();
       const samples = [
         await timeCall(system, (step) => system.add(member, step)),
         await timeCall(system, (step) => system.promote(member, step)),

@@ -26,7 +26,7 @@ export class Etcd implements System<EtcdMember> {
 
   static async start(): Promise<Etcd> {
     const etcd = new Etcd(await PortBlock.reserve());
-    const members = [await etcd.prepare(), await etcd.prepare(), await etcd.prepare()];
+    const members = [await etcd.define(), await etcd.define(), await etcd.define()];
     for (const member of members) member.initial = { members, state: "new" };
     etcd.#members = members;
     try {
@@ -85,7 +85,11 @@ export class Etcd implements System<EtcdMember> {
   }
 
   /** An etcd member cannot start until it has been added. */
-  async prepare(): Promise<EtcdMember> {
+  prepare(): Promise<EtcdMember> {
+    return this.define();
+  }
+
+  async define(): Promise<EtcdMember> {
     const name = `e${++this.#count}`;
     const address = async (): Promise<string> => this.#freed.shift() ?? this.ports.take();
     const member = new EtcdMember(name, join(this.#dir, name), await address(), await address());

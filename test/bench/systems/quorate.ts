@@ -72,13 +72,18 @@ export class Quorate implements System<ServiceProcess> {
     return this.cluster.client.ownership.getKey({ key: keys[count % keyCount] });
   }
 
-  async prepare(): Promise<ServiceProcess> {
+  async define(): Promise<ServiceProcess> {
     const address = this.#freed.shift() ?? (await this.cluster.ports.take());
-    return this.cluster.startNode(`n${++this.#count}`, { address });
+    return this.cluster.defineNode(`n${++this.#count}`, { address });
   }
 
-  async add({ name, address }: ServiceProcess, step = untimed): Promise<void> {
-    await step(() => this.cluster.client.membership.addMember({ name, address }));
+  async prepare(): Promise<ServiceProcess> {
+    return (await this.define()).start();
+  }
+
+  async add(member: ServiceProcess, step = untimed): Promise<void> {
+    await step(() => this.cluster.client.membership.addMember({ name: member.name, address: member.address }));
+    if (!member.running) await member.start();
   }
 
   async promote({ name }: ServiceProcess, step = untimed): Promise<void> {

@@ -38,6 +38,8 @@ export interface System<M extends Member = Member> {
   /** A write that does not depend on the leader's process. */
   writeDuringFault(count: number): Promise<unknown>;
 
+  /** A member to be, which is not running. */
+  define(): Promise<M>;
   /** A member to be, already running if the system allows that before it is added. */
   prepare(): Promise<M>;
   /** Ends with the learner running. */
