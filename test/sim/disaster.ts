@@ -1,6 +1,7 @@
 import { hasQuorum } from "./checks/raft-checks.ts";
 import type { Referee } from "./checks/referee.ts";
 import { must } from "./checks/violation.ts";
+import type { Platter } from "./world/disk.ts";
 import type { Host } from "./world/host.ts";
 import type { World } from "./world/world.ts";
 
@@ -35,7 +36,10 @@ export async function recover(world: World, referee: Referee, share: number): Pr
   }));
   for (const host of listed) host.platter.peersFile = JSON.stringify(peers);
   await Promise.all(listed.map((host) => startAndCrash(world, host)));
-  const entered = () => listed.every(({ platter }) => !platter.peersFile && !platter.identity?.recovery);
+  // The administrators go on meanwhile, and may remove a node before it has entered.
+  const removed = ({ identity }: Platter) => referee.ledger.state.retiredDisks.has(identity?.disk ?? "");
+  const entered = () =>
+    listed.every(({ platter }) => !platter.peersFile && (!platter.identity?.recovery || removed(platter)));
   must(await world.within(60_000, entered), "the survivors converge");
   letOneReturn(
     world,

@@ -75,7 +75,7 @@ export function withdraw(step: Step, { lease: name, number }: Ticket): void {
 export function resumeLeases(step: Step): void {
   if (step.state.leasePauseMs === 0) return;
   step.state.leasePauseMs = 0;
-  for (const name of [...step.state.lines.keys()]) callNext(step, name);
+  for (const name of [...step.state.lines.keys()].sort()) callNext(step, name);
 }
 
 /** What has become of a place in line. Undefined while it still waits. */

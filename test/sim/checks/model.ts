@@ -68,7 +68,7 @@ export class Model {
   resume(): void {
     if (!this.paused) return;
     this.paused = false;
-    for (const name of new Set(this.#lines.map((waiter) => waiter.name))) this.#callNext(name);
+    for (const name of new Set(this.#lines.map((waiter) => waiter.name).sort())) this.#callNext(name);
   }
 
   recover(generation: bigint): void {

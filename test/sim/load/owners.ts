@@ -37,7 +37,7 @@ async function perform(
   for (let attempt = 1; attempt <= (retryable ? 3 : 1); attempt++) {
     const { value, refusal, checkable } = await load.call(actor, send, { traceparent });
     if (refusal?.reason === Reason.OUTCOME_UNKNOWN) continue;
-    if (refusal?.reason === Reason.NO_LEADER) {
+    if (refusal?.reason === Reason.NO_LEADER || refusal?.reason === Reason.NOT_BOOTSTRAPPED) {
       if (attempt === 1) referee.notCommitted(operation);
       return undefined;
     }

@@ -34,11 +34,13 @@ export class Cluster {
     return this.ports.clock.now();
   }
 
-  /** No node that answers belongs to a cluster, and at least one answers. */
+  /** No node that answers belongs to a cluster. Once one has been seen, silence is not enough to say so. */
   get blank(): boolean {
     const links = [...this.links.values()];
-    if (this.id !== "" || links.some((link) => link.notice?.profile?.identity?.recovery)) return false;
-    return links.some((link) => link.notice) && !links.some((link) => link.opening);
+    const identities = links.flatMap((link) => link.notice?.profile?.identity ?? []);
+    if (identities.some(({ clusterId, recovery }) => clusterId !== "" || recovery)) return false;
+    if (this.id !== "") return identities.length === links.length;
+    return identities.length > 0 && !links.some((link) => link.opening);
   }
 
   /** Whether a notice is from this cluster, in its current generation. */
@@ -75,12 +77,14 @@ export class Cluster {
     this.#conditions.check();
   }
 
-  /** Stays with one cluster until every node in `--nodes` answers and no node belongs to it any more. */
+  /** Leaves a cluster for another only if no node belongs to it any more, and all of `--nodes` answer. */
   #identify(links: readonly NodeLink[]): void {
     const identities = links.flatMap((link) => link.notice?.profile?.identity ?? []);
-    const gone = !identities.some(({ clusterId }) => clusterId === this.id);
-    if (this.id === "" || (gone && this.seeds.every((seed) => this.links.get(seed)?.notice))) {
-      this.id = identities.find(({ clusterId }) => clusterId !== "")?.clusterId ?? "";
+    const seeds = this.seeds.map((seed) => this.links.get(seed)?.notice?.profile?.identity);
+    const other = seeds.find((identity) => identity?.clusterId)?.clusterId;
+    const gone = !identities.some(({ clusterId }) => clusterId === this.id) && seeds.every(Boolean);
+    if (other && (this.id === "" || gone)) {
+      this.id = other;
       this.generation = 0n;
       this.roster = noRoster;
     }

@@ -19,7 +19,11 @@ import { Snapshots } from "./snapshots/snapshots.ts";
 import { Observer } from "./view.ts";
 
 /** Joins the parts of a node around its replica, and sets them going. */
-export function assembleNode(replica: Replica, usable: readonly Snapshot[], unusable: readonly Snapshot[]): Node & Inspectable {
+export function assembleNode(
+  replica: Replica,
+  usable: readonly Snapshot[],
+  unusable: readonly Snapshot[],
+): Node & Inspectable {
   const links = new Links(replica);
   const introductions = new Introductions(replica, links);
   const snapshots = new Snapshots(replica, links, usable, unusable);

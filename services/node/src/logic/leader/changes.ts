@@ -104,7 +104,9 @@ export class Changes {
 
   async #append({ change, term, deadline, span }: Attempt, data: Uint8Array): Promise<Reply> {
     const replica = this.#replica;
-    const { raft, ports } = replica;
+    const { raft, ports, settings } = replica;
+    const addressIn = (roster = replica.state.roster): string | undefined => memberOf(roster, settings.name)?.address;
+    const movedAway = ![addressIn(), settings.address].includes(addressIn(change.roster));
     const { index } = change.roster ? raft.configure(configurationOf(change.roster), data) : raft.propose(data);
     const startedAt = replica.now();
     this.#lastAppended = { term, index };
@@ -119,6 +121,7 @@ export class Changes {
     const { command, target, origin } = change;
     const about = { command, target, actor: origin?.actor ?? "", term, index, traceId: traceIdOf(span.traceparent) };
     if (command) ports.log.info(about, "committed");
+    if (movedAway) this.#stepAside();
     const receipt = storedReceipt(replica.state, origin)?.receipt;
     return receipt ? { case: "receipt", value: receipt } : nothing;
   }
@@ -132,6 +135,12 @@ export class Changes {
     if (transfer.told || !ended) return unknown;
     if (!replica.leads(term)) return retry;
     return refused(refuse("NODE_UNREACHABLE", `${proposal.successor} did not catch up in time to take over`));
+  }
+
+  /** A leader dials out, so it would never notice that nothing reaches it at its new address. */
+  #stepAside(): void {
+    const { raft } = this.#replica;
+    if (raft.mayPropose && raft.state.log.configuration.voters.length > 1) raft.transfer();
   }
 
   #settled(): boolean {

@@ -19,7 +19,6 @@ export class Proposer {
   readonly #replica: Replica;
   readonly #waiters = new Map<number, Waiter>();
   #pendingBytes = 0;
-  #term = 0;
   #clock = { term: 0, offsetMs: 0 };
 
   constructor(replica: Replica) {
@@ -74,8 +73,8 @@ export class Proposer {
   /** The next leader may commit what this one appended, even what this one has since truncated. */
   turned(): void {
     const replica = this.#replica;
-    if (replica.leads(this.#term)) return;
-    this.#term = replica.term;
+    if (replica.leads(this.#clock.term)) return;
+    if (replica.leads()) this.#clusterClock();
     for (const [index, waiter] of this.#waiters) {
       const willApply = replica.serving && index <= replica.raft.state.commit;
       if (!willApply && !replica.leads(waiter.term)) waiter.settle(unknown);

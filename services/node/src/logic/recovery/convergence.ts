@@ -65,7 +65,7 @@ export class Convergence {
       return;
     }
     const founder = recovery.peers.find((peer) => !peer.nonVoter)?.name;
-    const cause = whyWait(survivors, recovery.digest);
+    const cause = whyWait(survivors, recovery.digest, identity.generation);
     if (cause) this.#report(cause);
     else if (founder !== identity.name) this.#report(`waiting for ${founder} to found the new generation`);
     else await this.#found(survivors, recovery);

@@ -7,7 +7,7 @@ export interface Survivor {
 }
 
 /** Why no generation can be founded yet. Undefined if one can. */
-export function whyWait(survivors: readonly Survivor[], digest: string): string | undefined {
+export function whyWait(survivors: readonly Survivor[], digest: string, generation: bigint): string | undefined {
   const named = (wrong: (identity: Identity | undefined, peer: Peer) => unknown): string =>
     survivors
       .filter(({ identity, peer }) => wrong(identity, peer))
@@ -17,6 +17,8 @@ export function whyWait(survivors: readonly Survivor[], digest: string): string 
   if (misplaced) return `a node of another name answers at the address of ${misplaced}: correct the peers file`;
   const differing = named((identity) => identity?.recovery && identity.recovery.digest !== digest);
   if (differing) return `the peers file of ${differing} differs from this node's: give every listed node the same file`;
+  const ahead = named((identity) => identity?.foundedFrom === digest && identity.generation > generation);
+  if (ahead) return `${ahead} went on in a generation with no seat for this node: empty its data directory, and add it`;
   const unprepared = named((identity) => identity && !identity.recovery);
   if (unprepared) return `waiting for ${unprepared}, running without the peers file: restart with the file in place`;
   const silent = named((identity) => !identity);

@@ -1,0 +1,140 @@
+/** A file, text that occurs in it once, and what to put there instead. */
+type Edit = readonly [file: string, before: string, after: string];
+
+export interface PlantedBug {
+  readonly area: string;
+  readonly name: string;
+  readonly edits: readonly Edit[];
+}
+
+const editor =
+  (directory: string) =>
+  (file: string, before: string, after = ""): Edit => [`${directory}/${file}.ts`, before, after];
+const raft = editor("libs/raft/src");
+const state = editor("libs/state/src");
+const policy = editor("libs/policy/src");
+const node = editor("services/node/src/logic");
+
+const area = (area: string, bugs: Record<string, Edit[]>) =>
+  Object.entries(bugs).map(([name, edits]) => ({ area, name, edits }));
+
+export const plantedBugs: readonly PlantedBug[] = [
+  ...area("configuration", {
+    "a truncated configuration still governs": [
+      raft("log", "this.#configurations.filter((entry) => entry.index < index)", "this.#configurations"),
+    ],
+    "a second configuration is appended before the first commits": [
+      raft("leader", " && core.commit >= core.log.configurationIndex;", ";"),
+    ],
+    "a leader configures before it has committed in its term": [
+      raft("leader", "core.commit >= leader.openingIndex && "),
+      node("leader/changes", "return current && raft.mayConfigure", "return raft.mayConfigure"),
+      node("leader/autopilot", "replica.until(() => replica.current,", "replica.until(() => replica.leads(),"),
+      node("leader/confirm", "replica.current && "),
+    ],
+    "a joint quorum ignores the old voters": [raft("quorum", "outgoing.length === 0 ? value", "true ? value")],
+    "only the leader that entered a joint configuration leaves it": [
+      raft("leader", "if (joint && ", "if (joint?.term === core.term && "),
+    ],
+    "a leader that removes itself counts itself in the new voters": [
+      raft(
+        "leader",
+        "quorumValue(core.log.configuration,",
+        "quorumValue({ ...core.log.configuration, voters: [...new Set([...core.log.configuration.voters, core.self.name])] },",
+      ),
+    ],
+    "a voter that an uncommitted configuration drops does not campaign": [
+      raft("election", "return log.configurationIndex > core.commit &&", "return false &&"),
+    ],
+    "a new disk takes the seat that has its name": [raft("configuration", " && seat.disk === who.disk")],
+  }),
+  ...area("election", {
+    "a pre-vote raises the term": [
+      raft("election", "  if (!preVote) {\n", "  if (preVote) core.term = term;\n  if (!preVote) {\n"),
+    ],
+    "a node that hears its leader still votes": [raft("election", "request.transfer || !hasLiveLeader(core)", "true")],
+    "a vote goes to a candidate with a shorter log": [raft("election", " && isUpToDate(core, request)")],
+    "a leader of a lower term gets no answer": [
+      raft(
+        "follower",
+        "    acknowledge(core, from, { ...message, session: 0, round: 0 }, { accepted: false, index: 0 });\n",
+      ),
+    ],
+  }),
+  ...area("log", {
+    "a late, short append cuts entries off": [
+      raft(
+        "follower",
+        " || log.termAt(entry.index) === entry.term) return;",
+        " || entry.index <= core.commit) return;",
+      ),
+    ],
+    "a follower commits past what the append verified": [
+      raft("follower", "Math.min(append.commit, verified)", "Math.min(append.commit, log.lastIndex)"),
+    ],
+    "an older term's entry commits by counting": [raft("leader", " || log.termAt(index) !== core.term")],
+    "the leader counts itself before its write is durable": [
+      raft("leader", "core.outbox.durableIndex", "log.lastIndex"),
+    ],
+    "a follower acknowledges before its write is durable": [raft("follower", "sendWhenDurable", "send")],
+    "a vote is sent before it is durable": [raft("election", "sendWhenDurable({ to: from,", "send({ to: from,")],
+    "rewritten entries pass for written": [
+      raft("outbox", "    this.#firstUnwritten = Math.min(this.#firstUnwritten, index);\n"),
+    ],
+    "a node carries on after a failed write": [
+      node("replica", "hardState, entries });", "hardState, entries }).catch(() => {});"),
+    ],
+  }),
+  ...area("snapshot", {
+    "a snapshot holds a later configuration": [
+      node(
+        "snapshots/snapshots",
+        "raft.state.log.baseAt(replica.applied);",
+        "{ ...raft.state.log.baseAt(replica.applied), configuration: raft.state.log.configurationEntry };",
+      ),
+    ],
+    "a snapshot's checksum is not checked": [
+      node("snapshots/format", "this.#checksum.finish(snapshot) === snapshot.checksum", "true"),
+    ],
+  }),
+  ...area("client", {
+    "a read needs no round": [node("leader/confirm", " && raft.confirmedRound >= round")],
+    "a read needs no commit in the leader's term": [node("leader/confirm", "replica.current && ")],
+    "losing leadership is taken to mean not committed": [
+      node(
+        "leader/proposer",
+        "!replica.leads(waiter.term)) waiter.settle(unknown)",
+        "!replica.leads(waiter.term)) waiter.settle(retry)",
+      ),
+    ],
+  }),
+  ...area("ownership", {
+    "a retried batch applies again": [state("retries", "  if (first) return first;\n")],
+    "a snapshot forgets the last epoch": [state("pages", "    epoch: state.epoch,\n")],
+    "an expiry ends a lease that was renewed since": [state("leases", " && current.stamp === timed.stamp")],
+    "a lease is timed too short": [
+      node("leader/lease-timer", "durationMs(grant.lease.ttl))", "durationMs(grant.lease.ttl) * 0.7)"),
+    ],
+    "a new leader ends the leases that it inherits": [
+      node(
+        "leader/lease-timer",
+        'of this.#replica.state.grants.from("")) this.#restart(name);',
+        'of this.#replica.state.grants.from("")) this.#slots.set(this.#nextSlot, new Map([[name, this.#replica.state.grants.get(name).stamp]]));',
+      ),
+    ],
+    "a key can be given to a member that is leaving": [state("keys", "if (state.nextRoster &&", "if (false &&")],
+    "the leader trusts the authority's count of a removed member's keys": [
+      node("leader/changes", "if (refusal || !removed ||", "if (true ||"),
+    ],
+  }),
+  ...area("policy", {
+    "a held learner is promoted": [policy("reconcile", "!voter && !held &&", "!voter &&")],
+    "a change is not compared with the roster that was reviewed": [
+      node("leader/changes", "if (replica.current && BigInt(rosterIndex) !== proposal.rosterIndex) return true;"),
+    ],
+  }),
+  ...area("recovery", {
+    "the founder prefers the shortest log": [node("recovery/survivors", ".sort(ahead)[0]", ".sort(ahead).at(-1)")],
+    "epochs go on from the survivor's counter": [state("generation", "  state.epoch = generation;\n")],
+  }),
+];
