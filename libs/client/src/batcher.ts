@@ -59,8 +59,8 @@ export class Batcher {
     if (this.#closed) return;
     this.#closed = true;
     clearInterval(this.#sweeper);
-    for (const { items } of [{ items: this.#queue }, ...this.#batches])
-      for (const item of items) fail(item, canceled());
+    const closing = canceled();
+    for (const { items } of [{ items: this.#queue }, ...this.#batches]) for (const item of items) fail(item, closing);
     this.#batches.clear();
     const stream = this.#streams.existing(this.#authorities.current);
     if (!stream || this.#lastSequence === 0n) return;
