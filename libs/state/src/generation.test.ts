@@ -7,7 +7,7 @@ const generation = 1_700_000_000_000_000n;
 
 function recover(machine, voters, learners = "") {
   const peers = [...voters, ...learners].map((name) => ({ name, address: "new:1", nonVoter: learners.includes(name) }));
-  const roster = recoveredRoster(machine.state, peers, (name) => `disk-${name}`);
+  const roster = recoveredRoster(machine.state, peers, (name) => `rebuilt-${name}`);
   const position = { index: machine.log.length, term: 2 };
   beginGeneration(machine.state, { generation, roster, position, timeMs: 5, detail: "", traceparent });
 }
@@ -22,19 +22,12 @@ test("the roster is the file's, with policy and zones carried over, and no key l
     version: 2n,
     policy: { targetVoters: 3 },
     members: [
-      { name: "a", voter: true, address: "new:1", zone: "east", disk: "disk-a" },
+      { name: "a", voter: true, address: "new:1", zone: "east", disk: "rebuilt-a" },
       { name: "b", voter: false, held: true },
       { name: "c", voter: false, held: true, address: "", disk: "" },
     ],
   });
-  expect(machine.state.retiredDisks).toEqual(new Set(["disk-c", "disk-d"]));
-});
-
-test("a survivor whose removal was replayed, perhaps uncommitted, is a member again and not retired", () => {
-  const machine = new Machine();
-  machine.change({ command: "remove", roster: machine.rosterOf("ab") });
-  recover(machine, "ac");
-  expect(machine.state.retiredDisks).toEqual(new Set(["disk-b"]));
+  expect(machine.state.retiredDisks).toEqual(new Set(["disk-a", "disk-b", "disk-c", "disk-d"]));
 });
 
 test("epochs and revisions continue from the generation, and watchers must list again", () => {

@@ -47,8 +47,6 @@ export function beginGeneration(state: State, founding: Founding): void {
   };
   const lastChange = create(TransitionSchema, { ...facts, phase: Phase.APPLIED });
   setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index, "");
-  // The replay may have applied a removal that never committed, and the peers file has the last word.
-  for (const { disk } of roster.members) state.retiredDisks.delete(disk);
   state.generation = generation;
   // The lost generation may have issued epochs and revisions that no survivor saw.
   state.epoch = generation;
