@@ -45,6 +45,20 @@ describe("a leader", () => {
     expect(cluster.raft("a").state.commit).toBe(4);
   });
 
+  test("ignores an acknowledgement from its own earlier term", () => {
+    const cluster = Cluster.led("abc");
+    cluster.stall("a");
+    cluster.propose("a");
+    cluster.deliver("a>b");
+    const late = cluster.take("b>a");
+    cluster.take();
+    cluster.restart("a");
+    cluster.timeout("a");
+    cluster.deliver("a>c", "c>a", "a>c", "c>a");
+    cluster.arrive(late);
+    expect(cluster.show("a")).toBe("leader t3, log 1/1 2/2 3/3, commit 2, voters abc");
+  });
+
   test("batches what was proposed together, and sends more without waiting", () => {
     const cluster = Cluster.led("ab");
     const two = (raft) => [raft.propose(new Uint8Array()), raft.propose(new Uint8Array())];
