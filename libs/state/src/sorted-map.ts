@@ -14,6 +14,11 @@ interface Leaf<Value> {
 export class SortedMap<Value> {
   /** None is empty. */
   readonly #leaves: Leaf<Value>[] = [];
+  /**
+   * For each leaf but the first, a key that parts it from the one before. Searching these, and not the
+   * leaves, follows a quarter of the pointers, and in a large map nearly every pointer is a cache miss.
+   */
+  readonly #bounds: string[] = [];
   #size = 0;
 
   get size(): number {
@@ -41,6 +46,7 @@ export class SortedMap<Value> {
     this.#size++;
     if (keys.length <= maxLeafSize) return;
     const half = maxLeafSize / 2;
+    this.#bounds.splice(at, 0, keys[half] as string);
     this.#leaves.splice(
       at,
       1,
@@ -57,7 +63,9 @@ export class SortedMap<Value> {
     keys.splice(slot, 1);
     values.splice(slot, 1);
     this.#size--;
-    if (keys.length === 0) this.#leaves.splice(at, 1);
+    if (keys.length > 0) return;
+    this.#leaves.splice(at, 1);
+    this.#bounds.splice(Math.max(0, at - 1), 1);
   }
 
   /** Replaces each value, in key order. */
@@ -84,16 +92,9 @@ export class SortedMap<Value> {
     return this.#leaves.map((leaf) => leaf.values);
   }
 
-  /** The last leaf that starts at or before the key, or else the first. */
   #leafFor(key: string): number {
-    let low = 0;
-    let high = this.#leaves.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.#leaves[middle]?.keys[0] as string) <= key) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    const at = firstAtOrAfter(this.#bounds, key);
+    return this.#bounds[at] === key ? at + 1 : at;
   }
 
   #writable(at: number): Leaf<Value> {
