@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { FeedService } from "@quorate/api/internal/v1/audit";
 import { ControlService, type Notice } from "@quorate/api/internal/v1/control";
 import { PeerService } from "@quorate/api/internal/v1/peer";
@@ -47,6 +48,9 @@ const failedCloseMs = 1000;
 export async function serveNode(options: NodeOptions, runtime: Runtime): Promise<Service> {
   const authorities = options.join && createClient({ ...options.join, token: readJoinToken(options.credentials) });
   const disk = await openDisk(options.dataDir, options.diskWorker);
+  // V8 lets a heap grow to four times what is live before it collects, and a node's state is all live. This comes
+  // after the worker has started, because a changed flag makes V8 discard Node's precompiled code.
+  setFlagsFromString("--heap-growing-percent=25");
   try {
     return await serveOn(disk, authorities, options, runtime);
   } catch (error) {
