@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Health, Promotion } from "@quorate/api/v1/roster";
+import { Promotion } from "@quorate/api/v1/roster";
 import { type Cluster, eventually, type ServiceProcess, startCluster } from "../e2e/harness/index.ts";
 import { cleanUpOnExit, positive, quit, readFlags } from "./arguments.ts";
 import { repeat } from "./load.ts";
@@ -16,7 +16,7 @@ const sizes = flags.keys.split(",").map((text) => Math.ceil(positive("keys", tex
 if (sizes.some((size) => size > 1_000_000)) quit("--keys cannot be above 1000000, the default limit of a cluster");
 if (process.platform !== "linux") quit("the benchmark reads memory from /proc, so it needs Linux");
 
-const patience = { timeoutMs: 300_000, intervalMs: 20 };
+const patience = { timeoutMs: 300_000, intervalMs: 100 };
 const inFlight = 1024;
 
 interface Reading {
@@ -51,17 +51,18 @@ class Trial {
       nodes.filter((node) => node !== leader),
     );
 
+    const metrics = { follower: await cluster.ports.take(), learner: await cluster.ports.take() };
     await follower.kill();
     await this.#time("Restart after kill -9, until caught up", async () => {
-      await follower.start();
-      await this.#caughtUp(follower);
+      await follower.start(["--metrics-listen", metrics.follower]);
+      await this.#caughtUp(metrics.follower);
     });
     this.#peak("Peak memory, restarted node", [follower]);
 
-    const learner = await cluster.startNode("n4");
+    const learner = await cluster.startNode("n4", { args: ["--metrics-listen", metrics.learner] });
     await this.#time("New learner, until caught up", async () => {
       await membership.addMember({ name: learner.name, address: learner.address });
-      await this.#caughtUp(learner);
+      await this.#caughtUp(metrics.learner);
     });
     this.#peak("Peak memory, new learner", [learner]);
     this.#peak("Peak memory, leader that fed it", [leader]);
@@ -102,14 +103,14 @@ class Trial {
     if (held !== size) throw new Error(`the recovered cluster holds ${held} of ${size} keys`);
   }
 
-  /** The write moves the log on, so that no progress from before can pass for having caught up. */
-  async #caughtUp({ name }: ServiceProcess): Promise<void> {
-    await this.cluster.client.ownership.advanceKey({ key: keyName(0) });
-    const level = async (): Promise<boolean> => {
-      const member = await this.cluster.member(name);
-      return member?.health === Health.HEALTHY && member.lag === 0n;
+  /** Status shows how much of the log a member has stored. Only its metrics show how much it has applied. */
+  async #caughtUp(metrics: string): Promise<void> {
+    const { commitIndex } = await this.cluster.status();
+    const applied = async (): Promise<boolean> => {
+      const text = await (await fetch(`http://${metrics}/metrics`)).text();
+      return Number(/^quorate_applied_index\S* (\d+)/m.exec(text)?.[1]) >= commitIndex;
     };
-    await eventually(level, { ...patience, what: `${name} to catch up` });
+    await eventually(applied, { ...patience, what: "a node to apply the whole log" });
   }
 
   async #time(title: string, work: () => Promise<unknown>, under?: number): Promise<void> {
@@ -136,7 +137,7 @@ for (const size of sizes) {
   const trial = new Trial(cluster, size);
   trials.push(trial);
   await trial.run().catch((error: Error) => {
-    console.error(`FAILED: ${error.message}\n${cluster.logs(30)}`);
+    console.error(`FAILED: ${error.message}\n${cluster.logs(10)}`);
     process.exitCode = 1;
   });
   await cluster.close();
