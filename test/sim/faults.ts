@@ -51,6 +51,22 @@ export const faults: Record<string, Fault> = {
       places.filter((place) => !side.includes(place)),
     );
   }),
+  /** The others elect a successor at once, while one authority still takes this node for the leader. */
+  deposition: partition("is cut off with one authority", ({ network, places }, { address }) => {
+    const side = [address, "authority1"];
+    const others = places.filter((place) => !side.includes(place));
+    network.separate(side, others);
+    for (const other of others) network.reset(address, other);
+  }),
+  /** A successor raises its term and is not heard, which leaves it ahead of a leader that stays. */
+  failedHandover(world, _, lastsMs) {
+    world.note("network", "drops the vote requests of handovers");
+    world.network.filter = ({ body }) =>
+      body.case === "raft" && body.value.kind === "voteRequest" && body.value.transfer;
+    later(world, 1000 + lastsMs, () => {
+      world.network.filter = undefined;
+    });
+  },
   oneWay: partition("can only hear, or only speak", ({ network, places, random }, { address }) => {
     const mute = random.chance(0.5);
     for (const place of places) network.cut(mute ? address : place, mute ? place : address);
@@ -58,6 +74,18 @@ export const faults: Record<string, Fault> = {
   partial: partition("loses some of its links", ({ network, places, random }, { address }) =>
     network.separate([address], random.some(places, 0.6)),
   ),
+  /** Cuts off the next node that is seen with an outdated configuration, for long enough to campaign on it. */
+  stranding(world) {
+    const isBehind = ({ replica }: Host) => {
+      const known = replica?.raft.state.log.configurationIndex ?? 0;
+      return known > 0 && known < (world.leader?.replica?.state.rosterIndex ?? 0);
+    };
+    const stranded = async () => {
+      if (!(await world.within(1500, () => world.hosts.some(isBehind), 40))) return;
+      faults.isolation(world, world.hosts.find(isBehind) as Host, 1600);
+    };
+    world.spawn(stranded());
+  },
   flap(world, host) {
     for (const place of world.random.some(world.places))
       if (place !== host.address) world.network.reset(host.address, place);
@@ -97,8 +125,10 @@ export const faults: Record<string, Fault> = {
     host.crash();
     const { snapshots, chunks } = host.platter;
     const stored = snapshots.length > 1 && !damaged.has(host.platter) ? chunks.get(snapshots[0].id) : undefined;
-    if (stored?.[0]) {
-      stored[0] = stored[0].map((byte, at) => (at === 3 ? byte ^ 1 : byte));
+    if (stored) {
+      const number = world.random.integer(0, stored.length - 1);
+      const flipped = world.random.integer(0, stored[number].length - 1);
+      stored[number] = stored[number].map((byte, at) => (at === flipped ? byte ^ 1 : byte));
       damaged.add(host.platter);
       world.reached("a node started from its older snapshot");
     }
@@ -132,7 +162,7 @@ export async function strike(
 
 export function heal(world: World): void {
   world.note("world", "the faults stop");
-  Object.assign(world.network, { loss: 0, duplication: 0, straggling: 0 });
+  Object.assign(world.network, { loss: 0, duplication: 0, straggling: 0, shortening: 0, filter: undefined });
   world.network.heal();
   for (const host of world.hosts) {
     Object.assign(host, { diskMs: world.options.diskMs, diskStuckUntil: 0, diskFull: false });

@@ -25,6 +25,7 @@ export function drawMix(random: Random) {
       latencyMs: random.scale(0.2, 15),
       loss: storm ? sometimes(0.005, 0.2) : 0,
       duplication: storm ? sometimes(0.005, 0.1) : 0,
+      shortening: random.pick([0, 0.5, 0.9]),
       straggling: storm ? sometimes(0.005, 0.1) : 0,
     },
     durationMs: { storm: random.between(4000, 10_000), flapping: 4000, "long outage": 12_000 }[weather] as number,

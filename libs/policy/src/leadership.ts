@@ -1,3 +1,4 @@
+import { Health } from "@quorate/api/v1/roster";
 import { memberOf, refuse, votersOf } from "@quorate/state";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { isHealthy, progressOf } from "./tolerance.ts";
@@ -12,5 +13,10 @@ export function reviewTransfer({ view, roster }: Situation, name: string): Decis
   if (!member) return unknownMember(successor);
   if (!member.voter)
     return refuse("INVALID_REQUEST", `${successor} is a learner, and only a voter leads: promote it first`);
+  const { health, problem } = progressOf(view, successor);
+  // The leader would hold writes back for a whole election timeout before it gave up.
+  if (health !== Health.HEALTHY && health !== Health.CATCHING_UP) {
+    return refuse("NODE_UNREACHABLE", `${successor} cannot take over: ${problem}`);
+  }
   return { successor, detail: `from ${view.leader}` };
 }

@@ -14,6 +14,8 @@ export const limits = {
   receipts: 100_000,
   /** Ownership results kept for retries, over all sessions and idempotency keys. */
   results: 250_000,
+  /** Idempotency keys may fill only this much of that, so that they cannot stop a session's renewals. */
+  keyedResults: 200_000,
   waitersPerLease: 1024,
   waiters: 100_000,
   records: 100_000,

@@ -64,3 +64,10 @@ test("with the results at their cap, a new batch is refused, a retry is answered
   expect(epochOf(numbered(1n, 1n))).toBe(2n);
   expect(epochOf(numbered(2n, 2n))).toBe(3n);
 });
+
+test("idempotency keys that have filled their share leave room for sessions", () => {
+  const { machine, keyed, numbered } = withKey();
+  machine.state.keptSize = limits.keyedResults;
+  expect(keyed()).toMatchObject({ retryable: true, message: expect.stringContaining("200000") });
+  expect(epochOf(numbered(1n, 1n))).toBe(2n);
+});

@@ -44,8 +44,9 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   const first = known?.batches.get(sequence);
   if (first) return first;
   if (known && sequence < known.floor) return refuse("INVALID_REQUEST", "this batch is below its session's floor");
-  if (state.keptSize + batch.commands.length > limits.results) {
-    return refuse("OVERLOADED", `the ${limits.results} results kept for retries are all in use: retry later`);
+  const room = idempotencyKey ? limits.keyedResults : limits.results;
+  if (state.keptSize + batch.commands.length > room) {
+    return refuse("OVERLOADED", `the ${room} results kept for retries are all in use: retry later`);
   }
   const results = run();
   const kept = known ?? { expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };

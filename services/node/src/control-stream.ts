@@ -73,7 +73,10 @@ export class ControlStream {
 
   #start(call: Call): void {
     const bytes = call.kind.case === "write" ? call.kind.value.length : 0;
-    if (++this.#unanswered > maxCallsInFlight || this.#writeBytes + bytes > maxWriteBytesInFlight) {
+    // Calls that only wait must leave room for renewals and roster changes.
+    const parks = call.kind.case === "watch" || call.kind.case === "awaitTurn";
+    const room = parks ? maxCallsInFlight / 2 : maxCallsInFlight;
+    if (++this.#unanswered > room || this.#writeBytes + bytes > maxWriteBytesInFlight) {
       const refusal = refuse("OVERLOADED", "the node has too many calls in flight from this authority: retry shortly");
       this.#outbox.push(create(AnswerSchema, { id: call.id, kind: { case: "refusal", value: refusal } }));
       return;

@@ -118,8 +118,8 @@ export const plantedBugs: readonly PlantedBug[] = [
     "a new leader ends the leases that it inherits": [
       node(
         "leader/lease-timer",
-        'of this.#replica.state.grants.from("")) this.#restart(name);',
-        'of this.#replica.state.grants.from("")) this.#slots.set(this.#nextSlot, new Map([[name, this.#replica.state.grants.get(name).stamp]]));',
+        "if (!this.#slotOf.has(name)) this.#restart(name);",
+        "this.#slots.set(this.#nextSlot, new Map([[name, this.#replica.state.grants.get(name).stamp]]));",
       ),
     ],
     "a key can be given to a member that is leaving": [state("keys", "if (state.nextRoster &&", "if (false &&")],

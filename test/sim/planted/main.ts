@@ -3,12 +3,17 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
+import { parseArgs } from "node:util";
 import { type PlantedBug, plantedBugs } from "./bugs.ts";
 
-// Usage: pnpm sim:bugs [WORDS...]. Plants each bug, or each whose name has some of the words, in a temporary
+// Usage: pnpm sim:bugs [--seeds N] [WORDS...]. Plants each bug, or those that the words name by area or in part, in a temporary
 // build of the simulator, and runs seeds from 1 until one fails. Exits 1 if a bug survives.
 
-const maxSeeds = 5000;
+const { values, positionals: words } = parseArgs({
+  allowPositionals: true,
+  options: { seeds: { type: "string", default: "5000" } },
+});
+const maxSeeds = values.seeds;
 const root = process.cwd();
 const { build } = createRequire(join(root, "package.json"))("esbuild");
 
@@ -35,13 +40,14 @@ async function hunt(bug: PlantedBug, outfile: string): Promise<{ seed: string; c
     logLevel: "error",
     plugins: [{ name: "plant", setup }],
   });
-  const { stdout } = spawnSync(process.execPath, [outfile, "--seeds", String(maxSeeds)], { encoding: "utf8" });
+  const { stdout } = spawnSync(process.execPath, [outfile, "--seeds", maxSeeds], { encoding: "utf8" });
   const [, seed, caughtBy] = /^seed (\d+) FAILED: (?:Error: )?(?:broken invariant: )?([^:\n]+)/m.exec(stdout) ?? [];
   return seed && caughtBy ? { seed, caughtBy } : undefined;
 }
 
-const words = process.argv.slice(2);
-const chosen = plantedBugs.filter(({ name }) => words.length === 0 || words.some((word) => name.includes(word)));
+const chosen = plantedBugs.filter(
+  ({ area, name }) => words.length === 0 || words.some((word) => area === word || name.includes(word)),
+);
 const directory = mkdtempSync(join(tmpdir(), "quorate-planted-"));
 let caught = 0;
 try {

@@ -24,6 +24,8 @@ export class Network {
   duplication = 0;
   /** The share of messages that are held up, and so overtaken. */
   straggling = 0;
+  /** The share of appends that carry only their first few entries, as they would if those were large. */
+  shortening = 0;
   latencyMs = 1;
   /** Sees every envelope that a node sends. */
   tap: ((from: Host, envelope: Envelope) => void) | undefined;
@@ -120,7 +122,8 @@ export class Network {
     const { random, scheduler } = this.#world;
     let arrivesAt = 0;
     return {
-      send: (envelope) => {
+      send: (whole) => {
+        const envelope = this.#shorten(whole);
         if (host && from.process?.alive) this.tap?.(host, envelope);
         if (!connection.open || this.#isCut(from, to) || random.chance(this.loss) || this.filter?.(envelope)) return;
         arrivesAt = Math.max(arrivesAt + 0.001, scheduler.now + this.latencyMs * random.between(0.5, 1.5));
@@ -130,6 +133,15 @@ export class Network {
         if (random.chance(this.duplication)) late();
       },
     };
+  }
+
+  #shorten(envelope: Envelope): Envelope {
+    const { body } = envelope;
+    const { random } = this.#world;
+    if (body.case !== "raft" || body.value.kind !== "append" || body.value.entries.length < 2) return envelope;
+    if (!random.chance(this.shortening)) return envelope;
+    const entries = body.value.entries.slice(0, random.integer(1, body.value.entries.length - 1));
+    return { ...envelope, body: { case: "raft", value: { ...body.value, entries } } };
   }
 
   #connect(near: End, far: End): Connection {

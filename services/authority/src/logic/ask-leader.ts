@@ -24,6 +24,7 @@ export function noLeader(cluster: Cluster): Refusal {
   if (![...cluster.links.values()].some((link) => link.notice)) {
     return refuse("NO_LEADER", "no node answers this authority: check that they run, and check --nodes");
   }
+  if (cluster.leader) return refuse("NO_LEADER", "the leader did not get to this in time: retry, or allow more time");
   return refuse("NO_LEADER", "no node leads a quorum: see `quorate status`");
 }
 

@@ -16,7 +16,7 @@ import {
   toChange,
   whyNotReady,
 } from "@quorate/policy";
-import { isRefusal, keyReused, noRoster, refuse } from "@quorate/state";
+import { isRefusal, keyReused, memberOf, noRoster, refuse } from "@quorate/state";
 import { askLeader, isOver, outcomeUnknown, refusalOf, tellLeader } from "./ask-leader.ts";
 import type { Caller, Changed, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
@@ -44,6 +44,8 @@ export class ChangeRun {
   #lastInDoubt = false;
   /** An earlier step, reviewed at this roster index, may have been appended. */
   #stepInDoubt: bigint | undefined;
+  /** A reseat has taken this member's vote, which no refusal may hide. */
+  #unseated: string | undefined;
 
   constructor(cluster: Cluster, command: MembershipCommand, origin: Origin, caller: Caller) {
     const { request } = command;
@@ -61,7 +63,10 @@ export class ChangeRun {
     if (!end.refusal) return end;
     if (this.#lastInDoubt || this.#stepInDoubt !== undefined) return { refusal: outcomeUnknown };
     const timedOut = end.refusal.reason === Reason.NO_LEADER && isOver(this.#cluster, this.#caller);
-    return timedOut && this.#notReady && this.#cluster.leader ? { refusal: this.#notReady } : end;
+    const refusal = (timedOut && this.#cluster.leader && this.#notReady) || end.refusal;
+    if (!this.#unseated) return { refusal };
+    const left = `${this.#unseated} is a learner for now, and votes again once this command is run to its end`;
+    return { refusal: { ...refusal, message: `${refusal.message}; ${left}` } };
   }
 
   async #round(): Promise<RoundEnd> {
@@ -69,6 +74,8 @@ export class ChangeRun {
     if (isRefusal(view)) return { refusal: view };
     const { stored, transition, transitionFingerprint, roster = noRoster } = view;
     if (view.rosterIndex !== this.#stepInDoubt) this.#stepInDoubt = undefined;
+    const { kind, request } = this.#command;
+    this.#unseated = kind === "reseat" && memberOf(roster, request.name)?.reseating ? request.name : undefined;
     if (stored && !this.#dryRun) {
       if (stored.origin?.fingerprint !== this.#origin.fingerprint) return { refusal: keyReused };
       if (stored.receipt) return { value: { receipt: stored.receipt, effect: this.#effect } };
@@ -125,8 +132,8 @@ export class ChangeRun {
       effect.warnings.push(`${name} is not ready, so the command would wait for it: ${cause}`);
       return { value: { effect } };
     }
-    const outcome = "it stays a learner and the voters are unchanged; the same command resumes";
-    this.#notReady = refuse("LEARNER_NOT_READY", `${name} did not catch up in time: ${cause}; ${outcome}`);
+    const outcome = this.#unseated ? "" : "; it stays a learner and the voters are unchanged; the same command resumes";
+    this.#notReady = refuse("LEARNER_NOT_READY", `${name} did not catch up in time: ${cause}${outcome}`);
     this.#awaiting = { awaitMember: name };
     return undefined;
   }

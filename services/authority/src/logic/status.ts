@@ -61,7 +61,8 @@ export async function* watchStatus(
     }
     if (!last || !equals(GetStatusResponseSchema, settled(last), settled(status))) yield { value: status };
     last = status;
-    version = status.rosterVersion;
+    // Without a quorum, the versions on the way to the newest may be on nodes that do not answer.
+    version = (status.stale ? (view.rosters.at(-1)?.version ?? version) : undefined) ?? status.rosterVersion;
     await cluster.until(() => cluster.changes !== changes, cluster.now() + healthPollMs);
   }
 }

@@ -86,7 +86,9 @@ export class Changes {
   async #guard({ change, term, deadline }: Attempt): Promise<Refusal | undefined> {
     const replica = this.#replica;
     const { state, raft } = replica;
-    if (change.origin?.idempotencyKey && state.receipts.size >= limits.receipts && !change.roster) {
+    // Receipts expire only as entries apply, so one entry is let through once the oldest is due.
+    const [oldest] = state.receipts.size >= limits.receipts ? state.receipts.values() : [];
+    if (oldest && oldest.expiresMs > this.#proposer.clusterClock() && change.origin?.idempotencyKey && !change.roster) {
       return refuse("OVERLOADED", `the ${limits.receipts} receipts kept for retries are all in use: retry later`);
     }
     const next = change.roster;

@@ -57,8 +57,11 @@ export async function checkQuorum(
   const absent = incoming.find((name) => !answers(name));
   if (absent) return refuse("LEARNER_NOT_READY", `${absent} is not answering the leader`);
   const silent = [...new Set([...sets.outgoing, ...sets.voters])].filter((name) => !answers(name)).join(", ");
-  const advice = "bring them back, or remove or replace them first";
-  return refuse("QUORUM_AT_RISK", `without ${silent}, not answering, the change would leave no quorum: ${advice}`);
+  const advice = "wait for them, bring them back, or remove or replace them first";
+  return refuse(
+    "QUORUM_AT_RISK",
+    `without ${silent}, not answering or still catching up, the change would leave no quorum: ${advice}`,
+  );
 }
 
 async function lookFor(

@@ -6,6 +6,8 @@ import type { Replica } from "../replica.ts";
 import type { Proposer } from "./proposer.ts";
 
 const slotMs = 50;
+/** Taking over a million leases in one turn would outlast an election timeout. */
+const inheritedPerTurn = 5000;
 
 /** Times the leases on the leader's monotonic clock. A new leader gives each its full time again. */
 export class LeaseTimer {
@@ -17,6 +19,8 @@ export class LeaseTimer {
   readonly #slots = new Map<number, Map<string, bigint>>();
   readonly #slotOf = new Map<string, number>();
   #nextSlot = 0;
+  /** The first of the inherited leases that is not being timed yet. */
+  #inheritFrom: string | undefined;
 
   constructor(replica: Replica, proposer: Proposer) {
     this.#replica = replica;
@@ -31,6 +35,7 @@ export class LeaseTimer {
     const replica = this.#replica;
     const term = replica.current ? replica.term : 0;
     if (term !== this.#term) this.#begin(term);
+    this.#inherit();
     if (term === 0 || !replica.raft.mayPropose) return;
     const due: { name: string; stamp: bigint }[] = [];
     for (; this.#nextSlot * slotMs <= replica.now(); this.#nextSlot++) {
@@ -49,7 +54,22 @@ export class LeaseTimer {
     this.#slots.clear();
     this.#slotOf.clear();
     this.#nextSlot = Math.floor(this.#replica.now() / slotMs);
-    if (term !== 0) for (const [name] of this.#replica.state.grants.from("")) this.#restart(name);
+    this.#inheritFrom = term === 0 ? undefined : "";
+  }
+
+  #inherit(): void {
+    if (this.#inheritFrom === undefined) return;
+    const inherited = this.#replica.state.grants.from(this.#inheritFrom);
+    this.#inheritFrom = undefined;
+    let count = 0;
+    for (const [name] of inherited) {
+      if (++count > inheritedPerTurn) {
+        this.#inheritFrom = name;
+        this.#replica.wake();
+        return;
+      }
+      if (!this.#slotOf.has(name)) this.#restart(name);
+    }
   }
 
   #restart(name: string): void {

@@ -26,7 +26,7 @@ export class Proposer {
   }
 
   encode(kind: Payload["kind"], traceparent = ""): Uint8Array {
-    const clockMs = BigInt(Math.floor(this.#clusterClock()));
+    const clockMs = BigInt(Math.floor(this.clusterClock()));
     return toBinary(PayloadSchema, { $typeName: "quorate.storage.v1.Payload", clockMs, traceparent, kind });
   }
 
@@ -74,7 +74,7 @@ export class Proposer {
   turned(): void {
     const replica = this.#replica;
     if (replica.leads(this.#clock.term)) return;
-    if (replica.leads()) this.#clusterClock();
+    if (replica.leads()) this.clusterClock();
     for (const [index, waiter] of this.#waiters) {
       const willApply = replica.serving && index <= replica.raft.state.commit;
       if (!willApply && !replica.leads(waiter.term)) waiter.settle(unknown);
@@ -82,7 +82,7 @@ export class Proposer {
   }
 
   /** Goes on from where the state's clock stands, at the pace of this leader's monotonic clock. */
-  #clusterClock(): number {
+  clusterClock(): number {
     const { term, state } = this.#replica;
     const now = this.#replica.now();
     if (this.#clock.term !== term || now + this.#clock.offsetMs < state.clockMs) {
