@@ -18,6 +18,8 @@ export interface Order {
 type Call = Exclude<keyof Client["membership"], `get${string}` | "watchStatus" | "backup">;
 
 const commands = ["add", "promote", "demote", "remove", "replace", "transfer", "reseat"] as const;
+// These two start no process, so more of them keep a change of voters in flight when a fault lands.
+const deck = [...commands, "promote", "demote", "promote", "demote", "promote", "demote"] as const;
 // With three voters or more, one wiped disk at a time is a fault that the cluster must survive.
 const leastVoters = 3;
 const attempts = 3;
@@ -36,7 +38,7 @@ export class Administrator {
   ) {}
 
   async run(): Promise<void> {
-    for (const command of this.dice.deal(commands)) {
+    for (const command of this.dice.deal(deck)) {
       if (this.scene.over) return;
       await sleep(this.dice.between(0, 200));
       if (await this.repair()) await this.#attempt(command);
