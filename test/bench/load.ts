@@ -47,16 +47,8 @@ export async function latency(pids: number[], operation: Operation, seconds: num
 /** Takes a new cluster through the paths of a single write and a single read. */
 export async function warmUp(system: System): Promise<void> {
   await system.settle();
-  await repeat(
-    (count) => system.write(count),
-    1,
-    (count) => count < 1000,
-  );
-  await repeat(
-    (count) => system.read(count),
-    1,
-    (count) => count < 200,
-  );
+  await latency([], (count) => system.write(count), 2.5);
+  await latency([], (count) => system.read(count), 0.5);
 }
 
 const paceMs = 5;
