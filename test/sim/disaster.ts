@@ -1,6 +1,8 @@
+import { patienceMs } from "./checks/liveness.ts";
 import { hasQuorum } from "./checks/raft-checks.ts";
 import type { Referee } from "./checks/referee.ts";
 import { must } from "./checks/violation.ts";
+import { heal } from "./faults.ts";
 import type { Platter } from "./world/disk.ts";
 import type { Host } from "./world/host.ts";
 import type { World } from "./world/world.ts";
@@ -40,7 +42,8 @@ export async function recover(world: World, referee: Referee, share: number): Pr
   const removed = ({ identity }: Platter) => referee.ledger.state.retiredDisks.has(identity?.disk ?? "");
   const entered = () =>
     listed.every(({ platter }) => !platter.peersFile && (!platter.identity?.recovery || removed(platter)));
-  must(await world.within(60_000, entered), "the survivors converge");
+  if (!(await world.within(4000, entered))) heal(world);
+  must(await world.within(patienceMs, entered), "the survivors converge");
   letOneReturn(
     world,
     hosts.filter((host) => host.destroyed && holdsState(host)),

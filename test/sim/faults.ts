@@ -81,7 +81,7 @@ export const faults: Record<string, Fault> = {
       return known > 0 && known < (world.leader?.replica?.state.rosterIndex ?? 0);
     };
     const stranded = async () => {
-      if (!(await world.within(1500, () => world.hosts.some(isBehind), 40))) return;
+      if (!(await world.within(1500, () => world.hosts.some(isBehind), 40)) || world.healed) return;
       faults.isolation(world, world.hosts.find(isBehind) as Host, 1600);
     };
     world.spawn(stranded());
@@ -139,13 +139,8 @@ export const faults: Record<string, Fault> = {
 /** Damage to both snapshots of a disk is not survivable, so each disk suffers it once. */
 const damaged = new WeakSet<object>();
 
-/** Strikes until told to stop: at random, and by preference the leader in the middle of a change. */
-export async function strike(
-  world: World,
-  kinds: readonly string[],
-  pauseMs: number,
-  active: () => boolean,
-): Promise<void> {
+/** Strikes until the world is healed: at random, and by preference the leader in the middle of a change. */
+export async function strike(world: World, kinds: readonly string[], pauseMs: number): Promise<void> {
   const { random } = world;
   const changing = () => {
     const raft = world.leader?.replica?.raft;
@@ -154,7 +149,7 @@ export async function strike(
   while (kinds.length > 0) {
     await world.sleep(pauseMs * random.scale(0.1, 3));
     if (random.chance(0.4)) await world.within(pauseMs / 2, changing, 3 * world.network.latencyMs);
-    if (!active()) return;
+    if (world.healed) return;
     const host = (random.chance(0.55) && world.leader) || random.pick(world.hosts);
     faults[random.pick(kinds)](world, host, random.scale(50, 4000));
   }
@@ -162,6 +157,7 @@ export async function strike(
 
 export function heal(world: World): void {
   world.note("world", "the faults stop");
+  world.healed = true;
   Object.assign(world.network, { loss: 0, duplication: 0, straggling: 0, shortening: 0, filter: undefined });
   world.network.heal();
   for (const host of world.hosts) {

@@ -44,7 +44,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   await form(load, mix);
   Object.assign(world.network, mix.network);
   addClients(load, mix);
-  world.spawn(strike(world, mix.faults, mix.faultPauseMs, () => load.running && !referee.recovering));
+  world.spawn(strike(world, mix.faults, mix.faultPauseMs));
   let recovered = false;
   if (mix.weather === "flapping") await flapOneLink(load, mix.durationMs);
   else {

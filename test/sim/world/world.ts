@@ -33,6 +33,8 @@ export class World {
   readonly gateways: Gateway[];
   /** What happened, for people. */
   readonly trace: string[] = [];
+  /** No new fault strikes. */
+  healed = false;
   readonly paths = new Set<string>();
   readonly onStart: ((host: Host, running: Running) => void)[] = [];
 

@@ -3,11 +3,13 @@ import { refuse } from "@quorate/state";
 import type { Caller } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
+import { pollNodes } from "./poll-nodes.ts";
 
 /** How long a call waits for an election before it is told that there is no leader. */
 const electionPatienceMs = 5000;
 const attemptMs = 5000;
 const pauseMs = 20;
+const pollMs = 500;
 
 export const outcomeUnknown: Refusal = refuse(
   "OUTCOME_UNKNOWN",
@@ -30,6 +32,8 @@ export function noLeader(cluster: Cluster): Refusal {
 
 /** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */
 export async function tellLeader(cluster: Cluster, question: Question, caller: Caller): Promise<Reply> {
+  // Another authority may have founded the cluster a moment ago.
+  if (!cluster.leader && cluster.blank) await pollNodes(cluster, Math.min(pollMs, caller.deadline - cluster.now()));
   if (!cluster.leader) {
     const giveUpAt = Math.min(caller.deadline, cluster.now() + electionPatienceMs);
     await cluster.until(() => cluster.leader !== undefined || cluster.blank, giveUpAt);
