@@ -11,7 +11,7 @@ export function table(header: string[], rows: string[][]): string {
 }
 
 export function withUnit(value: number, unit: string): string {
-  return `${figure(value)}${/^[a-z]/i.test(unit) ? " " : ""}${unit}`;
+  return `${figure(value)}${/^\p{L}/u.test(unit) ? " " : ""}${unit}`;
 }
 
 function spread({ median, min, max, samples }: Summary, unit: string): string {
