@@ -7,6 +7,12 @@ interface Leaf<Value> {
   shared: boolean;
 }
 
+interface Place {
+  readonly key: string;
+  readonly at: number;
+  readonly slot: number;
+}
+
 /**
  * A map in key order, as a list of short sorted arrays. Listing by prefix needs the order, and a
  * snapshot needs a view that stays still while entries keep applying, without copying every row.
@@ -20,23 +26,23 @@ export class SortedMap<Value> {
    */
   readonly #bounds: string[] = [];
   #size = 0;
+  /** Where the last key looked for is, or belongs. A command reads a key and then writes it. */
+  #found: Place | undefined;
 
   get size(): number {
     return this.#size;
   }
 
   get(key: string): Value | undefined {
-    const leaf = this.#leaves[this.#leafFor(key)];
-    if (!leaf) return undefined;
-    const slot = firstAtOrAfter(leaf.keys, key);
-    return leaf.keys[slot] === key ? leaf.values[slot] : undefined;
+    const { at, slot } = this.#find(key);
+    const leaf = this.#leaves[at];
+    return leaf?.keys[slot] === key ? leaf.values[slot] : undefined;
   }
 
   set(key: string, value: Value): void {
     if (this.#leaves.length === 0) this.#leaves.push({ keys: [], values: [], shared: false });
-    const at = this.#leafFor(key);
+    const { at, slot } = this.#find(key);
     const { keys, values } = this.#writable(at);
-    const slot = firstAtOrAfter(keys, key);
     if (keys[slot] === key) {
       values[slot] = value;
       return;
@@ -44,6 +50,7 @@ export class SortedMap<Value> {
     keys.splice(slot, 0, key);
     values.splice(slot, 0, value);
     this.#size++;
+    this.#found = undefined;
     if (keys.length <= maxLeafSize) return;
     const half = maxLeafSize / 2;
     this.#bounds.splice(at, 0, keys[half] as string);
@@ -57,12 +64,12 @@ export class SortedMap<Value> {
 
   delete(key: string): void {
     if (this.get(key) === undefined) return;
-    const at = this.#leafFor(key);
+    const { at, slot } = this.#find(key);
     const { keys, values } = this.#writable(at);
-    const slot = firstAtOrAfter(keys, key);
     keys.splice(slot, 1);
     values.splice(slot, 1);
     this.#size--;
+    this.#found = undefined;
     if (keys.length > 0) return;
     this.#leaves.splice(at, 1);
     this.#bounds.splice(Math.max(0, at - 1), 1);
@@ -90,6 +97,13 @@ export class SortedMap<Value> {
   freeze(): (readonly Value[])[] {
     for (const leaf of this.#leaves) leaf.shared = true;
     return this.#leaves.map((leaf) => leaf.values);
+  }
+
+  #find(key: string): Place {
+    if (this.#found?.key === key) return this.#found;
+    const at = this.#leafFor(key);
+    this.#found = { key, at, slot: firstAtOrAfter(this.#leaves[at]?.keys ?? [], key) };
+    return this.#found;
   }
 
   #leafFor(key: string): number {
