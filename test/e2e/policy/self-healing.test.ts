@@ -15,7 +15,14 @@ it("swaps a dead voter for a spare, which a leader cut off with that spare could
   // The minority keeps the authority, and sees two silent voters and a ready spare.
   cluster.network.partition([before.leader, "n4"], majority);
   await pastThreshold();
+  // The majority has not heard from the old leader either, and would rightly swap it if the spare came back first.
+  await cluster.process("n4").kill();
   cluster.network.heal();
+  await eventually(async () => {
+    const { stale, members } = await cluster.status();
+    return !stale && members.every(({ role, health }) => role !== Role.VOTER || health === Health.HEALTHY);
+  });
+  await cluster.process("n4").start();
   for (const { name } of before.members) await untilHealth(cluster, name, Health.HEALTHY);
   expect((await cluster.status()).rosterVersion).toBe(before.rosterVersion);
 

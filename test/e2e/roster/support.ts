@@ -64,7 +64,9 @@ export function history(cluster) {
 /** Resolves to the first notice of a node that passes `test`. Unlike status, a notice needs no quorum and no time. */
 export async function untilNotice(cluster, node, test) {
   const current = loadCredentials(join(cluster.local.credentials, "authority"));
-  const connection = dial(node.address, "node", { current });
+  // Straight to the node, past any proxy that delays it.
+  const { args } = node.spec;
+  const connection = dial(args[args.indexOf("--listen") + 1], "node", { current });
   const idle = {
     [Symbol.asyncIterator]: () => ({
       next: () => new Promise(() => {}),

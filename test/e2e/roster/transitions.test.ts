@@ -70,7 +70,8 @@ it("commits a promotion once when the leader dies in the middle of it", async ()
 
   const { receipt } = await promotion;
   expect(receipt).toMatchObject({ outcome: Outcome.COMMITTED, newVoters: everyone });
-  expect(receipt.term).toBeGreaterThan(before.term);
+  // The old leader may have got as far as appending the final entry, so the receipt can bear either term.
+  expect((await cluster.status()).term).toBeGreaterThan(before.term);
   expect(await promotionsSince(before)).toEqual({ versions: 1, results: ["committed"] });
 });
 
