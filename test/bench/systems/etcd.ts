@@ -109,8 +109,13 @@ export class Etcd implements System<EtcdMember> {
   }
 
   async remove(member: EtcdMember, step = untimed): Promise<void> {
-    await this.#change("MemberRemove", { id: member.id }, step);
+    const request = { id: member.id };
+    const leader = this.#member(0);
     this.#members = this.#members.filter((each) => each !== member);
+    // A leader that removes itself can exit before it answers. A survivor then finds no such member.
+    await step(() => leader.stubs.call("Cluster/MemberRemove", request, callMs)).catch(() =>
+      this.#change("MemberRemove", request, step, /member not found/),
+    );
   }
 
   async replace(outgoing: EtcdMember, incoming: EtcdMember): Promise<void> {
@@ -138,8 +143,11 @@ export class Etcd implements System<EtcdMember> {
   }
 
   /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds counts as the step. */
-  async #change(method: string, request: object, step: Step): Promise<void> {
-    const call = (): Promise<unknown> => this.#member(0).stubs.call(`Cluster/${method}`, request, callMs);
+  async #change(method: string, request: object, step: Step, done?: RegExp): Promise<void> {
+    const call = (): Promise<unknown> =>
+      this.#member(0)
+        .stubs.call(`Cluster/${method}`, request, callMs)
+        .catch((error: Error) => done?.test(error.message) || Promise.reject(error));
     await eventually(() => step(call), { what: `etcd's ${method}`, intervalMs: 10 });
   }
 }
