@@ -15,7 +15,13 @@ export async function readRecords(replica: Replica, request: ReadRecordsRequest)
   const current = (): boolean => replica.serving && replica.raft.leader !== undefined;
   const wasCurrent = current();
   const deadline = replica.now() + Math.min(request.waitMs, maxWaitMs);
-  await replica.until(() => current() !== wasCurrent || (replica.serving && head() > request.afterSequence), deadline);
+  const news = (): boolean => (!wasCurrent && current()) || (replica.serving && head() > request.afterSequence);
+  if (!news()) {
+    await replica.until(news, deadline);
+    // The leader has told the sink already. The others stand by, so as not to compete with the command's own answer.
+    if (!replica.leads())
+      await replica.until(() => false, Math.min(deadline, replica.now() + replica.settings.heartbeatMs));
+  }
   if (!replica.serving) return create(ReadRecordsResponseSchema);
   const { identity, state } = replica;
   return create(ReadRecordsResponseSchema, {

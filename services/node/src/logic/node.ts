@@ -92,16 +92,18 @@ function gaugesOf(replica: Replica, observer: Observer): NodeGauges {
 }
 
 async function stop(replica: Replica): Promise<void> {
-  const { raft, settings } = replica;
+  const { raft, settings, term } = replica;
   if (replica.leads() && raft.state.log.configuration.voters.some((name) => name !== settings.name)) {
     if (raft.mayPropose) raft.transfer();
     replica.wake();
-    // It stays until the successor leads, because the successor may need its vote.
-    await replica.until(() => !raft.leading && raft.leader !== undefined, replica.now() + settings.electionMs);
+    // It stays until the successor has committed, because the successor may need its vote and its disk for that.
+    const succeeded = (): boolean => (raft.state.log.termAt(raft.state.commit) ?? 0) > term;
+    await replica.until(succeeded, replica.now() + settings.electionMs);
   }
   const { serving } = replica;
   replica.halt();
   if (!serving) return;
-  const { term, vote, commit, outbox } = raft.state;
-  await replica.ports.disk.commit({ hardState: { term, vote, commit: Math.min(commit, outbox.durableIndex) } });
+  const { vote, commit, outbox } = raft.state;
+  const hardState = { term: replica.term, vote, commit: Math.min(commit, outbox.durableIndex) };
+  await replica.ports.disk.commit({ hardState });
 }

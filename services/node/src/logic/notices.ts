@@ -26,7 +26,8 @@ export class Notices {
   turned(): void {
     const replica = this.#replica;
     const { identity, term, state, raft } = replica;
-    const now = [identity, term, raft.leader, state.roster, inTransition(replica), this.#introductions.problem];
+    const leadsTransition = raft.leading && inTransition(replica);
+    const now = [identity, term, raft.leader, state.roster, leadsTransition, this.#introductions.problem];
     if (now.every((value, at) => value === this.#last[at])) return;
     this.#last = now;
     if (raft.leader && raft.leader !== this.#leader)

@@ -181,7 +181,7 @@ export class Replica {
     const at = this.raft.state.deadline;
     if (this.#timer && this.#timer.at <= at) return;
     this.#timer?.cancel();
-    const cancel = this.ports.clock.after(Math.max(1, at - this.now()), () => {
+    const cancel = this.ports.clock.after(Math.max(1, Math.ceil(at - this.now())), () => {
       this.#timer = undefined;
       this.wake();
     });

@@ -32,7 +32,7 @@ export class Autopilot {
     }
   }
 
-  /** Acts at once on a new roster or a learner that is ready. Thresholds of time are seen each heartbeat. */
+  /** Acts at once on a new roster or a learner that is ready. Thresholds of time are looked for at intervals. */
   async #lead(term: number): Promise<void> {
     const replica = this.#replica;
     const { heartbeatMs, electionMs } = replica.settings;
@@ -44,7 +44,9 @@ export class Autopilot {
         this.#noteDisk(view) ?? this.#endPause(view, since) ?? reconcile(view, steadyTimeouts * electionMs);
       const refused = proposal !== undefined && (await this.#carryOut(proposal));
       const news = (): boolean => !replica.leads(term) || (!refused && this.#news() !== seen);
-      await replica.until(news, replica.now() + (refused ? electionMs : heartbeatMs));
+      const { members, policy } = replica.state.roster;
+      const atRest = members.every(({ voter }) => voter) && !policy?.preferredLeaderZone;
+      await replica.until(news, replica.now() + (refused || atRest ? electionMs : heartbeatMs));
     }
   }
 

@@ -104,8 +104,9 @@ export class Introductions {
         if (leading || votesIn(configuration, seat)) this.greet(seat);
       }
       // A node that is replaying history should not dial each address that a member once had.
+      const isNew = (seat: Seat): boolean => seatOf(configuration, seat)?.address !== seat.address;
       const news = (): boolean =>
-        replica.leads() !== leading || (leading && replica.raft.state.log.configuration !== configuration);
+        replica.leads() !== leading || (leading && replica.raft.state.log.configuration.seats.some(isNew));
       await replica.until(news, replica.now() + replica.settings.electionMs);
     }
   }
