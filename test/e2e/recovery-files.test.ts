@@ -55,6 +55,9 @@ describe("a peers file typed by hand", () => {
   const clean = '[{"id": "n1", "address": "h:1"}, {"id": "2", "address": "h:2", "non_voter": true}]';
   const typed = '[\r\n {"address": "h:1", "id": " N1 "},\r\n {"non_voter": true, "id": 2, "address": "h:2"}\r\n]\r\n';
 
+  const manyPeers = (length) =>
+    JSON.stringify(Array.from({ length }, (_, at) => ({ id: `n${at + 1}`, address: `h:${at + 1}` })));
+
   it("means the same with a byte order mark, CRLF, any key order, capitals, spaces or a numeric ID", async () => {
     const before = fingerprint(node().dataDir);
     const expected = await apply(clean, "--dry-run", "--json");
@@ -79,6 +82,11 @@ describe("a peers file typed by hand", () => {
     ['[{"id": "n1", "address": "h"}]', /peers\.json.*entry 1.*port is missing/],
     ['[{"id": "n1", "address": "http://h:1"}]', /peers\.json.*entry 1.*no URL scheme/],
     ['[{"id": "n1", "address": "h:1", "non_voter": true}]', /peers\.json lists no voter/],
+    ['[{"id": "", "address": "h:1"}]', /peers\.json.*entry 1.*name/],
+    ['[{"id": "n1", "address": "h:1"}, {"id": "N1", "address": "h:2"}]', /entry 2.*n1 is listed twice/],
+    ['[{"id": "n1", "address": "h:1"}, {"id": "n2", "address": "H:1"}]', /entry 2.*n1 has the same address/],
+    [manyPeers(10), /peers\.json lists 10 voters: the limit is 9/],
+    [manyPeers(65), /peers\.json lists more than 64 members/],
     ["", /peers\.json is empty/],
     ['[{"id": "node1", "address": "h:1"}]', /peers\.json lists node1, but this node is n1/],
     [" ".repeat(1024 * 1024 + 1), /peers\.json is larger than the limit/],
@@ -108,6 +116,13 @@ describe("damaged snapshots", () => {
     await node().start();
     await logged(node(), /a snapshot is damaged/);
     await expectRecoveredOnce();
+  });
+
+  it("leave nothing usable if the log does not continue from the intact one", async () => {
+    damage(1);
+    const database = new Sqlite(raftFile(node(), "node.db"));
+    database.exec("DELETE FROM entries WHERE position = (SELECT min(position) FROM entries)").close();
+    await expectRefusedStart(/no snapshot is usable/);
   });
 
   it("stop the node and change nothing if none is usable", async () => {

@@ -8,4 +8,4 @@ export {
   serviceOption,
 } from "./options.ts";
 export { clean, formatDuration, print, printJson, printJsonLine, printTable, progress, table } from "./output.ts";
-export { argument, collect, parseDuration, parseInteger, parseList, parseUint64 } from "./parsers.ts";
+export { argument, parseDuration, parseInteger, parseList, parseUint64 } from "./parsers.ts";

@@ -39,11 +39,6 @@ export function parseList(text: string, previous: string[] = []): string[] {
   return [...previous, ...items.filter((item) => item !== "")];
 }
 
-/** A flag that may be repeated, and whose values may hold commas. */
-export function collect(text: string, previous: string[] = []): string[] {
-  return [...previous, text];
-}
-
 /** Turns any parser that throws into one whose failure is wrong usage, naming the flag. */
 export function argument<T>(parse: (text: string) => T): (text: string) => T {
   return (text) => {

@@ -28,6 +28,10 @@ export type MembershipCommand =
   | { readonly kind: "policy"; readonly request: SetPolicyRequest }
   | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest };
 
+export function isDryRun({ request }: MembershipCommand): boolean {
+  return "dryRun" in request && request.dryRun;
+}
+
 /** The member that a command is about, as it was typed. Empty if there is none. */
 export function targetOf({ request }: MembershipCommand): string {
   if ("oldName" in request) return request.oldName;

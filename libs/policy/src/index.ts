@@ -1,8 +1,8 @@
 export { parseAddress, parseEndpoint, sameAddress } from "./address.ts";
 export { type Founding, reviewBootstrap } from "./bootstrap.ts";
-export { type MembershipCommand, targetOf } from "./command.ts";
+export { isDryRun, type MembershipCommand, targetOf } from "./command.ts";
 export { effectOf } from "./effect.ts";
-export { changesVoters, checkKeys, checkVoterCount, transitionInFlight } from "./guards.ts";
+export { changesVoters, checkKeys, checkVoterCount } from "./guards.ts";
 export { InvalidInput, parseName, parseZone } from "./input.ts";
 export { fingerprintOf, parseCommand } from "./parse-command.ts";
 export { parsePeers, peersDigest } from "./peers.ts";

@@ -1,4 +1,4 @@
-export { isJoint, noConfiguration, seatOf, towards, votesIn } from "./configuration.ts";
+export { isJoint, seatOf, towards, votesIn } from "./configuration.ts";
 export type { Environment } from "./core.ts";
 export { invariant } from "./invariant.ts";
 export { sizeOf } from "./log.ts";

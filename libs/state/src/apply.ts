@@ -1,7 +1,6 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { applyBatch } from "./batch.ts";
@@ -11,8 +10,8 @@ import { advanceClock } from "./retries.ts";
 import type { State } from "./state.ts";
 
 export interface Applied {
-  /** For whoever proposed the entry. */
-  readonly answer: Receipt | Result[] | Refusal | undefined;
+  /** For whoever proposed a batch. A change's receipt is kept in the state. */
+  readonly answer: Result[] | Refusal | undefined;
   /** The leases that were granted, renewed or ended. */
   readonly touched: readonly string[];
 }
@@ -31,7 +30,8 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
     case "batch":
       return { answer: applyBatch(step, kind.value), touched };
     case "change":
-      return { answer: applyChange(step, entry, kind.value, traceparent), touched };
+      applyChange(step, entry, kind.value, traceparent);
+      return { answer: undefined, touched };
     case "expiry":
       for (const timed of kind.value.leases) expire(step, timed);
       return { answer: undefined, touched };

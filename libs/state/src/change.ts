@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Change, Roster } from "@quorate/api/storage/v1/log";
-import { Outcome, type Receipt, ReceiptSchema } from "@quorate/api/v1/membership";
+import { Outcome, ReceiptSchema } from "@quorate/api/v1/membership";
 import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
 import { type Entry, isJoint } from "@quorate/raft";
 import { bequeathKeys } from "./keys.ts";
@@ -13,15 +13,14 @@ import type { State } from "./state.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
 /** The roster, the receipt and the audit record all come from one entry, so no crash can part them. */
-export function applyChange(step: Step, entry: Entry, change: Change, traceparent: string): Receipt | undefined {
+export function applyChange(step: Step, entry: Entry, change: Change, traceparent: string): void {
   const { state } = step;
   if (entry.configuration && isJoint(entry.configuration)) {
     state.nextRoster = change.roster;
-    return undefined;
+    return;
   }
   // A transfer's entry is appended by the successor, which has not checked for an earlier attempt.
-  const first = storedReceipt(state, change.origin)?.receipt;
-  if (first && !change.roster) return first;
+  if (!change.roster && storedReceipt(state, change.origin)?.receipt) return;
 
   const transition = transitionOf(state.roster, change, traceparent, Phase.APPLIED);
   if (change.roster) {
@@ -29,7 +28,7 @@ export function applyChange(step: Step, entry: Entry, change: Change, traceparen
     const stamp = change.command ? { version: version + 1n, lastChange: transition } : { version, lastChange };
     setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir);
   }
-  if (!change.command) return undefined;
+  if (!change.command) return;
   if (change.resumeLeases) resumeLeases(step);
 
   const { actor, command, target, oldVoters, newVoters, traceId } = transition;
@@ -46,7 +45,6 @@ export function applyChange(step: Step, entry: Entry, change: Change, traceparen
     detail: change.detail,
     spanId: spanIdOf(traceparent),
   });
-  return change.partial ? undefined : receipt;
 }
 
 export function transitionOf(before: Roster, change: Change, traceparent: string, phase: Phase): Transition {

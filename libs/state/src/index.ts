@@ -2,7 +2,7 @@ export { type Applied, apply, payloadOf } from "./apply.ts";
 export { transitionOf } from "./change.ts";
 export { eventsAfter } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
-export { leaseHeld, turnOf } from "./leases.ts";
+export { turnOf } from "./leases.ts";
 export { limits } from "./limits.ts";
 export { addPage, toPages } from "./pages.ts";
 export { answerQuery, listKeys, listLeases } from "./reads.ts";
@@ -20,4 +20,4 @@ export {
 } from "./roster.ts";
 export { emptyState, type State } from "./state.ts";
 export { traceIdOf } from "./traceparent.ts";
-export { checkCommand, checkName, checkSize } from "./validation.ts";
+export { checkCommand, checkSize } from "./validation.ts";

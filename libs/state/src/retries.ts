@@ -57,7 +57,7 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   return results;
 }
 
-export function sizeOfKept(kept: Kept): number {
+function sizeOfKept(kept: Kept): number {
   return [...kept.batches.values()].reduce((sum, results) => sum + results.length, 1);
 }
 

@@ -6,7 +6,7 @@ import {
 } from "@quorate/api/storage/v1/log";
 import type { Configuration, Entry } from "@quorate/raft";
 
-export function encodeConfiguration({ seats, voters, outgoing }: Configuration): StoredConfiguration {
+function encodeConfiguration({ seats, voters, outgoing }: Configuration): StoredConfiguration {
   return create(ConfigurationSchema, {
     seats: seats.map(({ name, disk, address, leaving }) => ({ name, disk, address, leaving })),
     voters: [...voters],

@@ -54,10 +54,7 @@ export async function joinCluster(application: Application, ports: JoinPorts): P
   }
 }
 
-export function needsToJoin(
-  { name, address, zone, controlEndpoint }: Application,
-  notice: Notice | undefined,
-): boolean {
+function needsToJoin({ name, address, zone, controlEndpoint }: Application, notice: Notice | undefined): boolean {
   const identity = notice?.profile?.identity;
   if (identity?.retired || identity?.supersededBy || identity?.recovery) return false;
   const member = notice?.roster?.members.find((each) => each.name === name);

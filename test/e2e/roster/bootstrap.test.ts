@@ -17,6 +17,8 @@ it("founds one cluster, on the lowest name, and only once every node has answere
   expect([silent.reason, silent.message]).toEqual(["NODE_UNREACHABLE", expect.stringContaining(n2.address)]);
 
   await n2.start();
+  expect((await membership.bootstrap({ dryRun: true })).effect.newVoters).toEqual(["n1"]);
+  expect(await reason(membership.getStatus({}))).toBe("NOT_BOOTSTRAPPED");
   const { json } = await cluster.json("bootstrap", "--promotion", "manual", "--target-voters", "3");
   expect(json.receipt).toMatchObject({ outcome: "OUTCOME_COMMITTED", oldVoters: [], newVoters: ["n1"] });
   const founded = await cluster.status();

@@ -124,7 +124,7 @@ export const plantedBugs: readonly PlantedBug[] = [
     ],
     "a key can be given to a member that is leaving": [state("keys", "if (state.nextRoster &&", "if (false &&")],
     "the leader trusts the authority's count of a removed member's keys": [
-      node("leader/changes", "if (refusal || !removed ||", "if (true ||"),
+      node("leader/guards", "if (!removed ||", "if (true ||"),
     ],
   }),
   ...area("policy", {

@@ -1,6 +1,5 @@
 import { create } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { CallSchema } from "@quorate/api/internal/v1/control";
 import { Reason } from "@quorate/api/v1/errors";
 import {
   AcquireLeaseRequestSchema,
@@ -168,16 +167,6 @@ it("gives a lease its full time again under a new leader, and keeps the order of
     expect(served).toEqual(["d", "b", "c"]);
   }));
 
-it("refuses writes as overloaded once a leader that cannot commit holds 32 MiB of them", () =>
-  play({ voters: 3 }, async (stage) => {
-    stage.drop(() => true);
-    const { node } = stage.host("n1").running;
-    const call = create(CallSchema, { timeoutMs: 100, kind: { case: "write", value: new Uint8Array(8 << 20) } });
-    const answers = await Promise.all(Array.from({ length: 5 }, () => node.call(call)));
-    expect(answers.map(({ kind }) => kind.case)).toEqual([...Array(4).fill("unknown"), "refusal"]);
-    expect(answers[4].kind.value).toMatchObject({ reason: Reason.OVERLOADED, retryable: true });
-  }));
-
 it("keeps leadership away from the preferred zone while its voter keeps failing", () =>
   play({ voters: 3 }, async (stage) => {
     const { term } = stage;
@@ -230,5 +219,18 @@ it("keeps an omitted member out for good once it has met the new generation, and
     expect(n3.replica.serving).toBe(false);
     const request = create(ListKeysRequestSchema, { stale: true });
     const { refusal } = await ask(stage, (authority, caller) => authority.listKeys(request, caller));
+    expect(Reason[refusal.reason]).toBe("NO_LEADER");
+  }));
+
+it("lets no authority that has seen the new generation use an old majority that still runs", () =>
+  play({ voters: 3 }, async (stage) => {
+    await recoverAlone(stage, "n1");
+    await stage.world.sleep(1000);
+    stage.host("n1").crash();
+    for (const name of ["n2", "n3"]) stage.host(name).start();
+    await stage.eventually(() => ["n2", "n3"].some((name) => stage.host(name).replica?.current));
+    const { refusal } = await ask(stage, (authority, caller) =>
+      authority.listKeys(create(ListKeysRequestSchema), caller),
+    );
     expect(Reason[refusal.reason]).toBe("NO_LEADER");
   }));

@@ -14,7 +14,7 @@ export interface Options {
   readonly drift: number;
 }
 
-export const defaultOptions: Options = { hosts: 3, settings: defaultNodeSettings, diskMs: 1, drift: 0 };
+const defaultOptions: Options = { hosts: 3, settings: defaultNodeSettings, diskMs: 1, drift: 0 };
 
 /** An authority, and where it runs. */
 export interface Gateway {

@@ -21,7 +21,7 @@ export function showNode({ state: { role, term, log, commit } }: Raft): string {
 }
 
 /** A joint configuration is `old&new`. */
-export function showVoters({ voters, outgoing }: Configuration): string {
+function showVoters({ voters, outgoing }: Configuration): string {
   return outgoing.length > 0 ? `${outgoing.join("")}&${voters.join("")}` : voters.join("") || "none";
 }
 

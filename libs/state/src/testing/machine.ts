@@ -4,7 +4,16 @@ import { BatchSchema, MemberSchema, PayloadSchema } from "@quorate/api/storage/v
 import { Reason } from "@quorate/api/v1/errors";
 import { Outcome } from "@quorate/api/v1/membership";
 import { type Entry, towards } from "@quorate/raft";
-import { addPage, apply, configurationOf, emptyState, isRefusal, noRoster, type State } from "../index.ts";
+import {
+  addPage,
+  apply,
+  configurationOf,
+  emptyState,
+  isRefusal,
+  noRoster,
+  type State,
+  storedReceipt,
+} from "../index.ts";
 
 export const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 
@@ -45,7 +54,8 @@ export class Machine {
 
   change(fields, configuration = fields.roster && configurationOf(fields.roster)) {
     const usual = { origin: { actor: "admin" }, outcome: Outcome.COMMITTED, timeMs: 1_700_000_000_123n };
-    return this.append({ case: "change", value: { ...usual, ...fields } }, configuration);
+    this.append({ case: "change", value: { ...usual, ...fields } }, configuration);
+    return storedReceipt(this.state, fields.origin)?.receipt;
   }
 
   joint(fields) {

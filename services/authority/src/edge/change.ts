@@ -1,7 +1,7 @@
 import { isIPv4 } from "node:net";
 import { Reason } from "@quorate/api/v1/errors";
 import { Outcome } from "@quorate/api/v1/membership";
-import { type MembershipCommand, parseName, targetOf } from "@quorate/policy";
+import { isDryRun, type MembershipCommand, parseName, targetOf } from "@quorate/policy";
 import { traceIdOf } from "@quorate/state";
 import type { Authority, Changed } from "../logic/authority.ts";
 import type { Call } from "./call.ts";
@@ -10,7 +10,7 @@ import { unwrap } from "./errors.ts";
 /** Runs a membership command, and records what became of it. */
 export async function change(authority: Authority, command: MembershipCommand, call: Call): Promise<Changed> {
   const { caller, span, recorder } = call;
-  const dryRun = "dryRun" in command.request && command.request.dryRun;
+  const dryRun = isDryRun(command);
   const about = { actor: caller.actor, command: command.kind, target: memberName(targetOf(command)) };
   span.set({ ...about, dryRun });
 

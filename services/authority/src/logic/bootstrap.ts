@@ -6,7 +6,7 @@ import { reviewBootstrap, toChange } from "@quorate/policy";
 import { isRefusal, traceIdOf, votersOf } from "@quorate/state";
 import { isOver, noLeader, outcomeUnknown } from "./ask-leader.ts";
 import type { Caller, Changed, Refusable } from "./authority.ts";
-import { ChangeRun } from "./change.ts";
+import { ChangeRun } from "./change-run.ts";
 import type { Cluster } from "./cluster.ts";
 import { pollNodes } from "./poll-nodes.ts";
 

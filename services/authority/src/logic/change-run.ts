@@ -7,6 +7,7 @@ import type { Effect } from "@quorate/api/v1/membership";
 import {
   addressesToProbe,
   effectOf,
+  isDryRun,
   isHealthy,
   type MembershipCommand,
   review,
@@ -53,7 +54,7 @@ export class ChangeRun {
     this.#command = command;
     this.#origin = origin;
     this.#caller = caller;
-    this.#dryRun = "dryRun" in request && request.dryRun;
+    this.#dryRun = isDryRun(command);
     this.#expectedVersion = "expectedVersion" in request ? request.expectedVersion : undefined;
   }
 
@@ -146,8 +147,9 @@ export class ChangeRun {
       // The learner fell silent just now. It may still come back in time.
       if (reply.value.reason !== Reason.LEARNER_NOT_READY || this.#dryRun) return { refusal: reply.value };
       this.#notReady = reply.value;
+      return undefined;
     }
-    if (reply.case === "refusal" || reply.case === "retry") return undefined;
+    if (reply.case === "retry") return undefined;
     if (this.#dryRun) return reply.case === "nothing" ? { value: { effect } } : undefined;
     this.#effect ??= effect;
     if (reply.case === "receipt") return { value: { receipt: reply.value, effect: this.#effect } };

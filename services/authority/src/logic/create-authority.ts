@@ -5,7 +5,7 @@ import { isRefusal } from "@quorate/state";
 import { acquire } from "./acquire.ts";
 import type { Authority } from "./authority.ts";
 import { bootstrap } from "./bootstrap.ts";
-import { ChangeRun } from "./change.ts";
+import { ChangeRun } from "./change-run.ts";
 import { Cluster } from "./cluster.ts";
 import type { AuthorityPorts } from "./ports.ts";
 import { listKeys, listLeases, read, watch } from "./reads.ts";

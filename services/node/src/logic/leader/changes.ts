@@ -1,14 +1,14 @@
 import type { Proposal } from "@quorate/api/internal/v1/control";
 import type { Change } from "@quorate/api/storage/v1/log";
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
-import { changesVoters, checkKeys } from "@quorate/policy";
+import { changesVoters } from "@quorate/policy";
 import type { Span } from "@quorate/runtime/ports";
-import { configurationOf, keyReused, limits, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
+import { configurationOf, keyReused, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
 import { nothing, type Reply, refused, retry, unknown } from "../answers.ts";
 import type { Introductions } from "../peers/introductions.ts";
 import type { Replica } from "../replica.ts";
 import { inTransition } from "../view.ts";
-import { checkQuorum, checkRoster } from "./guards.ts";
+import { checkOrphans, checkQuorum, checkReceipts, checkRoster } from "./guards.ts";
 import type { Proposer } from "./proposer.ts";
 
 /** One proposal on its way through the leader. */
@@ -83,25 +83,16 @@ export class Changes {
     return proposal.successor ? this.#handOver(attempt, data) : this.#append(attempt, data);
   }
 
-  async #guard({ change, term, deadline }: Attempt): Promise<Refusal | undefined> {
+  async #guard({ change, deadline }: Attempt): Promise<Refusal | undefined> {
     const replica = this.#replica;
-    const { state, raft } = replica;
-    // Receipts expire only as entries apply, so one entry is let through once the oldest is due.
-    const [oldest] = state.receipts.size >= limits.receipts ? state.receipts.values() : [];
-    if (oldest && oldest.expiresMs > this.#proposer.clusterClock() && change.origin?.idempotencyKey && !change.roster) {
-      return refuse("OVERLOADED", `the ${limits.receipts} receipts kept for retries are all in use: retry later`);
-    }
     const next = change.roster;
-    if (!next) return undefined;
-    const refusal = checkRoster(state, next) ?? (await checkQuorum(replica, this.#introductions, next, deadline));
-    const removed = state.roster.members.find(({ name }) => !memberOf(next, name));
-    if (refusal || !removed || memberOf(next, change.heir)) return refusal;
-    // An assignment that is in the log but not applied would otherwise slip past this check.
-    this.#proposer.paused = true;
-    const { lastIndex } = raft.state.log;
-    await replica.until(() => !replica.leads(term) || replica.applied >= lastIndex, deadline);
-    if (replica.applied < lastIndex) return refuse("NO_LEADER", "the leader cannot commit: see `quorate status`");
-    return checkKeys(removed.name, state.keysByHome.get(removed.name) ?? 0, "");
+    const full = checkReceipts(replica.state, change, this.#proposer.clusterClock());
+    if (full || !next) return full;
+    return (
+      checkRoster(replica.state, next) ??
+      (await checkQuorum(replica, this.#introductions, next, deadline)) ??
+      (await checkOrphans(replica, this.#proposer, next, change.heir, deadline))
+    );
   }
 
   async #append({ change, term, deadline, span }: Attempt, data: Uint8Array): Promise<Reply> {

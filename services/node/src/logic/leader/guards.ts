@@ -1,10 +1,21 @@
-import type { Member, Roster } from "@quorate/api/storage/v1/log";
+import type { Change, Member, Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { changesVoters, checkVoterCount } from "@quorate/policy";
+import { changesVoters, checkKeys, checkVoterCount } from "@quorate/policy";
 import { isQuorum } from "@quorate/raft";
-import { memberOf, refuse, type State, votersOf } from "@quorate/state";
+import { limits, memberOf, refuse, type State, votersOf } from "@quorate/state";
 import type { Introductions } from "../peers/introductions.ts";
 import type { Replica } from "../replica.ts";
+import type { Proposer } from "./proposer.ts";
+
+/** The last tenth is kept for changes to the roster, so that a flood of no-change commands cannot block a repair. */
+export function checkReceipts({ receipts }: State, change: Change, clockMs: number): Refusal | undefined {
+  const room = change.roster ? limits.receipts : 0.9 * limits.receipts;
+  if (!change.origin?.idempotencyKey || receipts.size < room) return undefined;
+  // Receipts expire only as entries apply, so one entry is let through once the oldest is due.
+  const [oldest] = receipts.values();
+  if (!oldest || oldest.expiresMs <= clockMs) return undefined;
+  return refuse("OVERLOADED", `the ${room} receipts kept for retries are all in use: retry later`);
+}
 
 export function checkRoster({ roster, retiredDisks }: State, next: Roster): Refusal | undefined {
   for (const { name, disk, voter } of next.members) {
@@ -62,6 +73,24 @@ export async function checkQuorum(
     "QUORUM_AT_RISK",
     `without ${silent}, not answering or still catching up, the change would leave no quorum: ${advice}`,
   );
+}
+
+/** Leaves the proposer paused, since an assignment that is in the log but not applied would slip past the check. */
+export async function checkOrphans(
+  replica: Replica,
+  proposer: Proposer,
+  next: Roster,
+  heir: string,
+  deadline: number,
+): Promise<Refusal | undefined> {
+  const { state, raft, term } = replica;
+  const removed = state.roster.members.find(({ name }) => !memberOf(next, name));
+  if (!removed || memberOf(next, heir)) return undefined;
+  proposer.paused = true;
+  const { lastIndex } = raft.state.log;
+  await replica.until(() => !replica.leads(term) || replica.applied >= lastIndex, deadline);
+  if (replica.applied < lastIndex) return refuse("NO_LEADER", "the leader cannot commit: see `quorate status`");
+  return checkKeys(removed.name, state.keysByHome.get(removed.name) ?? 0, "");
 }
 
 async function lookFor(
