@@ -12,7 +12,7 @@ const maxBytes = 1024 * 1024 - 1024;
 const maxPending = 100_000;
 const maxInFlight = 4;
 /** A larger backlog is spread over the batches in flight, so that client, authority and leader work at once. */
-const splitAbove = 128;
+const splitAbove = 256;
 /** Short enough to leave time for another authority if this one is cut off from the leader. */
 const attemptMs = 5000;
 /** Well inside the 15 minutes for which the cluster remembers a session. */

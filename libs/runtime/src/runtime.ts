@@ -48,6 +48,8 @@ export const random: Random = { fraction: Math.random, id: () => randomBytes(16)
 
 export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { role, instance } = options;
+  // Node loads its Fetch classes on first use, which takes tens of milliseconds. That should not fall on a first call.
+  new Headers();
   const log: Logger = pino(
     {
       level: options.logLevel ?? "info",

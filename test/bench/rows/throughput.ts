@@ -10,7 +10,7 @@ function loadRow(measure: Measure, load: (system: System, seconds: number) => Pr
   return compare({
     measures: [measure],
     rounds: 5,
-    warmUp: 1,
+    warmUp: 4,
     round: async (system, { seconds }) => [await load(system, seconds)],
   });
 }
