@@ -7,7 +7,7 @@ import { EntryTracing } from "./entry-tracing.ts";
 import type { NodePorts, NodeSettings } from "./ports.ts";
 
 /** A long backlog is applied in slices of this size, so that heartbeats are answered in between. */
-const applySliceBytes = 128 << 10;
+const applySliceBytes = 32 << 10;
 
 /** How the other parts of a node take part in each turn of the replica. */
 export interface Hooks {
