@@ -95,6 +95,7 @@ function renderEffect(effect: Effect | undefined): string[] {
 function details({ oldVoters, newVoters }: Receipt | Effect, effect: Effect | undefined, more: string[][]): string[] {
   const arrow = (from: string, to: string): string => (from === to ? to : `${from} -> ${to}`);
   const rows = [["voters", arrow(oldVoters.join(", ") || "none", newVoters.join(", "))]];
+  if (effect?.successor) rows.push(["new leader", effect.successor]);
   if (effect) rows.push(["failure tolerance", arrow(`${effect.oldFailureTolerance}`, `${effect.newFailureTolerance}`)]);
   return table([], [...rows, ...more]).map((line) => `  ${line}`);
 }

@@ -39,5 +39,6 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     oldFailureTolerance: before,
     newFailureTolerance: after,
     warnings: warnings.filter((warning) => warning !== false),
+    successor: step.successor ?? "",
   });
 }

@@ -26,6 +26,15 @@ it("hands leadership over when the leader is stopped, demoted or removed, with n
   expect(await cluster.voters()).toHaveLength(2);
 });
 
+it("names the voter that it picks for a transfer", async () => {
+  const cluster = await testCluster({ policy: manual });
+  const before = await cluster.leader();
+  const { stdout } = await cluster.cli("leader", "transfer");
+  const after = await cluster.leader();
+  expect(after).not.toBe(before);
+  expect(stdout).toMatch(new RegExp(`new leader +${after.name}\n`));
+});
+
 it("takes each change to the leader, with its actor, while the authority's first node is a follower", async () => {
   const cluster = await testCluster({ policy: manual });
   const token = await cluster.local.createToken("deployer", ["administration:write"]);

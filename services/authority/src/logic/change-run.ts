@@ -151,7 +151,8 @@ export class ChangeRun {
     }
     if (reply.case === "retry") return undefined;
     if (this.#dryRun) return reply.case === "nothing" ? { value: { effect } } : undefined;
-    this.#effect ??= effect;
+    // The first step's effect covers the whole command, but a transfer may pick another voter when it tries again.
+    if (!this.#effect || step.successor) this.#effect = effect;
     if (reply.case === "receipt") return { value: { receipt: reply.value, effect: this.#effect } };
     if (!change.partial) this.#lastInDoubt = true;
     else if (reply.case === "unknown") this.#stepInDoubt = rosterIndex;
