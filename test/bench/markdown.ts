@@ -1,9 +1,11 @@
 import { availableParallelism, cpus, release, totalmem, type } from "node:os";
 import { figure, type Result, type Summary } from "./results.ts";
+import { stolenPercent } from "./usage.ts";
 
 export function machine(): string {
   const hardware = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
-  return `${hardware}, ${type()} ${release()}, Node ${process.versions.node}`;
+  const stolen = `${stolenPercent().toFixed(1)}% of CPU time stolen by the hypervisor`;
+  return `${hardware}, ${type()} ${release()}, Node ${process.versions.node}; ${stolen}`;
 }
 
 export function table(header: string[], rows: string[][]): string {

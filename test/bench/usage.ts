@@ -19,3 +19,18 @@ export function cpuMs(pids: number[]): number {
 export function memoryMiB(pid: number | undefined, field: "VmRSS" | "VmHWM" = "VmRSS"): number {
   return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s*(\\d+)`)?.[1]) / 1024;
 }
+
+/** The machine's CPU time so far: spent working, and withheld by a hypervisor that was running other guests. */
+function machineTicks(): { worked: number; stolen: number } {
+  const [user = 0, nice = 0, system = 0, , , , , stolen = 0] = read("/proc/stat").match(/\d+/g)?.map(Number) ?? [];
+  return { worked: user + nice + system, stolen };
+}
+
+const atStart = machineTicks();
+
+/** How much of the CPU time that the machine has wanted since this program started, it did not get. */
+export function stolenPercent(): number {
+  const now = machineTicks();
+  const stolen = now.stolen - atStart.stolen;
+  return (100 * stolen) / (stolen + now.worked - atStart.worked);
+}
