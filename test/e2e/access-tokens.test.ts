@@ -16,12 +16,12 @@ const query = (key) => ({ kind: { case: "key", value: key } });
 const assign = (key) => ({ kind: { case: "assign", value: { key, home: "n1" } } });
 
 /** An Execute stream that stays open, with these requests sent. */
-function execute(token, ...requests) {
+async function execute(token, ...requests) {
   const outbox = new Outbox({ limit: 10_000, batchLimit: 1 });
   onTestFinished(() => outbox.close());
   for (const request of requests) outbox.push(request);
   const client = cluster().raw(OwnershipService, { token });
-  return opened(client.execute(outbox.messages(([request]) => request)));
+  return { outbox, ...(await opened(client.execute(outbox.messages(([request]) => request)))) };
 }
 
 async function openEveryStream(token) {
@@ -106,7 +106,10 @@ test("each request on a stream is checked for its scope and every item's prefix"
 
 test("a stream answers more requests than it runs at once, and refuses an oversized one", async () => {
   const many = Array.from({ length: 500 }, (_, id) => ({ id: BigInt(id), queries: [query("k")] }));
-  const { messages, ended } = await execute(cluster().token, ...many, { queries: [query("k".repeat(2 ** 20))] });
+  const { outbox, messages, ended } = await execute(cluster().token, ...many);
+  // Requests that arrive in one read with an oversized one are refused with it.
+  await eventually(() => messages.length >= 500);
+  outbox.push({ queries: [query("k".repeat(2 ** 20))] });
   expect(await ended).toBe("ResourceExhausted");
   expect(new Set(messages.map(({ id }) => id)).size).toBe(500);
 });

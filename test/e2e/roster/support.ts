@@ -86,8 +86,8 @@ export async function untilNotice(cluster, node, test) {
   }
 }
 
-export function untilTransition(cluster, node) {
-  return untilNotice(cluster, node, (notice) => notice.inTransition);
+export function untilTransition(cluster, leader) {
+  return untilNotice(cluster, leader, (notice) => notice.inTransition);
 }
 
 /** Slows the leader's round trips, so that a transition lasts long enough to act within. */

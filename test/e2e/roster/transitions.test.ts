@@ -1,8 +1,17 @@
 import { Outcome } from "@quorate/api/v1/membership";
 import { Health, Role } from "@quorate/api/v1/roster";
 import { beforeEach, expect, it } from "vitest";
-import { sharedCluster } from "../harness/vitest.ts";
-import { followers, history, manual, refusal, slowFollowers, untilHealth, untilTransition } from "./support.ts";
+import { eventually, sharedCluster } from "../harness/vitest.ts";
+import {
+  followers,
+  history,
+  manual,
+  refusal,
+  slowFollowers,
+  untilHealth,
+  untilNotice,
+  untilTransition,
+} from "./support.ts";
 
 const shared = sharedCluster({ nodes: 4, voters: 3, policy: manual, proxies: true, authorities: 2 });
 const api = () => shared().client.membership;
@@ -64,7 +73,12 @@ it("commits a promotion once when the leader dies in the middle of it", async ()
   const cluster = shared();
   const [before, others] = [await cluster.status(), await followers(cluster)];
   const promotion = api().promoteMember({ name: "n4" });
-  await Promise.all(others.map((node) => untilTransition(cluster, node)));
+  // A follower does not announce a transition, so it has to be asked.
+  const holdsIt = async (node) => {
+    const { inTransition, roster } = await untilNotice(cluster, node, () => true);
+    return inTransition || roster.version > before.rosterVersion;
+  };
+  await Promise.all(others.map((node) => eventually(() => holdsIt(node))));
   await cluster.process(before.leader).kill();
   cluster.network.heal();
 

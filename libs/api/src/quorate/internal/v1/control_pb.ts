@@ -129,7 +129,7 @@ export type Notice = Message<"quorate.internal.v1.Notice"> & {
   rosterIndex: bigint;
 
   /**
-   * A change of voters is in flight.
+   * A change of voters is in flight. Only a leader sends a notice for that alone.
    *
    * @generated from field: bool in_transition = 6;
    */
