@@ -5,7 +5,7 @@ import { Reason, RefusalSchema } from "@quorate/api/v1/errors";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
 import { revokeToken } from "@quorate/authority/tokens";
-import { Outbox } from "@quorate/runtime";
+import { SendQueue } from "@quorate/runtime";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, sharedCluster } from "./harness/vitest.ts";
 import { attempt, mint, opened, post } from "./testing/access.ts";
@@ -17,11 +17,11 @@ const assign = (key) => ({ kind: { case: "assign", value: { key, home: "n1" } } 
 
 /** An Execute stream that stays open, with these requests sent. */
 async function execute(token, ...requests) {
-  const outbox = new Outbox({ limit: 10_000, batchLimit: 1 });
-  onTestFinished(() => outbox.close());
-  for (const request of requests) outbox.push(request);
+  const queue = new SendQueue({ limit: 10_000, batchLimit: 1 });
+  onTestFinished(() => queue.close());
+  for (const request of requests) queue.push(request);
   const client = cluster().raw(OwnershipService, { token });
-  return { outbox, ...(await opened(client.execute(outbox.messages(([request]) => request)))) };
+  return { queue, ...(await opened(client.execute(queue.messages(([request]) => request)))) };
 }
 
 async function openEveryStream(token) {
@@ -106,10 +106,10 @@ test("each request on a stream is checked for its scope and every item's prefix"
 
 test("a stream answers more requests than it runs at once, and refuses an oversized one", async () => {
   const many = Array.from({ length: 500 }, (_, id) => ({ id: BigInt(id), queries: [query("k")] }));
-  const { outbox, messages, ended } = await execute(cluster().token, ...many);
+  const { queue, messages, ended } = await execute(cluster().token, ...many);
   // Requests that arrive in one read with an oversized one are refused with it.
   await eventually(() => messages.length >= 500);
-  outbox.push({ queries: [query("k".repeat(2 ** 20))] });
+  queue.push({ queries: [query("k".repeat(2 ** 20))] });
   expect(await ended).toBe("ResourceExhausted");
   expect(new Set(messages.map(({ id }) => id)).size).toBe(500);
 });

@@ -5,7 +5,7 @@ import { FailureNotice } from "../shared/failure.tsx";
 import { Input, onSubmit, type Values } from "../shared/form.tsx";
 import type { Change } from "./changes.ts";
 import { EffectView, Progress, ReceiptView } from "./outcome.tsx";
-import { type Step, useChange } from "./use-change.ts";
+import { type Stage, useChange } from "./use-change.ts";
 
 interface Props {
   readonly change: Change;
@@ -15,17 +15,17 @@ interface Props {
 
 /** Takes a change from its form through a dry run to its receipt or refusal. */
 export function ChangeDialog({ change, status, onClose }: Props): VNode {
-  const { step, values, edit, preview, confirm } = useChange(change);
+  const { stage, values, edit, preview, confirm } = useChange(change);
   const dialog = useRef<HTMLDialogElement>(null);
   const hasForm = change.fields.length > 0;
 
   useEffect(() => {
     if (!dialog.current?.open) dialog.current?.showModal();
     // Never the confirming button: a key that is held down must not carry through the dry run.
-    dialog.current?.querySelector<HTMLElement>(step.kind === "editing" ? "input, select" : "h2")?.focus();
-  }, [step.kind]);
+    dialog.current?.querySelector<HTMLElement>(stage.kind === "editing" ? "input, select" : "h2")?.focus();
+  }, [stage.kind]);
 
-  function body(current: Step): VNode | VNode[] {
+  function body(current: Stage): VNode | VNode[] {
     switch (current.kind) {
       case "editing":
         return change.fields.map((field) => (
@@ -49,18 +49,18 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
   }
 
   function advance(entered: Values): void {
-    if (step.kind === "editing") preview(entered);
-    else if (step.kind === "refused") preview(values ?? {});
-    else if (step.kind === "reviewing" || step.kind === "unknown") confirm(step.plan);
+    if (stage.kind === "editing") preview(entered);
+    else if (stage.kind === "refused") preview(values ?? {});
+    else if (stage.kind === "reviewing" || stage.kind === "unknown") confirm(stage.plan);
   }
 
-  const labels: Partial<Record<Step["kind"], string>> = {
+  const labels: Partial<Record<Stage["kind"], string>> = {
     editing: "Preview",
     reviewing: change.verb,
     unknown: "Send again",
     refused: "Preview again",
   };
-  const label = labels[step.kind];
+  const label = labels[stage.kind];
   return (
     <dialog ref={dialog} class="panel" aria-labelledby="change-title" onClose={onClose}>
       <form onSubmit={onSubmit(advance)}>
@@ -70,18 +70,18 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
           </h2>
           <p class="quiet">{change.about}</p>
         </header>
-        {body(step)}
+        {body(stage)}
         <footer>
-          {hasForm && (step.kind === "reviewing" || step.kind === "refused") && (
+          {hasForm && (stage.kind === "reviewing" || stage.kind === "refused") && (
             <button class="back" type="button" onClick={edit}>
               Back
             </button>
           )}
           <button type="button" onClick={() => dialog.current?.close()}>
-            {step.kind === "editing" || step.kind === "reviewing" ? "Cancel" : "Close"}
+            {stage.kind === "editing" || stage.kind === "reviewing" ? "Cancel" : "Close"}
           </button>
           {label && (
-            <button key={step.kind} class="primary" type="submit">
+            <button key={stage.kind} class="primary" type="submit">
               {label}
             </button>
           )}

@@ -11,7 +11,7 @@ export interface Plan {
   readonly idempotencyKey: string;
 }
 
-export type Step =
+export type Stage =
   | { readonly kind: "editing" | "trying" }
   | { readonly kind: "reviewing" | "sending"; readonly plan: Plan }
   | { readonly kind: "done"; readonly receipt: Receipt }
@@ -19,7 +19,7 @@ export type Step =
   | { readonly kind: "refused"; readonly dryRun: boolean; readonly failure: Failure };
 
 export interface ChangeFlow {
-  readonly step: Step;
+  readonly stage: Stage;
   /** Absent until the form has been filled in. */
   readonly values: Values | undefined;
   edit(): void;
@@ -29,31 +29,31 @@ export interface ChangeFlow {
 
 export function useChange(change: Change): ChangeFlow {
   const { membership } = useSession();
-  const [step, setStep] = useState<Step>({ kind: change.fields.length > 0 ? "editing" : "trying" });
+  const [stage, setStage] = useState<Stage>({ kind: change.fields.length > 0 ? "editing" : "trying" });
   const [values, setValues] = useState<Values>();
 
   async function preview(entered: Values): Promise<void> {
     setValues(entered);
-    setStep({ kind: "trying" });
+    setStage({ kind: "trying" });
     try {
       const { effect } = await change.send(membership, entered, { dryRun: true });
-      setStep({ kind: "reviewing", plan: { effect: effect as Effect, idempotencyKey: newKey() } });
+      setStage({ kind: "reviewing", plan: { effect: effect as Effect, idempotencyKey: newKey() } });
     } catch (error) {
-      setStep({ kind: "refused", dryRun: true, failure: describeFailure(error) });
+      setStage({ kind: "refused", dryRun: true, failure: describeFailure(error) });
     }
   }
 
   async function confirm(plan: Plan): Promise<void> {
     // After one unknown attempt, a refusal of a later one says nothing about the first.
-    const wasInDoubt = step.kind === "unknown";
-    setStep({ kind: "sending", plan });
+    const wasInDoubt = stage.kind === "unknown";
+    setStage({ kind: "sending", plan });
     try {
       const terms = { expectedVersion: plan.effect.rosterVersion, idempotencyKey: plan.idempotencyKey };
       const { receipt } = await change.send(membership, values ?? {}, terms);
-      setStep({ kind: "done", receipt: receipt as Receipt });
+      setStage({ kind: "done", receipt: receipt as Receipt });
     } catch (error) {
       const failure = describeFailure(error);
-      setStep(
+      setStage(
         failure.inDoubt || wasInDoubt
           ? { kind: "unknown", plan, failure }
           : { kind: "refused", dryRun: false, failure },
@@ -65,7 +65,7 @@ export function useChange(change: Change): ChangeFlow {
     if (change.fields.length === 0) void preview({});
   }, []);
 
-  return { step, values, edit: () => setStep({ kind: "editing" }), preview, confirm };
+  return { stage, values, edit: () => setStage({ kind: "editing" }), preview, confirm };
 }
 
 /** Not `crypto.randomUUID`, which a page served over plain HTTP lacks. */

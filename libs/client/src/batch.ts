@@ -11,10 +11,10 @@ export interface Item {
   readonly resolve: (result: Result) => void;
   readonly reject: (error: QuorateError) => void;
   settled: boolean;
-  batch: Batch | undefined;
+  batch: PendingBatch | undefined;
 }
 
-export interface Batch {
+export interface PendingBatch {
   items: Item[];
   /** Its number in the session. Queries need none, and have 0. */
   sequence: bigint;

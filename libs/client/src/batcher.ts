@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command, ExecuteRequest, ExecuteResponse, Query } from "@quorate/api/v1/ownership";
 import type { Authorities, Authority } from "./authorities.ts";
-import { type Batch, fail, type Item } from "./batch.ts";
+import { fail, type Item, type PendingBatch } from "./batch.ts";
 import type { BatchStreams } from "./batch-stream.ts";
 import { canceled, fromRefusal, QuorateError, unreachable } from "./errors.ts";
 import { answerGraceMs, backoffMs, type Failure, minimumAttemptMs, shouldRetry } from "./retry.ts";
@@ -30,7 +30,7 @@ export class Batcher {
   readonly #session = randomUUID();
   #lastSequence = 0n;
   #queue: Item[] = [];
-  readonly #batches = new Set<Batch>();
+  readonly #batches = new Set<PendingBatch>();
   #inFlight = 0;
   #flushDue = false;
   #sweeper: NodeJS.Timeout | undefined;
@@ -107,7 +107,7 @@ export class Batcher {
   }
 
   async #deliver(items: Item[]): Promise<void> {
-    const batch: Batch = { items, sequence: 0n, inDoubt: false, stream: undefined, due: 0 };
+    const batch: PendingBatch = { items, sequence: 0n, inDoubt: false, stream: undefined, due: 0 };
     const giveUpAt = performance.now() + longestDoubtMs;
     this.#batches.add(batch);
     for (let failures = 1; batch.items.some((item) => !item.settled); failures++) {
@@ -133,7 +133,7 @@ export class Batcher {
     this.#batches.delete(batch);
   }
 
-  async #attempt(batch: Batch, authority: Authority): Promise<Failure | undefined> {
+  async #attempt(batch: PendingBatch, authority: Authority): Promise<Failure | undefined> {
     let stream = this.#streams.existing(authority);
     try {
       stream ??= await this.#streams.open(authority);
@@ -204,7 +204,7 @@ export class Batcher {
   };
 }
 
-function failureIn(response: ExecuteResponse, batch: Batch, authority: Authority): Failure | undefined {
+function failureIn(response: ExecuteResponse, batch: PendingBatch, authority: Authority): Failure | undefined {
   if (response.missingScope) {
     return { error: new QuorateError("PERMISSION_DENIED", `missing scope ${response.missingScope}`), inDoubt: false };
   }

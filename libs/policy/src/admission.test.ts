@@ -29,11 +29,11 @@ describe("adding", () => {
     ["a node of another generation", profile("c", { clusterId, generation: 2n }), "IDENTITY_MISMATCH"],
     ["a node in recovery", profile("c", { recovery: {} }), "IDENTITY_MISMATCH"],
   ])("the address of %s is refused", (_, occupant, expected) => {
-    expect(show(decide(situation("a", { found: { "c:7000": occupant } }), "add", c))).toBe(expected);
+    expect(show(decide(situation("a", { occupants: { "c:7000": occupant } }), "add", c))).toBe(expected);
   });
 
   test("records the disk that answers, or none", () => {
-    const disk = (found) => decide(situation("a", { found }), "add", c).roster.members[1].disk;
+    const disk = (occupants) => decide(situation("a", { occupants }), "add", c).roster.members[1].disk;
     expect([disk({ "c:7000": profile("c") }), disk({})]).toEqual([diskOf("c"), ""]);
   });
 
@@ -57,7 +57,7 @@ describe("joining", () => {
     ["a node of another cluster", "a", {}, { ...join, clusterId: diskOf("x") }, "DUPLICATE_CLUSTER"],
     ["a demoted member with another zone", "a +c@east!", {}, { ...join, zone: "west" }, "no change"],
     ["a member with a new disk", "a c", {}, { ...join, diskId: diskOf("x") }, "IDENTITY_MISMATCH"],
-    ["a copy of a member that runs", "a c", { found: { "c:7000": profile("c") } }, moved, "DUPLICATE_MEMBER"],
+    ["a copy of a member that runs", "a c", { occupants: { "c:7000": profile("c") } }, moved, "DUPLICATE_MEMBER"],
     ["a member awaited elsewhere", "a +c", { members: { c: { disk: "" } } }, moved, "DUPLICATE_MEMBER"],
   ])("%s", (_, roster, options, fields, expected) => {
     expect(show(decide(situation(roster, options), "join", fields))).toBe(expected);
@@ -84,8 +84,8 @@ describe("updating", () => {
     [{ name: "b", address: "wiped:1" }, "IDENTITY_MISMATCH"],
     [{ name: "z", zone: "east" }, "UNKNOWN_MEMBER"],
   ])("%j gives %s", (fields, expected) => {
-    const found = { "wiped:1": profile("b", { disk: "new" }) };
-    expect(show(decide(situation("a b@east +c!", { found }), "update", fields))).toBe(expected);
+    const occupants = { "wiped:1": profile("b", { disk: "new" }) };
+    expect(show(decide(situation("a b@east +c!", { occupants }), "update", fields))).toBe(expected);
   });
 });
 

@@ -24,7 +24,7 @@ test.each([
   ["replace", { oldName: "c", newName: "d", address: "d:7000" }, "abd"],
   ["reseat", { name: "c" }, "abc"],
 ])("%s of a dead voter shows where the whole command ends", (kind, fields, voters) => {
-  const options = { progress: { c: down }, found: { "c:7000": profile("c", { disk: "new" }) } };
+  const options = { progress: { c: down }, occupants: { "c:7000": profile("c", { disk: "new" }) } };
   const expected = { newVoters: [...voters], oldFailureTolerance: 0, newFailureTolerance: 1, warnings: [] };
   expect(effect("a b c", kind, fields, options)).toMatchObject(expected);
 });

@@ -4,7 +4,7 @@ import { decide, diskOf, profile, show, situation } from "./testing/situation.ts
 const wiped = profile("c", { disk: "new" });
 
 test("a voter stops voting before it changes disks, whatever the floor and the zones, and then votes again", () => {
-  const given = situation("a@x b@y c@z", { policy: { requireZoneTolerance: true }, found: { "moved:1": wiped } });
+  const given = situation("a@x b@y c@z", { policy: { requireZoneTolerance: true }, occupants: { "moved:1": wiped } });
   const steps = [];
   for (let { roster } = given; roster && steps.length < 5; roster = steps.at(-1).roster) {
     steps.push(decide({ ...given, roster }, "reseat", { name: "c", address: "moved:1" }));
@@ -16,7 +16,7 @@ test("a voter stops voting before it changes disks, whatever the floor and the z
 });
 
 test("a learner takes its new disk in one step and keeps its hold", () => {
-  const step = decide(situation("a +c!", { found: { "c:7000": wiped } }), "reseat", { name: "c" });
+  const step = decide(situation("a +c!", { occupants: { "c:7000": wiped } }), "reseat", { name: "c" });
   expect(step).toMatchObject({ goal: undefined, roster: { members: [{}, { disk: "new", held: true }] } });
 });
 
@@ -24,8 +24,8 @@ test.each([
   ["a stranger", "a b", {}, "UNKNOWN_MEMBER"],
   ["a member that is silent", "a b c", {}, "NODE_UNREACHABLE"],
   ["a member with no address", "a +c!", { members: { c: { address: "" } } }, "INVALID_REQUEST"],
-  ["an address where another node answers", "a b c", { found: { "c:7000": profile("z") } }, "IDENTITY_MISMATCH"],
-  ["the only voter", "c", { found: { "c:7000": wiped } }, "LAST_VOTER"],
+  ["an address where another node answers", "a b c", { occupants: { "c:7000": profile("z") } }, "IDENTITY_MISMATCH"],
+  ["the only voter", "c", { occupants: { "c:7000": wiped } }, "LAST_VOTER"],
 ])("reseating %s is refused", (_, roster, options, expected) => {
   expect(show(decide(situation(roster, options), "reseat", { name: "c" }))).toBe(expected);
 });

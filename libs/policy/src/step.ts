@@ -11,7 +11,7 @@ export interface Situation {
   readonly view: View;
   readonly roster: Roster;
   /** Who answered at the addresses that the command names. */
-  readonly found: ReadonlyMap<string, Profile>;
+  readonly occupants: ReadonlyMap<string, Profile>;
 }
 
 /** The next entry that a command needs. With no roster, successor or resumption, nothing changes. */

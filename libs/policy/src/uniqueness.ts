@@ -23,8 +23,8 @@ export function checkPlace(situation: Situation, place: Place): Refusal | undefi
 }
 
 /** The disk of the node that answered at an address, or empty. */
-export function diskAt({ found }: Situation, address: string): string {
-  return found.get(address)?.identity?.disk ?? "";
+export function diskAt({ occupants }: Situation, address: string): string {
+  return occupants.get(address)?.identity?.disk ?? "";
 }
 
 /** Refuses if what is asked for contradicts the member. With `partly`, an empty field asks for nothing. */
@@ -44,8 +44,8 @@ export function otherDisk(name: string): Refusal {
   return refuse("IDENTITY_MISMATCH", message);
 }
 
-function checkOccupant({ view, roster, found }: Situation, { name, address }: Place): Refusal | undefined {
-  const occupant = found.get(address)?.identity;
+function checkOccupant({ view, roster, occupants }: Situation, { name, address }: Place): Refusal | undefined {
+  const occupant = occupants.get(address)?.identity;
   if (!occupant) return undefined;
   const node = `the node at ${address}`;
   if (occupant.clusterId !== "" && occupant.clusterId !== view.clusterId) {

@@ -1,4 +1,4 @@
-import type { Configuration, Identity, Seat } from "./types.ts";
+import type { Configuration, MemberId, Seat } from "./types.ts";
 
 export const noConfiguration: Configuration = { seats: [], voters: [], outgoing: [] };
 
@@ -7,11 +7,11 @@ export function isJoint(configuration: Configuration): boolean {
 }
 
 /** A new disk under an old name has no seat, although it may replay entries that name it. */
-export function seatOf(configuration: Configuration, who: Identity): Seat | undefined {
+export function seatOf(configuration: Configuration, who: MemberId): Seat | undefined {
   return configuration.seats.find((seat) => seat.name === who.name && seat.disk === who.disk);
 }
 
-export function votesIn(configuration: Configuration, who: Identity): boolean {
+export function votesIn(configuration: Configuration, who: MemberId): boolean {
   const listed = configuration.voters.includes(who.name) || configuration.outgoing.includes(who.name);
   return listed && seatOf(configuration, who) !== undefined;
 }

@@ -1,7 +1,7 @@
 import type { Log } from "./log.ts";
-import type { Outbox } from "./outbox.ts";
+import type { PendingEffects } from "./pending.ts";
 import type { Progress } from "./progress.ts";
-import type { Base, Identity, Timing } from "./types.ts";
+import type { Base, MemberId, Timing } from "./types.ts";
 
 export interface Environment extends Timing {
   /** Milliseconds on a monotonic clock. */
@@ -14,8 +14,8 @@ export interface Environment extends Timing {
 export interface Core {
   readonly environment: Environment;
   readonly log: Log;
-  readonly outbox: Outbox;
-  self: Identity;
+  readonly pending: PendingEffects;
+  self: MemberId;
   term: number;
   vote: string;
   commit: number;
@@ -27,7 +27,7 @@ export interface Core {
   /** The newest durable snapshot. */
   snapshot: Base;
   /** A leader has offered a snapshot that this node needs. */
-  wanted: { readonly from: Identity; readonly index: number } | undefined;
+  wanted: { readonly from: MemberId; readonly index: number } | undefined;
   /** This node holds less than it once acknowledged. */
   lostData: boolean;
 }
@@ -81,7 +81,7 @@ export function follow(core: Core, term: number, leader?: string): void {
   if (term > core.term) {
     core.term = term;
     core.vote = "";
-    core.outbox.changed();
+    core.pending.changed();
   }
   core.role = { kind: "follower", leader, heardAt: core.environment.now() };
   if (wasLeading) waitAtRandom(core);
@@ -99,6 +99,6 @@ export function rankAfter(core: Core, leader: string | undefined): number {
   return rank;
 }
 
-export function diskIsStuck({ outbox, environment }: Core): boolean {
-  return outbox.writingSince !== undefined && environment.now() - outbox.writingSince > environment.electionMs;
+export function diskIsStuck({ pending, environment }: Core): boolean {
+  return pending.writingSince !== undefined && environment.now() - pending.writingSince > environment.electionMs;
 }

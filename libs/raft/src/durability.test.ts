@@ -70,7 +70,7 @@ test("a write of entries since replaced does not make their replacements durable
     entries: [cluster.raft("b").state.log.entryAt(3)],
   });
   expect(cluster.finishWrite("a")).toEqual([]);
-  expect(cluster.raft("a").state.outbox.durableIndex).toBe(2);
+  expect(cluster.raft("a").state.pending.durableIndex).toBe(2);
   expect(cluster.finishWrite("a")).toEqual(["a>b t3 accept 3"]);
   cluster.restart("a");
   expect(cluster.show("a")).toBe("follower t3, log 1/1 2/2 3/3, commit 2, voters abc");

@@ -3,7 +3,7 @@ import { type Core, diskIsStuck, follow, noData, rankAfter, waitAtRandom } from 
 import { lead } from "./leader.ts";
 import type { TakeOver, Vote, VoteRequest } from "./messages.ts";
 import { tally } from "./quorum.ts";
-import type { Identity } from "./types.ts";
+import type { MemberId } from "./types.ts";
 
 const quickAttempts = 4;
 
@@ -32,7 +32,7 @@ export function onTakeOver(core: Core, message: TakeOver): void {
 }
 
 /** Answered whatever this node takes its own role to be: the candidate decides whose votes count. */
-export function onVoteRequest(core: Core, from: Identity, request: VoteRequest): void {
+export function onVoteRequest(core: Core, from: MemberId, request: VoteRequest): void {
   const { preVote } = request;
   const heeded = request.transfer || !hasLiveLeader(core);
   if (heeded && !preVote && request.term > core.term) follow(core, request.term);
@@ -41,15 +41,15 @@ export function onVoteRequest(core: Core, from: Identity, request: VoteRequest):
   if (granted && preVote) giveWay(core, from);
   if (granted && !preVote) {
     core.vote = from.name;
-    core.outbox.changed();
+    core.pending.changed();
     follow(core, core.term);
     waitAtRandom(core);
   }
   const term = granted ? request.term : core.term;
-  core.outbox.sendWhenDurable({ to: from, message: { kind: "vote", term, preVote, granted } });
+  core.pending.sendWhenDurable({ to: from, message: { kind: "vote", term, preVote, granted } });
 }
 
-export function onVote(core: Core, from: Identity, vote: Vote): void {
+export function onVote(core: Core, from: MemberId, vote: Vote): void {
   const { role, log } = core;
   if (!vote.granted && vote.term > core.term) {
     follow(core, vote.term);
@@ -78,12 +78,12 @@ interface Campaign {
 }
 
 function campaign(core: Core, { preVote, transfer = false, data = noData }: Campaign): void {
-  const { log, outbox, self } = core;
+  const { log, pending, self } = core;
   const term = core.term + 1;
   if (!preVote) {
     core.term = term;
     core.vote = self.name;
-    outbox.changed();
+    pending.changed();
   }
   core.role = { kind: "candidate", preVote, votes: new Map(), data };
   if (preVote && core.quickAttempts > 0) core.quickAttempts--;
@@ -92,13 +92,13 @@ function campaign(core: Core, { preVote, transfer = false, data = noData }: Camp
   const { lastIndex, lastTerm, configuration } = log;
   for (const seat of configuration.seats) {
     if (seat.name === self.name || !votesIn(configuration, seat)) continue;
-    outbox.sendWhenDurable({
+    pending.sendWhenDurable({
       to: seat,
       message: { kind: "voteRequest", term, preVote, transfer, lastIndex, lastTerm },
     });
   }
   // Its own vote, like any other, counts only once it is durable.
-  outbox.sendWhenDurable({ to: self, message: { kind: "vote", term, preVote, granted: true } });
+  pending.sendWhenDurable({ to: self, message: { kind: "vote", term, preVote, granted: true } });
 }
 
 function hasLiveLeader({ role, environment }: Core): boolean {
@@ -112,7 +112,7 @@ function isUpToDate({ log }: Core, { lastTerm, lastIndex }: VoteRequest): boolea
 }
 
 /** Quick attempts start close together, so stand back for a rival rather than split the vote. */
-function giveWay(core: Core, rival: Identity): void {
+function giveWay(core: Core, rival: MemberId): void {
   if (core.quickAttempts === 0) return;
   if (core.role.kind === "candidate" && core.role.preVote && rival.name < core.self.name) follow(core, core.term);
   if (core.role.kind === "follower") waitBriefly(core);

@@ -1,9 +1,9 @@
 import { type Core, follow, rankAfter } from "./core.ts";
 import { invariant } from "./invariant.ts";
 import type { Ack, Append, Offer } from "./messages.ts";
-import type { Base, Entry, Identity } from "./types.ts";
+import type { Base, Entry, MemberId } from "./types.ts";
 
-export function onAppend(core: Core, from: Identity, append: Append): void {
+export function onAppend(core: Core, from: MemberId, append: Append): void {
   if (!heed(core, from, append)) return;
   const { log } = core;
   const { previousIndex, previousTerm, entries } = append;
@@ -25,7 +25,7 @@ export function onAppend(core: Core, from: Identity, append: Append): void {
   acknowledge(core, from, append, { accepted: true, index: verified });
 }
 
-export function onOffer(core: Core, from: Identity, offer: Offer): void {
+export function onOffer(core: Core, from: MemberId, offer: Offer): void {
   if (!heed(core, from, offer)) return;
   const index = offer.snapshotIndex;
   const accepted = commitIfHeld(core, index, offer.snapshotTerm);
@@ -39,7 +39,7 @@ export function restore(core: Core, base: Base): boolean {
   if (core.role.kind === "leader" || commitIfHeld(core, base.index, base.term)) return false;
   follow(core, Math.max(core.term, base.term), core.role.kind === "follower" ? core.role.leader : undefined);
   core.log.restore(base);
-  core.outbox.restored(base);
+  core.pending.restored(base);
   core.commit = base.index;
   core.snapshot = base;
   return true;
@@ -51,7 +51,7 @@ function commitIfHeld(core: Core, index: number, term: number): boolean {
 }
 
 /** Takes the sender as leader. One of a lower term is answered, so that it steps down. */
-function heed(core: Core, from: Identity, message: Append | Offer): boolean {
+function heed(core: Core, from: MemberId, message: Append | Offer): boolean {
   if (message.term < core.term) {
     acknowledge(core, from, { ...message, session: 0, round: 0 }, { accepted: false, index: 0 });
     return false;
@@ -77,13 +77,13 @@ function store(core: Core, entry: Entry): void {
     log.truncateFrom(entry.index);
   }
   log.append(entry);
-  core.outbox.replacedFrom(entry.index);
+  core.pending.replacedFrom(entry.index);
 }
 
 type Verdict = Pick<Ack, "accepted" | "index"> & Partial<Pick<Ack, "hintIndex" | "hintTerm">>;
 
-function acknowledge(core: Core, to: Identity, { session, round }: Append | Offer, verdict: Verdict): void {
+function acknowledge(core: Core, to: MemberId, { session, round }: Append | Offer, verdict: Verdict): void {
   const { accepted, index, hintIndex = 0, hintTerm = 0 } = verdict;
   const message: Ack = { kind: "ack", term: core.term, session, round, accepted, index, hintIndex, hintTerm };
-  core.outbox.sendWhenDurable({ to, message });
+  core.pending.sendWhenDurable({ to, message });
 }

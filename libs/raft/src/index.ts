@@ -3,7 +3,7 @@ export type { Environment } from "./core.ts";
 export { invariant } from "./invariant.ts";
 export { sizeOf } from "./log.ts";
 export type * from "./messages.ts";
-export type { Outgoing } from "./outbox.ts";
+export type { Outgoing } from "./pending.ts";
 export type { Progress } from "./progress.ts";
 export { isQuorum, majorityOf } from "./quorum.ts";
 export { type Durable, type Effects, Raft } from "./raft.ts";

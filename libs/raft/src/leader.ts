@@ -4,7 +4,7 @@ import type { Ack } from "./messages.ts";
 import { Progress } from "./progress.ts";
 import { quorumValue } from "./quorum.ts";
 import { onAcceptance, onRejection } from "./replication.ts";
-import type { Configuration, Entry, Identity } from "./types.ts";
+import type { Configuration, Entry, MemberId } from "./types.ts";
 
 export function lead(core: Core, data: Uint8Array): void {
   const leader: Leader = {
@@ -28,7 +28,7 @@ export function lead(core: Core, data: Uint8Array): void {
 export function appendEntry(core: Core, leader: Leader, data: Uint8Array, configuration?: Configuration): Entry {
   const entry = { index: core.log.lastIndex + 1, term: core.term, data, configuration };
   core.log.append(entry);
-  core.outbox.replacedFrom(entry.index);
+  core.pending.replacedFrom(entry.index);
   if (configuration) {
     trackSeats(core, leader, entry.index - 1);
     advanceCommit(core, leader);
@@ -41,7 +41,7 @@ export function mayConfigure(core: Core, leader: Leader): boolean {
   return core.commit >= leader.openingIndex && core.commit >= core.log.configurationIndex;
 }
 
-export function onAck(core: Core, from: Identity, ack: Ack): void {
+export function onAck(core: Core, from: MemberId, ack: Ack): void {
   if (ack.term > core.term) follow(core, ack.term);
   const leader = core.role;
   if (leader.kind !== "leader" || ack.term !== core.term) return;
@@ -69,7 +69,7 @@ export function onHeartbeatDue(core: Core, leader: Leader): void {
 
 export function advanceCommit(core: Core, leader: Leader): void {
   const { log } = core;
-  const index = ofQuorum(core, leader, core.outbox.durableIndex, (progress) => progress.match);
+  const index = ofQuorum(core, leader, core.pending.durableIndex, (progress) => progress.match);
   // An older term's entry can be on a majority and still be overwritten.
   if (index <= core.commit || log.termAt(index) !== core.term) return;
   // Members otherwise learn of a commit with the next append. A roster should not wait for that.

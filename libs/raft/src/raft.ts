@@ -14,11 +14,11 @@ import {
 } from "./leader.ts";
 import { Log } from "./log.ts";
 import type { Message } from "./messages.ts";
-import { Outbox, type Outgoing } from "./outbox.ts";
+import { type Outgoing, PendingEffects } from "./pending.ts";
 import type { Progress } from "./progress.ts";
 import { oldestNeeded, replicate } from "./replication.ts";
 import { advanceTransfer, beginTransfer } from "./transfer.ts";
-import type { Base, Configuration, Entry, HardState, Identity, Write } from "./types.ts";
+import type { Base, Configuration, Entry, HardState, MemberId, Write } from "./types.ts";
 
 /** What a node had made durable. */
 export interface Durable {
@@ -37,7 +37,7 @@ export interface Effects {
 export class Raft {
   readonly #core: Core;
 
-  constructor(self: Identity, { hardState, snapshot, entries }: Durable, environment: Environment) {
+  constructor(self: MemberId, { hardState, snapshot, entries }: Durable, environment: Environment) {
     const log = new Log(snapshot);
     for (const entry of entries) log.append(entry);
     const commit = Math.max(hardState.commit, snapshot.index);
@@ -45,7 +45,7 @@ export class Raft {
     this.#core = {
       environment,
       log,
-      outbox: new Outbox(log.lastIndex, commit),
+      pending: new PendingEffects(log.lastIndex, commit),
       self,
       term: hardState.term,
       vote: hardState.vote,
@@ -107,7 +107,7 @@ export class Raft {
     return role.kind === "leader" ? role.progress.get(name) : undefined;
   }
 
-  receive(from: Identity, message: Message): void {
+  receive(from: MemberId, message: Message): void {
     const core = this.#core;
     if (message.kind === "append") onAppend(core, from, message);
     else if (message.kind === "ack") onAck(core, from, message);
@@ -132,7 +132,7 @@ export class Raft {
 
   written(): void {
     const core = this.#core;
-    core.outbox.written();
+    core.pending.written();
     if (core.role.kind === "leader") advanceCommit(core, core.role);
   }
 
@@ -183,15 +183,15 @@ export class Raft {
     if (core.role.kind === "leader") replicate(core, core.role);
     send.push(...this.#takeMessages());
     const { term, vote, commit, environment } = core;
-    const write = core.outbox.takeWrite(core.log, { term, vote, commit }, environment.now(), environment.heartbeatMs);
+    const write = core.pending.takeWrite(core.log, { term, vote, commit }, environment.now(), environment.heartbeatMs);
     return { send, write };
   }
 
   /** Delivers the node's votes for itself, and returns the rest. */
   #takeMessages(): Outgoing[] {
-    const { outbox, self } = this.#core;
+    const { pending, self } = this.#core;
     const others: Outgoing[] = [];
-    for (let ready = outbox.takeMessages(); ready.length > 0; ready = outbox.takeMessages()) {
+    for (let ready = pending.takeMessages(); ready.length > 0; ready = pending.takeMessages()) {
       for (const outgoing of ready) {
         if (outgoing.to.name === self.name) this.receive(outgoing.to, outgoing.message);
         else others.push(outgoing);

@@ -67,7 +67,7 @@ function sendHeartbeat(core: Core, leader: Leader, progress: Progress): void {
     progress.snapshot = core.snapshot;
   }
   const { session, match: matched, snapshot } = progress;
-  core.outbox.send({
+  core.pending.send({
     to: progress.seat,
     message: {
       kind: "offer",
@@ -84,7 +84,7 @@ function sendHeartbeat(core: Core, leader: Leader, progress: Progress): void {
 /** Entries may leave before the leader's own write is durable. */
 function sendAppend(core: Core, leader: Leader, progress: Progress, entries: readonly Entry[]): void {
   const previousIndex = progress.next - 1;
-  core.outbox.send({
+  core.pending.send({
     to: progress.seat,
     message: {
       kind: "append",

@@ -26,7 +26,7 @@ export function advanceTransfer(core: Core, leader: Leader): void {
     const progress = leader.progress.get(name);
     if (!progress || (transfer.target ?? name) !== name) continue;
     if (progress.match < lastIndex || progress.round < transfer.round) continue;
-    core.outbox.send({ to: progress.seat, message: { kind: "takeOver", term: core.term, data: transfer.data } });
+    core.pending.send({ to: progress.seat, message: { kind: "takeOver", term: core.term, data: transfer.data } });
     transfer.target = name;
     transfer.told = true;
     if (leaving) follow(core, core.term);

@@ -39,7 +39,7 @@ export interface HardState {
   readonly commit: number;
 }
 
-export interface Identity {
+export interface MemberId {
   readonly name: string;
   readonly disk: string;
 }

@@ -11,19 +11,19 @@ export const reportBadInput: Interceptor = (next) => async (request) => {
     failure = error;
     throw error;
   };
-  const response = await next({ ...request, message: mapSteps(request.message, (step) => step.catch(noted)) });
+  const response = await next({ ...request, message: mapNext(request.message, (result) => result.catch(noted)) });
   if (!response.stream) return response;
   const checked = <T>(result: IteratorResult<T>): IteratorResult<T> => {
     if (result.done && failure !== undefined) throw failure;
     return result;
   };
-  return { ...response, message: mapSteps(response.message, (step) => step.then(checked)) };
+  return { ...response, message: mapNext(response.message, (result) => result.then(checked)) };
 };
 
-type Step<T> = Promise<IteratorResult<T>>;
+type Next<T> = Promise<IteratorResult<T>>;
 
 /** Every Raft message passes through here, and this costs less than a generator. */
-function mapSteps<T>(source: AsyncIterable<T>, map: (step: Step<T>) => Step<T>): AsyncIterable<T> {
+function mapNext<T>(source: AsyncIterable<T>, map: (result: Next<T>) => Next<T>): AsyncIterable<T> {
   return {
     [Symbol.asyncIterator]() {
       const iterator = source[Symbol.asyncIterator]();

@@ -13,8 +13,8 @@ import {
   dial,
   internalService,
   loadCredentials,
-  Outbox,
   renewCredentials,
+  SendQueue,
   serveInternal,
   splitAddress,
 } from "./index.ts";
@@ -68,10 +68,10 @@ async function relay(target) {
 }
 
 async function openStream(address) {
-  const outbox = new Outbox({ limit: 10 });
-  onTestFinished(() => outbox.close());
-  outbox.push({});
-  const requests = outbox.messages((envelopes) => ({ envelopes }));
+  const queue = new SendQueue({ limit: 10 });
+  onTestFinished(() => queue.close());
+  queue.push({});
+  const requests = queue.messages((envelopes) => ({ envelopes }));
   const replies = client(PeerService, address, "node").exchange(requests)[Symbol.asyncIterator]();
   expect((await replies.next()).value.envelopes).toHaveLength(1);
   return replies;

@@ -5,7 +5,7 @@ import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { applyBatch } from "./batch.ts";
 import { applyChange } from "./change.ts";
-import { expire, type Step } from "./leases.ts";
+import { type ApplyContext, expire } from "./leases.ts";
 import { advanceClock } from "./retries.ts";
 import type { State } from "./state.ts";
 
@@ -23,17 +23,17 @@ export function payloadOf(entry: Entry): Payload {
 /** Depends on nothing but the state and the entry: no clock, no randomness, no setting. */
 export function apply(state: State, entry: Entry, payload: Payload = payloadOf(entry)): Applied {
   const { clockMs, traceparent, kind } = payload;
-  const step: Step = { state, index: BigInt(entry.index), touched: [] };
-  const { touched } = step;
+  const context: ApplyContext = { state, index: BigInt(entry.index), touched: [] };
+  const { touched } = context;
   advanceClock(state, Number(clockMs));
   switch (kind.case) {
     case "batch":
-      return { answer: applyBatch(step, kind.value), touched };
+      return { answer: applyBatch(context, kind.value), touched };
     case "change":
-      applyChange(step, entry, kind.value, traceparent);
+      applyChange(context, entry, kind.value, traceparent);
       return { answer: undefined, touched };
     case "expiry":
-      for (const timed of kind.value.leases) expire(step, timed);
+      for (const timed of kind.value.leases) expire(context, timed);
       return { answer: undefined, touched };
     case undefined:
       return { answer: undefined, touched };

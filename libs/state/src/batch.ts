@@ -3,13 +3,13 @@ import { type Batch, BatchSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Command, Result } from "@quorate/api/v1/ownership";
 import { advance, assign, forget, transfer } from "./keys.ts";
-import { acquire, release, renew, type Step, withdraw } from "./leases.ts";
+import { type ApplyContext, acquire, release, renew, withdraw } from "./leases.ts";
 import { refuse } from "./refusal.ts";
 import { refusedResult } from "./results.ts";
 import { once } from "./retries.ts";
 import { checkCommand } from "./validation.ts";
 
-export function applyBatch(step: Step, encoded: Uint8Array): Result[] | Refusal {
+export function applyBatch(context: ApplyContext, encoded: Uint8Array): Result[] | Refusal {
   let batch: Batch;
   try {
     batch = fromBinary(BatchSchema, encoded);
@@ -17,28 +17,28 @@ export function applyBatch(step: Step, encoded: Uint8Array): Result[] | Refusal 
     // The leader passes a batch along unread, and a committed entry must never stop a node.
     return refuse("INVALID_REQUEST", "the batch cannot be decoded");
   }
-  if (batch.withdraw) withdraw(step, batch.withdraw);
-  return once(step.state, batch, () => batch.commands.map((command) => run(step, command, batch.waitMs)));
+  if (batch.withdraw) withdraw(context, batch.withdraw);
+  return once(context.state, batch, () => batch.commands.map((command) => run(context, command, batch.waitMs)));
 }
 
-function run(step: Step, command: Command, waitMs: bigint): Result {
+function run(context: ApplyContext, command: Command, waitMs: bigint): Result {
   const refusal = checkCommand(command);
   const { kind } = command;
   if (refusal || !kind.case) return refusedResult(refusal as Refusal);
   switch (kind.case) {
     case "assign":
-      return assign(step.state, kind.value);
+      return assign(context.state, kind.value);
     case "transfer":
-      return transfer(step.state, kind.value);
+      return transfer(context.state, kind.value);
     case "advance":
-      return advance(step.state, kind.value);
+      return advance(context.state, kind.value);
     case "forget":
-      return forget(step.state, kind.value);
+      return forget(context.state, kind.value);
     case "acquire":
-      return acquire(step, kind.value, waitMs);
+      return acquire(context, kind.value, waitMs);
     case "renew":
-      return renew(step, kind.value);
+      return renew(context, kind.value);
     case "release":
-      return release(step, kind.value);
+      return release(context, kind.value);
   }
 }

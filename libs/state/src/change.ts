@@ -5,7 +5,7 @@ import { Outcome, ReceiptSchema } from "@quorate/api/v1/membership";
 import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
 import { type Entry, isJoint } from "@quorate/raft";
 import { bequeathKeys } from "./keys.ts";
-import { resumeLeases, type Step } from "./leases.ts";
+import { type ApplyContext, resumeLeases } from "./leases.ts";
 import { appendRecord } from "./records.ts";
 import { storedReceipt, storeReceipt } from "./retries.ts";
 import { memberOf, votersOf } from "./roster.ts";
@@ -13,8 +13,8 @@ import type { State } from "./state.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
 /** The roster, the receipt and the audit record all come from one entry, so no crash can part them. */
-export function applyChange(step: Step, entry: Entry, change: Change, traceparent: string): void {
-  const { state } = step;
+export function applyChange(context: ApplyContext, entry: Entry, change: Change, traceparent: string): void {
+  const { state } = context;
   if (entry.configuration && isJoint(entry.configuration)) {
     state.nextRoster = change.roster;
     return;
@@ -29,10 +29,10 @@ export function applyChange(step: Step, entry: Entry, change: Change, traceparen
     setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir);
   }
   if (!change.command) return;
-  if (change.resumeLeases) resumeLeases(step);
+  if (change.resumeLeases) resumeLeases(context);
 
   const { actor, command, target, oldVoters, newVoters, traceId } = transition;
-  const facts = { term: BigInt(entry.term), index: step.index, oldVoters, newVoters, traceId };
+  const facts = { term: BigInt(entry.term), index: context.index, oldVoters, newVoters, traceId };
   const receipt = create(ReceiptSchema, { ...facts, outcome: change.outcome, rosterVersion: state.roster.version });
   storeReceipt(state, change.origin, change.partial ? undefined : receipt);
   appendRecord(state, {

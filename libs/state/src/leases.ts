@@ -19,15 +19,15 @@ import type { State } from "./state.ts";
 import { checkRoom } from "./validation.ts";
 
 /** The entry being applied. */
-export interface Step {
+export interface ApplyContext {
   readonly state: State;
   readonly index: bigint;
   /** Collects the leases whose time starts or ends here, for the leader to time. */
   readonly touched: string[];
 }
 
-export function acquire(step: Step, request: AcquireLeaseRequest, waitMs: bigint): Result {
-  const { state } = step;
+export function acquire(context: ApplyContext, request: AcquireLeaseRequest, waitMs: bigint): Result {
+  const { state } = context;
   const { name, holder, ttl } = request;
   const longest = maxLeaseMs(state.roster);
   if (ttl && durationMs(ttl) > longest) {
@@ -38,44 +38,44 @@ export function acquire(step: Step, request: AcquireLeaseRequest, waitMs: bigint
   const asked: Lease = { $typeName: "quorate.v1.Lease", name, holder, epoch: 0n, ttl };
   if (state.leasePauseMs === 0 && !state.grants.get(name)) {
     const full = checkRoom(state);
-    return full ? refusedResult(full) : leaseResult(grant(step, asked, 0n));
+    return full ? refusedResult(full) : leaseResult(grant(context, asked, 0n));
   }
-  return waitMs > 0n ? joinLine(step, asked, waitMs) : refusedResult(leaseHeld(state, name));
+  return waitMs > 0n ? joinLine(context, asked, waitMs) : refusedResult(leaseHeld(state, name));
 }
 
-export function renew(step: Step, request: RenewLeaseRequest): Result {
-  const lease = findLease(step.state, request);
+export function renew(context: ApplyContext, request: RenewLeaseRequest): Result {
+  const lease = findLease(context.state, request);
   if (isRefusal(lease)) return refusedResult(lease);
   // Work may start now, so the ticket that won the lease can no longer give it up.
-  stamp(step, lease, 0n);
+  stamp(context, lease, 0n);
   return leaseResult(lease);
 }
 
-export function release(step: Step, request: ReleaseLeaseRequest): Result {
-  const lease = findLease(step.state, request);
+export function release(context: ApplyContext, request: ReleaseLeaseRequest): Result {
+  const lease = findLease(context.state, request);
   if (isRefusal(lease)) return refusedResult(lease);
-  end(step, lease, EventKind.RELEASED);
+  end(context, lease, EventKind.RELEASED);
   return leaseResult(lease);
 }
 
 /** An expiry does nothing if a later grant or renewal has applied since the one that it timed. */
-export function expire(step: Step, timed: TimedLease): void {
-  const current = step.state.grants.get(timed.name);
-  if (current?.lease && current.stamp === timed.stamp) end(step, current.lease, EventKind.EXPIRED);
+export function expire(context: ApplyContext, timed: TimedLease): void {
+  const current = context.state.grants.get(timed.name);
+  if (current?.lease && current.stamp === timed.stamp) end(context, current.lease, EventKind.EXPIRED);
 }
 
-export function withdraw(step: Step, { lease: name, number }: Ticket): void {
-  const { state } = step;
+export function withdraw(context: ApplyContext, { lease: name, number }: Ticket): void {
+  const { state } = context;
   const others = lineFor(state, name).filter((waiter) => waiter.ticket !== number);
   setLine(state, name, others);
   const current = state.grants.get(name);
-  if (current?.lease && number !== 0n && current.ticket === number) end(step, current.lease, EventKind.RELEASED);
+  if (current?.lease && number !== 0n && current.ticket === number) end(context, current.lease, EventKind.RELEASED);
 }
 
-export function resumeLeases(step: Step): void {
-  if (step.state.leasePauseMs === 0) return;
-  step.state.leasePauseMs = 0;
-  for (const name of [...step.state.lines.keys()].sort()) callNext(step, name);
+export function resumeLeases(context: ApplyContext): void {
+  if (context.state.leasePauseMs === 0) return;
+  context.state.leasePauseMs = 0;
+  for (const name of [...context.state.lines.keys()].sort()) callNext(context, name);
 }
 
 /** What has become of a place in line. Undefined while it still waits. */
@@ -107,7 +107,7 @@ function lineFor(state: State, name: string): Waiter[] {
   return (state.lines.get(name) ?? []).filter((waiter) => waiter.expiresMs > state.clockMs);
 }
 
-function joinLine({ state, index }: Step, lease: Lease, waitMs: bigint): Result {
+function joinLine({ state, index }: ApplyContext, lease: Lease, waitMs: bigint): Result {
   const line = lineFor(state, lease.name);
   if (line.length >= limits.waitersPerLease || state.waiters >= limits.waiters) {
     const message = `too many callers are waiting (${limits.waitersPerLease} a lease, ${limits.waiters} in all)`;
@@ -118,29 +118,29 @@ function joinLine({ state, index }: Step, lease: Lease, waitMs: bigint): Result 
   return { ...leaseResult(undefined), ticket: index };
 }
 
-function callNext(step: Step, name: string): void {
-  const [first, ...rest] = lineFor(step.state, name);
-  setLine(step.state, name, rest);
-  if (first?.lease) grant(step, first.lease, first.ticket);
+function callNext(context: ApplyContext, name: string): void {
+  const [first, ...rest] = lineFor(context.state, name);
+  setLine(context.state, name, rest);
+  if (first?.lease) grant(context, first.lease, first.ticket);
 }
 
-function grant(step: Step, asked: Lease, ticket: bigint): Lease {
-  const lease = { ...asked, epoch: ++step.state.epoch };
-  stamp(step, lease, ticket);
-  emit(step.state, EventKind.ACQUIRED, undefined, lease);
+function grant(context: ApplyContext, asked: Lease, ticket: bigint): Lease {
+  const lease = { ...asked, epoch: ++context.state.epoch };
+  stamp(context, lease, ticket);
+  emit(context.state, EventKind.ACQUIRED, undefined, lease);
   return lease;
 }
 
-function stamp({ state, index, touched }: Step, lease: Lease, ticket: bigint): void {
+function stamp({ state, index, touched }: ApplyContext, lease: Lease, ticket: bigint): void {
   state.grants.set(lease.name, { $typeName: "quorate.storage.v1.Grant", lease, stamp: index, ticket });
   touched.push(lease.name);
 }
 
-function end(step: Step, lease: Lease, kind: EventKind): void {
-  step.state.grants.delete(lease.name);
-  step.touched.push(lease.name);
-  emit(step.state, kind, undefined, lease);
-  callNext(step, lease.name);
+function end(context: ApplyContext, lease: Lease, kind: EventKind): void {
+  context.state.grants.delete(lease.name);
+  context.touched.push(lease.name);
+  emit(context.state, kind, undefined, lease);
+  callNext(context, lease.name);
 }
 
 function findLease(state: State, { name, epoch }: Pick<Lease, "name" | "epoch">): Lease | Refusal {

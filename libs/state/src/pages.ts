@@ -4,7 +4,7 @@ import { countKeys } from "./keys.ts";
 import { setLine } from "./leases.ts";
 import { receiptId } from "./retries.ts";
 import { memberOf, noRoster } from "./roster.ts";
-import type { Kept, State } from "./state.ts";
+import type { RetryResults, State } from "./state.ts";
 
 type Section = Exclude<keyof Page, "$typeName" | "$unknown" | "head">;
 
@@ -33,8 +33,11 @@ export function toPages(state: State, rows: number): Iterable<Uint8Array> {
     section("grants", state.grants.freeze(), rows),
     section("waiters", [...state.lines.values()], rows),
     section("events", [state.events.slice()], rows),
-    section("results", [[...state.kept].flatMap(([id, kept]) => storedResults(id, kept))], rows, (stored) =>
-      stored.batches.reduce((sum, batch) => sum + batch.results.length, 1),
+    section(
+      "results",
+      [[...state.retryResults].flatMap(([id, remembered]) => storedResults(id, remembered))],
+      rows,
+      (stored) => stored.batches.reduce((sum, batch) => sum + batch.results.length, 1),
     ),
   ];
   return (function* pages(): Generator<Uint8Array> {
@@ -91,7 +94,7 @@ function encode(fields: MessageInitShape<typeof PageSchema>): Uint8Array {
 }
 
 /** One row for each batch, so that a busy session does not make one huge chunk. */
-function storedResults(id: string, { expiresMs, fingerprint, floor, batches }: Kept): StoredResults[] {
+function storedResults(id: string, { expiresMs, fingerprint, floor, batches }: RetryResults): StoredResults[] {
   const row: StoredResults = {
     $typeName: "quorate.storage.v1.StoredResults",
     id,
@@ -108,13 +111,13 @@ function storedResults(id: string, { expiresMs, fingerprint, floor, batches }: K
 }
 
 function addResults(state: State, { id, expiresMs, fingerprint, floor, batches }: StoredResults): void {
-  const known = state.kept.get(id);
-  const kept = known ?? { expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
-  state.kept.set(id, kept);
-  if (!known) state.keptSize++;
+  const known = state.retryResults.get(id);
+  const remembered = known ?? { expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
+  state.retryResults.set(id, remembered);
+  if (!known) state.retryResultCount++;
   for (const { sequence, results } of batches) {
-    kept.batches.set(sequence, results);
-    state.keptSize += results.length;
+    remembered.batches.set(sequence, results);
+    state.retryResultCount += results.length;
   }
 }
 

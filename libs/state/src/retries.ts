@@ -5,7 +5,7 @@ import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
 import { limits } from "./limits.ts";
 import { refuse } from "./refusal.ts";
-import type { Kept, State } from "./state.ts";
+import type { RetryResults, State } from "./state.ts";
 
 export const keyReused: Refusal = refuse(
   "IDEMPOTENCY_KEY_REUSED",
@@ -37,7 +37,7 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   const session = idempotencyKey ? undefined : batch.session;
   const id = JSON.stringify([actor, idempotencyKey, session?.id ?? ""]);
   const sequence = session?.sequence ?? 0n;
-  const known = state.kept.get(id);
+  const known = state.retryResults.get(id);
   if (known && known.fingerprint !== fingerprint) return keyReused;
   if (known && session) raiseFloor(state, known, session.floor);
   if (batch.commands.length === 0) return [];
@@ -45,20 +45,20 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   if (first) return first;
   if (known && sequence < known.floor) return refuse("INVALID_REQUEST", "this batch is below its session's floor");
   const room = idempotencyKey ? limits.keyedResults : limits.results;
-  if (state.keptSize + batch.commands.length > room) {
+  if (state.retryResultCount + batch.commands.length > room) {
     return refuse("OVERLOADED", `the ${room} results kept for retries are all in use: retry later`);
   }
   const results = run();
-  const kept = known ?? { expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
-  kept.expiresMs = state.clockMs + limits.retryMs;
-  kept.batches.set(sequence, results);
-  state.keptSize += results.length + (known ? 0 : 1);
-  moveToEnd(state.kept, id, kept);
+  const remembered = known ?? { expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
+  remembered.expiresMs = state.clockMs + limits.retryMs;
+  remembered.batches.set(sequence, results);
+  state.retryResultCount += results.length + (known ? 0 : 1);
+  moveToEnd(state.retryResults, id, remembered);
   return results;
 }
 
-function sizeOfKept(kept: Kept): number {
-  return [...kept.batches.values()].reduce((sum, results) => sum + results.length, 1);
+function sizeOf(remembered: RetryResults): number {
+  return [...remembered.batches.values()].reduce((sum, results) => sum + results.length, 1);
 }
 
 export function advanceClock(state: State, clockMs: number): void {
@@ -69,21 +69,21 @@ export function advanceClock(state: State, clockMs: number): void {
     if (stored.expiresMs > clockMs) break;
     state.receipts.delete(id);
   }
-  for (const [id, kept] of state.kept) {
-    if (kept.expiresMs > clockMs) break;
-    state.kept.delete(id);
-    state.keptSize -= sizeOfKept(kept);
+  for (const [id, remembered] of state.retryResults) {
+    if (remembered.expiresMs > clockMs) break;
+    state.retryResults.delete(id);
+    state.retryResultCount -= sizeOf(remembered);
   }
 }
 
 /** Batches arrive nearly in order, so one that is passed over here goes at a later rise. */
-function raiseFloor(state: State, kept: Kept, floor: bigint): void {
-  if (floor <= kept.floor) return;
-  kept.floor = floor;
-  for (const [sequence, results] of kept.batches) {
+function raiseFloor(state: State, remembered: RetryResults, floor: bigint): void {
+  if (floor <= remembered.floor) return;
+  remembered.floor = floor;
+  for (const [sequence, results] of remembered.batches) {
     if (sequence >= floor) break;
-    kept.batches.delete(sequence);
-    state.keptSize -= results.length;
+    remembered.batches.delete(sequence);
+    state.retryResultCount -= results.length;
   }
 }
 

@@ -40,13 +40,13 @@ export interface State {
   /** If not 0, no lease is granted until a leader has counted this long. */
   leasePauseMs: number;
   /** In order of expiry. */
-  readonly kept: Map<string, Kept>;
-  /** How many results `kept` holds, counting each session or key as one more. */
-  keptSize: number;
+  readonly retryResults: Map<string, RetryResults>;
+  /** How many results `retryResults` holds, counting each session or key as one more. */
+  retryResultCount: number;
 }
 
 /** The results kept for the retries of one session or idempotency key. */
-export interface Kept {
+export interface RetryResults {
   expiresMs: number;
   readonly fingerprint: string;
   floor: bigint;
@@ -73,7 +73,7 @@ export function emptyState(): State {
     lines: new Map(),
     waiters: 0,
     leasePauseMs: 0,
-    kept: new Map(),
-    keptSize: 0,
+    retryResults: new Map(),
+    retryResultCount: 0,
   };
 }

@@ -7,6 +7,8 @@ import { dump, restored } from "./testing/machine.ts";
 
 // Clusters hold data like this on their disks. Never regenerate it: a new format gets a new file.
 const fixture = JSON.parse(readFileSync(new URL("testing/format-1.json", import.meta.url), "utf8"));
+const { kept: retryResults, keptSize: retryResultCount, ...sameNames } = fixture.state;
+const state1 = { ...sameNames, retryResults, retryResultCount };
 const bytes = (base64) => Buffer.from(base64, "base64");
 
 test("a log of format 1 applies to the same state as when it was written", () => {
@@ -15,9 +17,9 @@ test("a log of format 1 applies to the same state as when it was written", () =>
     const entry = fromBinary(EntrySchema, bytes(encoded));
     apply(state, { ...entry, index: Number(entry.index), term: Number(entry.term) });
   }
-  expect(dump(state)).toMatchObject(fixture.state);
+  expect(dump(state)).toMatchObject(state1);
 });
 
 test("a snapshot of format 1 opens to the same state as when it was written", () => {
-  expect(dump(restored(fixture.pages.map(bytes)))).toMatchObject(fixture.state);
+  expect(dump(restored(fixture.pages.map(bytes)))).toMatchObject(state1);
 });

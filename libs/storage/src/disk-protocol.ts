@@ -1,4 +1,4 @@
-import type { DiskBatch } from "./disk.ts";
+import type { Transaction } from "./disk.ts";
 
 /** What passes between a disk and its worker. The worker stores bytes, and answers in the order of asking. */
 export type Request =
@@ -6,7 +6,7 @@ export type Request =
   | { readonly kind: "load" }
   | { readonly kind: "readEntries"; readonly after: number }
   | { readonly kind: "readChunk"; readonly snapshotId: string; readonly number: number }
-  | { readonly kind: "commit"; readonly batch: RawBatch }
+  | { readonly kind: "commit"; readonly transaction: RawTransaction }
   | { readonly kind: "copyAside" }
   | { readonly kind: "close" };
 
@@ -17,7 +17,7 @@ export interface Reply {
   readonly error?: string;
 }
 
-export interface RawBatch extends Partial<Pick<DiskBatch, "chunk" | "dropSnapshots" | "compactThrough">> {
+export interface RawTransaction extends Partial<Pick<Transaction, "chunk" | "dropSnapshots" | "compactThrough">> {
   readonly identity?: Uint8Array;
   readonly hardState?: Uint8Array;
   readonly addSnapshot?: RawSnapshot;

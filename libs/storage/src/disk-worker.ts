@@ -1,5 +1,5 @@
 import { type MessagePort, parentPort, receiveMessageOnPort } from "node:worker_threads";
-import type { RawBatch, Reply, Request } from "./disk-protocol.ts";
+import type { RawTransaction, Reply, Request } from "./disk-protocol.ts";
 import { explain } from "./storage-error.ts";
 import { Store } from "./store.ts";
 
@@ -18,10 +18,10 @@ async function work(): Promise<void> {
   working = true;
   for (let request = next(); request; request = next()) {
     // Commits that queued up behind the last sync share the next one.
-    const batches = request.kind === "commit" ? [request.batch, ...queuedBatches()] : [];
-    const count = Math.max(1, batches.length);
+    const transactions = request.kind === "commit" ? [request.transaction, ...queuedTransactions()] : [];
+    const count = Math.max(1, transactions.length);
     try {
-      const result = perform(request, batches);
+      const result = perform(request, transactions);
       reply({ count, value: result instanceof Promise ? await result : result });
     } catch (error) {
       reply({ count, error: explain(error, store?.path ?? path).message });
@@ -36,17 +36,17 @@ function next(): Request | undefined {
   return queue.shift();
 }
 
-function queuedBatches(): RawBatch[] {
-  const batches: RawBatch[] = [];
+function queuedTransactions(): RawTransaction[] {
+  const transactions: RawTransaction[] = [];
   for (const request of queue) {
     if (request.kind !== "commit") break;
-    batches.push(request.batch);
+    transactions.push(request.transaction);
   }
-  queue.splice(0, batches.length);
-  return batches;
+  queue.splice(0, transactions.length);
+  return transactions;
 }
 
-function perform(request: Request, batches: readonly RawBatch[]): unknown {
+function perform(request: Request, transactions: readonly RawTransaction[]): unknown {
   switch (request.kind) {
     case "open":
       path = request.dataDir;
@@ -59,7 +59,7 @@ function perform(request: Request, batches: readonly RawBatch[]): unknown {
     case "readChunk":
       return store?.readChunk(request.snapshotId, request.number);
     case "commit":
-      return store?.commit(batches);
+      return store?.commit(transactions);
     case "copyAside":
       return store?.copyAside();
     case "close":

@@ -11,8 +11,8 @@ export interface Disk {
   /** The stored entries after an index, in order. They start later if earlier ones were compacted. */
   readEntries(after: number): Promise<Entry[]>;
   readChunk(snapshotId: string, number: number): Promise<Uint8Array | undefined>;
-  /** Resolves once the whole batch is durable. A crash keeps all of it or none. */
-  commit(batch: DiskBatch): Promise<void>;
+  /** Resolves once the whole transaction is durable. A crash keeps all of it or none. */
+  commit(transaction: Transaction): Promise<void>;
   /** Keeps a copy of everything stored, outside the store, and says where. */
   copyAside(): Promise<string>;
 }
@@ -27,7 +27,7 @@ export interface Stored {
 }
 
 /** The parts apply in the order in which they are listed. */
-export interface DiskBatch {
+export interface Transaction {
   readonly identity?: Identity | undefined;
   readonly hardState?: HardState | undefined;
   /** Part of a snapshot in the making. Chunks whose snapshot was never added go at the next start. */

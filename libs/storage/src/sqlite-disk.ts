@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import { fromBinary } from "@bufbuild/protobuf";
 import { EntrySchema } from "@quorate/api/storage/v1/log";
 import type { Disk } from "./disk.ts";
-import { decodeStored, encodeBatch } from "./disk-codec.ts";
+import { decodeStored, encodeTransaction } from "./disk-codec.ts";
 import type { RawStored, Reply, Request } from "./disk-protocol.ts";
 import { decodeEntry } from "./entry-codec.ts";
 import { StorageError } from "./storage-error.ts";
@@ -68,7 +68,7 @@ export async function openDisk(dataDir: string, workerFile: URL): Promise<Sqlite
         rows.map((row) => decodeEntry(fromBinary(EntrySchema, row))),
       ),
     readChunk: (snapshotId, number) => ask({ kind: "readChunk", snapshotId, number }, asIs<Uint8Array | undefined>),
-    commit: (batch) => ask({ kind: "commit", batch: encodeBatch(batch) }, asIs<void>),
+    commit: (transaction) => ask({ kind: "commit", transaction: encodeTransaction(transaction) }, asIs<void>),
     copyAside: () => ask({ kind: "copyAside" }, asIs<string>),
     close,
   };

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Database } from "./database.ts";
 import { closeDatabase, databasePath, openDatabase, readDatabase, syncDirectory } from "./database.ts";
-import type { RawBatch, RawStored } from "./disk-protocol.ts";
+import type { RawStored, RawTransaction } from "./disk-protocol.ts";
 import { nodeSchema, prepareStatements, type Row, type Statements } from "./node-schema.ts";
 import { explain, StorageError } from "./storage-error.ts";
 
@@ -53,13 +53,13 @@ export class Store {
     }
   }
 
-  /** One transaction, and so one sync, for all the batches. */
-  commit(batches: readonly RawBatch[]): void {
+  /** They share one SQLite transaction, and so one sync. */
+  commit(transactions: readonly RawTransaction[]): void {
     if (this.#failure) throw this.#failure;
     try {
       if (!this.#writable) this.#claim();
       this.#sql.begin.run();
-      for (const batch of batches) this.#write(batch);
+      for (const transaction of transactions) this.#write(transaction);
       this.#sql.commit.run();
     } catch (error) {
       // After a failed sync the kernel may have dropped the pages, and a later sync would still succeed.
@@ -103,7 +103,7 @@ export class Store {
     this.#writable = true;
   }
 
-  #write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: RawBatch): void {
+  #write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: RawTransaction): void {
     const sql = this.#sql;
     if (identity) sql.writeState.run("identity", identity, crc32(identity));
     if (hardState) sql.writeState.run("hard state", hardState, crc32(hardState));

@@ -1,6 +1,6 @@
 import { ConnectError, createClient } from "@connectrpc/connect";
 import { type Call, ControlService } from "@quorate/api/internal/v1/control";
-import { dial, Outbox, type Runtime } from "@quorate/runtime";
+import { dial, type Runtime, SendQueue } from "@quorate/runtime";
 import type { AuthorityPorts } from "./logic/ports.ts";
 
 const mebibyte = 1024 * 1024;
@@ -18,12 +18,12 @@ export function createNodeOpener({ credentials, log }: Pick<Runtime, "credential
 
   return (address, events) => {
     const connection = dial(address, "node", credentials);
-    const outbox = new Outbox({ limit: 64 * mebibyte, batchLimit: 2 * mebibyte, weigh });
+    const queue = new SendQueue({ limit: 64 * mebibyte, batchLimit: 2 * mebibyte, weigh });
     let open = true;
 
     function close(): void {
       open = false;
-      outbox.close();
+      queue.close();
       connection.close();
     }
 
@@ -37,7 +37,7 @@ export function createNodeOpener({ credentials, log }: Pick<Runtime, "credential
 
     async function read(): Promise<void> {
       const client = createClient(ControlService, connection.transport);
-      for await (const { notice, answers } of client.control(outbox.messages((calls) => ({ calls })))) {
+      for await (const { notice, answers } of client.control(queue.messages((calls) => ({ calls })))) {
         if (notice && causes.delete(address)) log.info({ node: address }, "a node answers again");
         if (notice && open) events.notice(notice);
         for (const answer of answers) if (open) events.answer(answer);
@@ -51,7 +51,7 @@ export function createNodeOpener({ credentials, log }: Pick<Runtime, "credential
     return {
       send(call) {
         // The logic hears of the break in a later turn, as it does of any other.
-        if (!outbox.push(call) && open) setImmediate(broke, "the node does not read its calls");
+        if (!queue.push(call) && open) setImmediate(broke, "the node does not read its calls");
       },
       close,
     };

@@ -26,7 +26,7 @@ import { OpenCalls } from "./edge/open-calls.ts";
 import { createOwnershipHandlers } from "./edge/ownership.ts";
 import { servePublic } from "./edge/public-server.ts";
 import { Recorder } from "./edge/recorder.ts";
-import { Identities } from "./identity/identities.ts";
+import { Authenticator } from "./identity/authenticator.ts";
 import type { OidcSettings } from "./identity/oidc.ts";
 import { createAuthority } from "./logic/index.ts";
 import { createNodeOpener } from "./node-stream.ts";
@@ -56,7 +56,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const { roster, oidc } = settings;
   const tls = settings.tls && watchPublicCertificate(settings.tls, runtime);
   const verifyJwt = oidc && (await import("./identity/oidc.ts")).createOidcVerifier(oidc);
-  const identities = new Identities(settings.credentials, verifyJwt, runtime);
+  const authenticator = new Authenticator(settings.credentials, verifyJwt, runtime);
   const staticRoster = "file" in roster;
   const authority = staticRoster
     ? createStaticAuthority(roster.file)
@@ -75,15 +75,15 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     credentials,
     staticRoster,
     traceUrl: settings.traceUrl,
-    principalsDigest: () => identities.digest,
+    principalsDigest: () => authenticator.digest,
     certificateExpiry: () => Math.min(credentials.current.expiry, tls?.current.expiry ?? Number.POSITIVE_INFINITY),
   });
 
-  const calls = new OpenCalls(identities, clock);
+  const calls = new OpenCalls(authenticator, clock);
   const recorder = new Recorder(runtime, audit.report);
   const gate = new Gate({
     world: runtime,
-    identities,
+    authenticator,
     recorder,
     calls,
     generation: () => authority.known().generation,
@@ -106,7 +106,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
       const closed = listener.close(drainMs);
       await calls.drain(clock.now() + drainMs);
       await Promise.all([Promise.race([closed, sleep(clock, lingerMs)]), audit.close()]);
-      for (const part of [authority, sink, identities, tls]) part?.close();
+      for (const part of [authority, sink, authenticator, tls]) part?.close();
     },
   };
 }

@@ -6,7 +6,7 @@ import {
   type ControlRequest,
   type Notice,
 } from "@quorate/api/internal/v1/control";
-import { Outbox } from "@quorate/runtime";
+import { SendQueue } from "@quorate/runtime";
 import { refuse } from "@quorate/state";
 import type { Node } from "./logic/ports.ts";
 import { untilBroken } from "./streams.ts";
@@ -17,7 +17,7 @@ const maxWriteBytesInFlight = 64 * 1024 * 1024;
 /** A row is about 2 KiB at most, so this keeps a message within the limit between services. */
 const maxRowsInMessage = 4096;
 
-interface Batch {
+interface Outgoing {
   readonly answers: Answer[];
   readonly notice: Notice | undefined;
 }
@@ -26,7 +26,7 @@ interface Batch {
 export class ControlStream {
   readonly #node: Pick<Node, "call" | "subscribe">;
   // `#unanswered` bounds it, so that no answer is ever dropped.
-  readonly #outbox = new Outbox<Answer | "notice">({
+  readonly #queue = new SendQueue<Answer | "notice">({
     limit: Number.POSITIVE_INFINITY,
     batchLimit: maxRowsInMessage,
     weigh: rowsOf,
@@ -41,7 +41,7 @@ export class ControlStream {
   constructor(node: Pick<Node, "call" | "subscribe">) {
     this.#node = node;
     this.#unsubscribe = node.subscribe((notice) => {
-      if (!this.#notice) this.#outbox.push("notice");
+      if (!this.#notice) this.#queue.push("notice");
       this.#notice = notice;
     });
   }
@@ -55,8 +55,8 @@ export class ControlStream {
     this.finish();
   }
 
-  outgoing(): AsyncGenerator<Batch> {
-    return this.#outbox.messages((items) => {
+  outgoing(): AsyncGenerator<Outgoing> {
+    return this.#queue.messages((items) => {
       const answers = items.filter((item) => item !== "notice");
       const notice = this.#notice;
       this.#notice = undefined;
@@ -68,7 +68,7 @@ export class ControlStream {
   /** Ends the stream after the answers that are ready. */
   finish(): void {
     this.#unsubscribe();
-    this.#outbox.close();
+    this.#queue.close();
   }
 
   #start(call: Call): void {
@@ -78,13 +78,13 @@ export class ControlStream {
     const room = parks ? maxCallsInFlight / 2 : maxCallsInFlight;
     if (++this.#unanswered > room || this.#writeBytes + bytes > maxWriteBytesInFlight) {
       const refusal = refuse("OVERLOADED", "the node has too many calls in flight from this authority: retry shortly");
-      this.#outbox.push(create(AnswerSchema, { id: call.id, kind: { case: "refusal", value: refusal } }));
+      this.#queue.push(create(AnswerSchema, { id: call.id, kind: { case: "refusal", value: refusal } }));
       return;
     }
     this.#writeBytes += bytes;
     void this.#node.call(call).then((answer) => {
       this.#writeBytes -= bytes;
-      this.#outbox.push(answer);
+      this.#queue.push(answer);
     });
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sample } from "../results.ts";
-import type { Step, System } from "../systems/system.ts";
+import type { System, Timed } from "../systems/system.ts";
 import { cpuMs } from "../usage.ts";
 import { stallDuring, stallMeasure } from "./failover.ts";
 import { compare, type PeerRow } from "./row.ts";
@@ -10,8 +10,8 @@ const gatedRounds = 3;
 /** Lets a process that has just started fall idle before a call is timed. */
 const quietMs = 200;
 
-/** Times the last call that `procedure` makes through its step. */
-async function timeCall(system: System, procedure: (step: Step) => Promise<void>): Promise<Sample> {
+/** Times the last call that `procedure` makes through its timed. */
+async function timeCall(system: System, procedure: (timed: Timed) => Promise<void>): Promise<Sample> {
   let sample: Sample = { value: Number.NaN };
   await system.settle();
   await sleep(quietMs);
@@ -40,9 +40,9 @@ export const membershipRows: Record<string, PeerRow> = {
       // Both add a member that is not running yet, which is the only order that etcd allows.
       const member = await system.define();
       const samples = [
-        await timeCall(system, (step) => system.add(member, step)),
-        await timeCall(system, (step) => system.promote(member, step)),
-        await timeCall(system, (step) => system.remove(member, step)),
+        await timeCall(system, (timed) => system.add(member, timed)),
+        await timeCall(system, (timed) => system.promote(member, timed)),
+        await timeCall(system, (timed) => system.remove(member, timed)),
       ];
       await system.discard(member);
       return samples;

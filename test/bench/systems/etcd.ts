@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, PortBlock } from "../../e2e/harness/index.ts";
 import { EtcdMember } from "./etcd-member.ts";
-import { batchSize, keyCount, keys, type Step, type System, untimed } from "./system.ts";
+import { batchSize, keyCount, keys, type System, type Timed, untimed } from "./system.ts";
 
 /** As large as what Quorate keeps for a key: a two-letter home and a 64-bit epoch. */
 const value = Buffer.alloc(10, 1);
@@ -97,24 +97,24 @@ export class Etcd implements System<EtcdMember> {
     return member;
   }
 
-  async add(member: EtcdMember, step = untimed): Promise<void> {
-    await this.#change("MemberAdd", { peerUrls: [`http://${member.peerAddress}`], isLearner: true }, step);
+  async add(member: EtcdMember, timed = untimed): Promise<void> {
+    await this.#change("MemberAdd", { peerUrls: [`http://${member.peerAddress}`], isLearner: true }, timed);
     this.#members.push(member);
     member.initial = { members: [...this.#members], state: "existing" };
     await member.start();
   }
 
-  promote({ id }: EtcdMember, step = untimed): Promise<void> {
-    return this.#change("MemberPromote", { id }, step);
+  promote({ id }: EtcdMember, timed = untimed): Promise<void> {
+    return this.#change("MemberPromote", { id }, timed);
   }
 
-  async remove(member: EtcdMember, step = untimed): Promise<void> {
+  async remove(member: EtcdMember, timed = untimed): Promise<void> {
     const request = { id: member.id };
     const leader = this.#member(0);
     this.#members = this.#members.filter((each) => each !== member);
     // A leader that removes itself can exit before it answers. A survivor then finds no such member.
-    await step(() => leader.stubs.call("Cluster/MemberRemove", request, callMs)).catch(() =>
-      this.#change("MemberRemove", request, step, /member not found/),
+    await timed(() => leader.stubs.call("Cluster/MemberRemove", request, callMs)).catch(() =>
+      this.#change("MemberRemove", request, timed, /member not found/),
     );
   }
 
@@ -142,12 +142,12 @@ export class Etcd implements System<EtcdMember> {
     return this.#members[index] as EtcdMember;
   }
 
-  /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds counts as the step. */
-  async #change(method: string, request: object, step: Step, done?: RegExp): Promise<void> {
+  /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds counts as the timed. */
+  async #change(method: string, request: object, timed: Timed, done?: RegExp): Promise<void> {
     const call = (): Promise<unknown> =>
       this.#member(0)
         .stubs.call(`Cluster/${method}`, request, callMs)
         .catch((error: Error) => done?.test(error.message) || Promise.reject(error));
-    await eventually(() => step(call), { what: `etcd's ${method}`, intervalMs: 10 });
+    await eventually(() => timed(call), { what: `etcd's ${method}`, intervalMs: 10 });
   }
 }

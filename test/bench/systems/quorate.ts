@@ -81,18 +81,18 @@ export class Quorate implements System<ServiceProcess> {
     return (await this.define()).start();
   }
 
-  async add(member: ServiceProcess, step = untimed): Promise<void> {
-    await step(() => this.cluster.client.membership.addMember({ name: member.name, address: member.address }));
+  async add(member: ServiceProcess, timed = untimed): Promise<void> {
+    await timed(() => this.cluster.client.membership.addMember({ name: member.name, address: member.address }));
     if (!member.running) await member.start();
   }
 
-  async promote({ name }: ServiceProcess, step = untimed): Promise<void> {
-    await step(() => this.cluster.client.membership.promoteMember({ name }));
+  async promote({ name }: ServiceProcess, timed = untimed): Promise<void> {
+    await timed(() => this.cluster.client.membership.promoteMember({ name }));
   }
 
-  async remove({ name }: ServiceProcess, step = untimed): Promise<void> {
+  async remove({ name }: ServiceProcess, timed = untimed): Promise<void> {
     const keysTo = this.#members.find((member) => member !== name);
-    await step(() => this.cluster.client.membership.removeMember({ name, keysTo }));
+    await timed(() => this.cluster.client.membership.removeMember({ name, keysTo }));
   }
 
   async replace(outgoing: ServiceProcess, { name, address }: ServiceProcess): Promise<void> {

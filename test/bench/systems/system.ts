@@ -18,9 +18,9 @@ export interface Member {
 }
 
 /** Runs one call of a longer procedure, so that a row can time it alone. */
-export type Step = <T>(call: () => Promise<T>) => Promise<T>;
+export type Timed = <T>(call: () => Promise<T>) => Promise<T>;
 
-export const untimed: Step = (call) => call();
+export const untimed: Timed = (call) => call();
 
 /** Three voters that hold `keys`. Operations take a counter, and pick the key from it. */
 export interface System<M extends Member = Member> {
@@ -43,9 +43,9 @@ export interface System<M extends Member = Member> {
   /** A member to be, already running if the system allows that before it is added. */
   prepare(): Promise<M>;
   /** Ends with the learner running. */
-  add(member: M, step?: Step): Promise<void>;
-  promote(member: M, step?: Step): Promise<void>;
-  remove(member: M, step?: Step): Promise<void>;
+  add(member: M, timed?: Timed): Promise<void>;
+  promote(member: M, timed?: Timed): Promise<void>;
+  remove(member: M, timed?: Timed): Promise<void>;
   replace(outgoing: M, incoming: M): Promise<void>;
   /** Ends the process of a member that has left, and frees its ports. */
   discard(member: M): Promise<void>;

@@ -11,9 +11,20 @@ import { must, show } from "./violation.ts";
 
 /** Cheap enough to compare after every step. The whole state is compared at the end of a run. */
 export function summaryOf(state: State): string {
-  const { epoch, revision, records, keys, grants, keptSize, receipts, rosterIndex, clockMs, waiters, nextRoster } =
-    state;
-  const sizes = `${keys.size} ${grants.size} ${keptSize} ${receipts.size} ${waiters} ${state.retiredDisks.size}`;
+  const {
+    epoch,
+    revision,
+    records,
+    keys,
+    grants,
+    retryResultCount,
+    receipts,
+    rosterIndex,
+    clockMs,
+    waiters,
+    nextRoster,
+  } = state;
+  const sizes = `${keys.size} ${grants.size} ${retryResultCount} ${receipts.size} ${waiters} ${state.retiredDisks.size}`;
   return `${epoch} ${revision} ${records.length} ${sizes} ${rosterIndex} ${clockMs} ${nextRoster !== undefined}`;
 }
 

@@ -74,12 +74,12 @@ export const plantedBugs: readonly PlantedBug[] = [
     ],
     "an older term's entry commits by counting": [raft("leader", " || log.termAt(index) !== core.term")],
     "the leader counts itself before its write is durable": [
-      raft("leader", "core.outbox.durableIndex", "log.lastIndex"),
+      raft("leader", "core.pending.durableIndex", "log.lastIndex"),
     ],
     "a follower acknowledges before its write is durable": [raft("follower", "sendWhenDurable", "send")],
     "a vote is sent before it is durable": [raft("election", "sendWhenDurable({ to: from,", "send({ to: from,")],
     "rewritten entries pass for written": [
-      raft("outbox", "    this.#firstUnwritten = Math.min(this.#firstUnwritten, index);\n"),
+      raft("pending", "    this.#firstUnwritten = Math.min(this.#firstUnwritten, index);\n"),
     ],
     "a node carries on after a failed write": [
       node("replica", "hardState, entries });", "hardState, entries }).catch(() => {});"),

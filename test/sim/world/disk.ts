@@ -1,7 +1,7 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import type { Entry, HardState } from "@quorate/raft";
-import type { Disk, DiskBatch } from "@quorate/storage/disk";
+import type { Disk, Transaction } from "@quorate/storage/disk";
 
 /** What survives a crash. */
 export class Platter {
@@ -22,7 +22,7 @@ export class Platter {
     return this.entries[index - (this.entries[0]?.index ?? 0)]?.term === term;
   }
 
-  write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: DiskBatch): void {
+  write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: Transaction): void {
     this.identity = identity ?? this.identity;
     this.hardState = hardState ?? this.hardState;
     if (chunk) {
@@ -64,11 +64,11 @@ export function openDisk(platter: Platter, drive: Drive): Disk {
     readEntries: (after) => drive.perform(() => platter.entries.filter(({ index }) => index > after)),
     readChunk: (id, number) => drive.perform(() => platter.chunks.get(id)?.[number]),
     copyAside: () => drive.perform(() => "a copy"),
-    commit: (batch) =>
+    commit: (transaction) =>
       drive.perform(() => {
         failed ||= drive.isFull();
         if (failed) throw new DiskFull();
-        platter.write(batch);
+        platter.write(transaction);
       }),
   };
 }

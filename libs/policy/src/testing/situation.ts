@@ -25,7 +25,10 @@ export function profile(name: string, identity = {}) {
  * A healthy cluster that `a` leads. In `a b@east +c +d! +e!?`, b is in a zone, `+` marks a learner,
  * `!` a hold and `?` an unfinished reseat. Each member is at `NAME:7000`.
  */
-export function situation(spec: string, { policy, members = {}, progress = {}, found = {}, ...rest } = {}): Situation {
+export function situation(
+  spec: string,
+  { policy, members = {}, progress = {}, occupants = {}, ...rest } = {},
+): Situation {
   const parsed = spec.split(" ").map((word) => {
     const [, learner, name, zone = "", marks] = /^(\+?)(\w+)(?:@(\w+))?([!?]*)$/.exec(word);
     const role = { voter: !learner, held: marks.includes("!"), reseating: marks.includes("?") };
@@ -40,7 +43,7 @@ export function situation(spec: string, { policy, members = {}, progress = {}, f
     progress: parsed.map(({ name }) => ({ name, health: Health.HEALTHY, ...progress[name] })),
     ...rest,
   });
-  return { view, roster: view.roster, found: new Map(Object.entries(found)) };
+  return { view, roster: view.roster, occupants: new Map(Object.entries(occupants)) };
 }
 
 const schemas = {

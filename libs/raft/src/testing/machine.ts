@@ -1,4 +1,4 @@
-import { type Durable, type Environment, type Identity, Raft, type Write } from "../index.ts";
+import { type Durable, type Environment, type MemberId, Raft, type Write } from "../index.ts";
 
 export const blankDisk: Durable = {
   hardState: { term: 0, vote: "", commit: 0 },
@@ -14,7 +14,7 @@ export class Machine {
   writing: Write | undefined;
   stalled = false;
 
-  constructor(self: Identity, durable: Durable, environment: Environment) {
+  constructor(self: MemberId, durable: Durable, environment: Environment) {
     this.raft = new Raft(self, durable, environment);
     this.durable = durable;
   }

@@ -1,10 +1,10 @@
-import type { Configuration, Identity, Message, Position, Raft } from "../index.ts";
+import type { Configuration, MemberId, Message, Position, Raft } from "../index.ts";
 
 // Members have one-letter names, `t2` is term 2, and `3/2` is the entry at index 3, of term 2.
 
 export interface Packet {
-  readonly from: Identity;
-  readonly to: Identity;
+  readonly from: MemberId;
+  readonly to: MemberId;
   readonly message: Message;
 }
 

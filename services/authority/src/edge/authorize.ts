@@ -1,16 +1,16 @@
 import { causeOf } from "@quorate/runtime";
 import { refuse, traceIdOf } from "@quorate/state";
-import type { Identities } from "../identity/identities.ts";
+import type { Authenticator } from "../identity/authenticator.ts";
 import type { Call } from "./call.ts";
 import { errorOf } from "./errors.ts";
 
 export const invalidToken = "the token is unknown, expired or revoked";
 
 /** Finds out who is calling and whether they may, from the headers alone. Throws the denial. */
-export async function authorize(call: Call, identities: Identities): Promise<void> {
+export async function authorize(call: Call, authenticator: Authenticator): Promise<void> {
   const span = call.world.tracer.child("authorize", call.span.traceparent);
   try {
-    await authenticate(call, identities);
+    await authenticate(call, authenticator);
     const scope = call.rule.missing(call.principal);
     if (scope !== undefined) throw call.deny(scope);
     span.end();
@@ -20,10 +20,10 @@ export async function authorize(call: Call, identities: Identities): Promise<voi
   }
 }
 
-async function authenticate(call: Call, identities: Identities): Promise<void> {
+async function authenticate(call: Call, authenticator: Authenticator): Promise<void> {
   const token = /^bearer +(\S+)$/i.exec(call.context.requestHeader.get("authorization") ?? "")?.[1];
   if (token === undefined) throw call.unauthenticated('no token: send the header "Authorization: Bearer TOKEN"');
-  const principal = await identities.authenticate(token).catch((error: unknown) => {
+  const principal = await authenticator.authenticate(token).catch((error: unknown) => {
     const fields = { cause: causeOf(error), traceId: traceIdOf(call.span.traceparent) };
     call.world.log.warn(fields, "cannot fetch the OIDC issuer's keys");
     throw errorOf(refuse("NODE_UNREACHABLE", "the token cannot be checked: its issuer does not answer"), call.caller);

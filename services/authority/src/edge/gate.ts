@@ -12,7 +12,7 @@ import {
 import type { UniversalHandler, UniversalHandlerFn } from "@connectrpc/connect/protocol";
 import type { World } from "@quorate/runtime/ports";
 import { traceIdOf } from "@quorate/state";
-import type { Identities } from "../identity/identities.ts";
+import type { Authenticator } from "../identity/authenticator.ts";
 import { authorize } from "./authorize.ts";
 import { Call, callKey, callOf } from "./call.ts";
 import { errorOf } from "./errors.ts";
@@ -24,7 +24,7 @@ import { untilAborted } from "./until-aborted.ts";
 
 export interface GateParts {
   readonly world: World;
-  readonly identities: Identities;
+  readonly authenticator: Authenticator;
   readonly recorder: Recorder;
   readonly calls: OpenCalls;
   generation(): bigint;
@@ -61,11 +61,11 @@ export class Gate {
 
   /** Runs before any of the body is read. */
   async #admit(context: HandlerContext): Promise<void> {
-    const { world, recorder, identities, calls } = this.#parts;
+    const { world, recorder, authenticator, calls } = this.#parts;
     const call = new Call(context, ruleOf(context.method), world, recorder);
     context.values.set(callKey, call);
     try {
-      await authorize(call, identities);
+      await authorize(call, authenticator);
       const declared = Number(context.requestHeader.get("content-length"));
       if (declared > backstopBytes) throw this.#tooLarge(call);
       calls.add(call);

@@ -2,7 +2,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { Conditions } from "@quorate/runtime/conditions";
 import type { Clock } from "@quorate/runtime/ports";
 import { refuse } from "@quorate/state";
-import type { Identities } from "../identity/identities.ts";
+import type { Authenticator } from "../identity/authenticator.ts";
 import { invalidToken } from "./authorize.ts";
 import type { Call } from "./call.ts";
 import { errorOf } from "./errors.ts";
@@ -12,17 +12,17 @@ const reviewMs = 500;
 
 /** The calls in progress. It ends a stream when its token no longer holds, and all streams when the authority stops. */
 export class OpenCalls {
-  readonly #identities: Identities;
+  readonly #authenticator: Authenticator;
   readonly #conditions: Conditions;
   readonly #calls = new Set<Call>();
   readonly #timer: NodeJS.Timeout;
   #stopping = false;
 
-  constructor(identities: Identities, clock: Clock) {
-    this.#identities = identities;
+  constructor(authenticator: Authenticator, clock: Clock) {
+    this.#authenticator = authenticator;
     this.#conditions = new Conditions(clock);
     this.#timer = setInterval(() => this.#reviewStreams(), reviewMs).unref();
-    identities.onChange(() => this.#reviewStreams());
+    authenticator.onChange(() => this.#reviewStreams());
   }
 
   get stopping(): boolean {
@@ -62,7 +62,7 @@ export class OpenCalls {
   #reviewStreams(): void {
     for (const call of this.#calls) {
       if (!call.streaming || call.signal.aborted) continue;
-      const standing = this.#identities.standing(call.principal);
+      const standing = this.#authenticator.standing(call.principal);
       if (standing === "ended") call.abort(call.unauthenticated(invalidToken));
       if (standing === "changed")
         call.abort(new ConnectError("the token's grant changed: call again", Code.Unavailable));

@@ -118,13 +118,13 @@ export class ChangeRun {
 
   async #probe(view: View): Promise<Situation | Refusal> {
     const roster = view.roster ?? noRoster;
-    const found = new Map<string, Profile>();
+    const occupants = new Map<string, Profile>();
     for (const address of addressesToProbe(roster, this.#command)) {
       const reply = await this.#traced("probe", { case: "probe", value: address }, askLeader);
       if (reply.case === "refusal") return reply.value;
-      if (reply.case === "profile") found.set(address, reply.value);
+      if (reply.case === "profile") occupants.set(address, reply.value);
     }
-    return { view, roster, found };
+    return { view, roster, occupants };
   }
 
   #awaitLearner(view: View, name: string, effect: Effect): RoundEnd {

@@ -12,7 +12,7 @@ import {
   turnOf,
 } from "@quorate/state";
 import { nothing, type Reply, refused, retry, withResults } from "./answers.ts";
-import { found } from "./found.ts";
+import { bootstrap } from "./bootstrap.ts";
 import type { Changes } from "./leader/changes.ts";
 import { confirmLeadership } from "./leader/confirm.ts";
 import type { Proposer } from "./leader/proposer.ts";
@@ -59,7 +59,7 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
     case "propose":
       return parts.changes.propose(kind.value, traceparent, deadline);
     case "found":
-      return found(replica, kind.value, traceparent, deadline);
+      return bootstrap(replica, kind.value, traceparent, deadline);
     case undefined:
       return refused(refuse("INVALID_REQUEST", "the call is empty, or of a kind that this node does not know"));
   }

@@ -103,7 +103,7 @@ async function stop(replica: Replica): Promise<void> {
   const { serving } = replica;
   replica.halt();
   if (!serving) return;
-  const { vote, commit, outbox } = raft.state;
-  const hardState = { term: replica.term, vote, commit: Math.min(commit, outbox.durableIndex) };
+  const { vote, commit, pending } = raft.state;
+  const hardState = { term: replica.term, vote, commit: Math.min(commit, pending.durableIndex) };
   await replica.ports.disk.commit({ hardState });
 }

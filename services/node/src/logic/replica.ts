@@ -2,7 +2,7 @@ import type { Identity } from "@quorate/api/storage/v1/identity";
 import { type Durable, type Entry, type Outgoing, Raft, type Write } from "@quorate/raft";
 import { Conditions } from "@quorate/runtime/conditions";
 import { type Applied, apply, payloadOf, type State } from "@quorate/state";
-import type { DiskBatch } from "@quorate/storage/disk";
+import type { Transaction } from "@quorate/storage/disk";
 import { EntryTracing } from "./entry-tracing.ts";
 import type { NodePorts, NodeSettings } from "./ports.ts";
 
@@ -13,7 +13,7 @@ const applySliceBytes = 32 << 10;
 export interface Hooks {
   send(outgoing: Outgoing): void;
   /** What to add to a write that installs a snapshot. */
-  install(): DiskBatch;
+  install(): Transaction;
   applied(entry: Entry, applied: Applied): void;
   turned(): void;
 }
@@ -94,10 +94,14 @@ export class Replica {
     return (await this.#conditions.until(() => this.stopped || holds(), deadline)) && !this.stopped;
   }
 
-  /** Takes a new identity once it is durable, together with the rest of the batch. */
-  async become(identity: Identity, batch: DiskBatch = {}, contents?: Omit<Contents, "identity">): Promise<void> {
+  /** Takes a new identity once it is durable, together with the rest of the transaction. */
+  async become(
+    identity: Identity,
+    transaction: Transaction = {},
+    contents?: Omit<Contents, "identity">,
+  ): Promise<void> {
     this.frozen = true;
-    await this.ports.disk.commit({ ...batch, identity });
+    await this.ports.disk.commit({ ...transaction, identity });
     this.frozen = false;
     this.identity = identity;
     this.raft.changeDisk(identity.disk);

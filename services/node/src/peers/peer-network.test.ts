@@ -104,7 +104,7 @@ it("closes an idle link", async () => {
   await eventually(() => [a.closed.length, b.closed.length]).toEqual([1, 1]);
 });
 
-it("drops what overflows the outbox, and carries on", async () => {
+it("drops what overflows the queue, and carries on", async () => {
   const [a, b] = [await startPeer(), await startPeer()];
   const link = a.network.dial(b.address);
   for (let id = 1; id <= 40; id++) link.send(message(id, 1024 * 1024));

@@ -1,12 +1,12 @@
 import type { Envelope as WireEnvelope } from "@quorate/api/internal/v1/peer";
-import { Outbox } from "@quorate/runtime";
+import { SendQueue } from "@quorate/runtime";
 import type { Envelope, Link, Node } from "../logic/ports.ts";
 import { untilBroken } from "../streams.ts";
 import { decodeEnvelope, encodeEnvelope } from "./envelope-codec.ts";
 
 export type Receiver = Pick<Node, "receive" | "disconnected">;
 
-interface Batch {
+interface Envelopes {
   readonly envelopes: WireEnvelope[];
 }
 
@@ -14,21 +14,21 @@ const mebibyte = 1024 * 1024;
 
 /** Either end of an Exchange stream. */
 export class StreamLink implements Link {
-  readonly #outbox = new Outbox<Envelope>({ limit: 16 * mebibyte, batchLimit: mebibyte, weigh: sizeOf });
+  readonly #queue = new SendQueue<Envelope>({ limit: 16 * mebibyte, batchLimit: mebibyte, weigh: sizeOf });
   #used = true;
 
-  /** When the outbox is full the message is lost, and Raft sends it again. */
+  /** When the queue is full the message is lost, and Raft sends it again. */
   send(envelope: Envelope): void {
     this.#used = true;
-    this.#outbox.push(envelope);
+    this.#queue.push(envelope);
   }
 
-  outgoing(): AsyncGenerator<Batch> {
-    return this.#outbox.messages((batch) => ({ envelopes: batch.map(encodeEnvelope) }));
+  outgoing(): AsyncGenerator<Envelopes> {
+    return this.#queue.messages((batch) => ({ envelopes: batch.map(encodeEnvelope) }));
   }
 
   /** Hands over what arrives until the stream ends. */
-  async deliver(incoming: AsyncIterable<Batch>, receiver: Receiver): Promise<void> {
+  async deliver(incoming: AsyncIterable<Envelopes>, receiver: Receiver): Promise<void> {
     for await (const { envelopes } of untilBroken(incoming)) {
       this.#used = true;
       for (const wire of envelopes) {
@@ -49,7 +49,7 @@ export class StreamLink implements Link {
 
   /** Ends the outgoing stream after what is queued. */
   finish(): void {
-    this.#outbox.close();
+    this.#queue.close();
   }
 }
 

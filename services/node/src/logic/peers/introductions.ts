@@ -6,7 +6,7 @@ import {
   type Profile,
   ProfileSchema,
 } from "@quorate/api/internal/v1/peer";
-import { type Identity, type Seat, seatOf, votesIn } from "@quorate/raft";
+import { type MemberId, type Seat, seatOf, votesIn } from "@quorate/raft";
 import { memberOf } from "@quorate/state";
 import type { Body, Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
@@ -81,7 +81,7 @@ export class Introductions {
     return answer?.case === "introduction" ? answer.value : undefined;
   }
 
-  introduce(link: Link, to: Identity, { id = 0n, mistakenFor = "" } = {}): void {
+  introduce(link: Link, to: MemberId, { id = 0n, mistakenFor = "" } = {}): void {
     const { roster, retiredDisks } = this.#replica.state;
     const youAreSeated = memberOf(roster, to.name)?.disk === to.disk;
     const about = { id, mistakenFor, profile: this.profile, youAreSeated, youAreRetired: retiredDisks.has(to.disk) };

@@ -1,8 +1,8 @@
-import type { Identity } from "@quorate/raft";
+import type { MemberId } from "@quorate/raft";
 import type { Body, Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
 
-export const anyone: Identity = { name: "", disk: "" };
+export const anyone: MemberId = { name: "", disk: "" };
 
 interface Question {
   readonly link: Link;
@@ -44,7 +44,7 @@ export class Links {
     return closedAt !== undefined && this.#replica.now() - closedAt < this.#replica.settings.heartbeatMs / 2;
   }
 
-  send(link: Link, to: Identity, body: Body): void {
+  send(link: Link, to: MemberId, body: Body): void {
     const { clusterId, generation, name, disk } = this.#replica.identity;
     link.send({
       clusterId,
@@ -58,7 +58,7 @@ export class Links {
   }
 
   /** Resolves to the answer that carries the question's ID, or to undefined if none comes in time. */
-  ask(link: Link, to: Identity, question: (id: bigint) => Body, timeoutMs: number): Promise<Body | undefined> {
+  ask(link: Link, to: MemberId, question: (id: bigint) => Body, timeoutMs: number): Promise<Body | undefined> {
     const id = ++this.#lastQuestion;
     return new Promise((resolve) => {
       const settle = (answer: Body | undefined): void => {

@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Chunk, FetchSchema } from "@quorate/api/internal/v1/peer";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
-import type { Identity } from "@quorate/raft";
+import type { MemberId } from "@quorate/raft";
 import type { State } from "@quorate/state";
 import type { Links } from "../peers/links.ts";
 import type { Body, Link } from "../ports.ts";
@@ -9,7 +9,7 @@ import type { Replica } from "../replica.ts";
 import { checkFormat, SnapshotReader } from "./format.ts";
 
 export interface Source {
-  readonly from: Identity;
+  readonly from: MemberId;
   readonly index: number;
   /** Asked again for each chunk, so that a transfer outlives a connection. */
   link(): Link | undefined;

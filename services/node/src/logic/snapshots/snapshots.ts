@@ -1,9 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { ChunkSchema, type Fetch } from "@quorate/api/internal/v1/peer";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
-import { type Entry, type Identity, invariant, sizeOf } from "@quorate/raft";
+import { type Entry, invariant, type MemberId, sizeOf } from "@quorate/raft";
 import { toPages } from "@quorate/state";
-import type { DiskBatch } from "@quorate/storage/disk";
+import type { Transaction } from "@quorate/storage/disk";
 import type { Links } from "../peers/links.ts";
 import type { Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
@@ -12,7 +12,7 @@ import { baseOf } from "./format.ts";
 import { storeChunks } from "./store.ts";
 
 /** Two, so that damage to the newest is survivable; more while a member still needs an older one. */
-const kept = { least: 2, most: 4 };
+const snapshotCount = { least: 2, most: 4 };
 /** A snapshot that keeps being fetched from its start may be damaged, so a new one is taken. */
 const maxFetches = 8;
 
@@ -50,7 +50,7 @@ export class Snapshots {
     replica.spawn(job.then(() => (this.#busy = false)));
   }
 
-  async serve({ id, index, chunk }: Fetch, link: Link, to: Identity): Promise<void> {
+  async serve({ id, index, chunk }: Fetch, link: Link, to: MemberId): Promise<void> {
     const snapshot = this.#usable.find((usable) => usable.index === index);
     if (chunk === 0 && snapshot) this.#fetches++;
     const data = snapshot && (await this.#replica.ports.disk.readChunk(snapshot.id, chunk));
@@ -64,7 +64,7 @@ export class Snapshots {
     this.#logBytes = 0;
   }
 
-  install(): DiskBatch {
+  install(): Transaction {
     return this.#addNewest(Number.POSITIVE_INFINITY);
   }
 
@@ -83,8 +83,8 @@ export class Snapshots {
     });
     if (!(await this.#logIsDurable(base.index))) return;
     const all = [snapshot, ...this.#usable];
-    let count = kept.least;
-    while (count < kept.most && Number(all[count - 1]?.index ?? 0) > raft.oldestNeeded) count++;
+    let count = snapshotCount.least;
+    while (count < snapshotCount.most && Number(all[count - 1]?.index ?? 0) > raft.oldestNeeded) count++;
     this.#usable = all.slice(0, count);
     this.#garbage = [...this.#garbage, ...all.slice(count)];
     const through = all.length > 1 ? Number(this.#usable.at(-1)?.index) : 0;
@@ -94,7 +94,7 @@ export class Snapshots {
     ports.log.info({ index: base.index, bytes: Number(snapshot.bytes), ms }, "took a snapshot");
   }
 
-  async #fetch(from: Identity, index: number): Promise<void> {
+  async #fetch(from: MemberId, index: number): Promise<void> {
     const replica = this.#replica;
     const { raft, ports } = replica;
     const fetched = await fetchSnapshot(replica, this.#links, { from, index, link: () => this.#links.from(from.name) });
@@ -118,12 +118,12 @@ export class Snapshots {
   /** An entry can apply before this node has stored it, and a snapshot must not get ahead of the log. */
   async #logIsDurable(index: number): Promise<boolean> {
     const replica = this.#replica;
-    const durable = (): boolean => replica.raft.state.outbox.durableIndex >= index;
+    const durable = (): boolean => replica.raft.state.pending.durableIndex >= index;
     while (!replica.stopped && !durable()) await replica.until(durable, replica.now() + 60_000);
     return !replica.stopped;
   }
 
-  #addNewest(compactThrough: number): DiskBatch {
+  #addNewest(compactThrough: number): Transaction {
     const dropSnapshots = this.#garbage.map(({ id }) => id);
     this.#garbage = [];
     return { dropSnapshots, addSnapshot: this.#usable[0], compactThrough };

@@ -11,7 +11,7 @@ interface Listed {
 }
 
 /** The one identity store: the principals file, and an OIDC issuer if there is one. */
-export class Identities {
+export class Authenticator {
   readonly #listed: Reloading<Listed>;
   readonly #verifyJwt: VerifyJwt | undefined;
   readonly #world: Pick<World, "clock" | "log">;

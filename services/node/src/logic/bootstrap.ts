@@ -6,7 +6,12 @@ import type { Replica } from "./replica.ts";
 import { noSnapshot } from "./snapshots/format.ts";
 
 /** Makes a blank node the sole voter of a new cluster, in one write. */
-export async function found(replica: Replica, change: Change, traceparent: string, deadline: number): Promise<Reply> {
+export async function bootstrap(
+  replica: Replica,
+  change: Change,
+  traceparent: string,
+  deadline: number,
+): Promise<Reply> {
   const { identity, ports } = replica;
   const blank = identity.clusterId === "" && !identity.recovery && !replica.frozen && !replica.stopped;
   if (!blank || change.roster?.members[0]?.disk !== identity.disk) return retry;

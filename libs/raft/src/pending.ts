@@ -1,10 +1,10 @@
 import type { Log } from "./log.ts";
 import type { Message } from "./messages.ts";
-import type { Base, HardState, Identity, Write } from "./types.ts";
+import type { Base, HardState, MemberId, Write } from "./types.ts";
 
 /** A request goes to a seat's address. A reply has no address: it goes back the way the request came. */
 export interface Outgoing {
-  readonly to: Identity & { readonly address?: string };
+  readonly to: MemberId & { readonly address?: string };
   readonly message: Message;
 }
 
@@ -23,7 +23,7 @@ interface WriteInFlight {
  * What has yet to be sent or written. One write is in flight at a time, so whatever arrives
  * meanwhile shares the next one.
  */
-export class Outbox {
+export class PendingEffects {
   #ready: Outgoing[] = [];
   /** Messages that wait for the next write. */
   #held: Outgoing[] = [];

@@ -1,4 +1,4 @@
-export interface OutboxOptions<T> {
+export interface SendQueueOptions<T> {
   /** The most weight that may be queued. */
   readonly limit: number;
   /** The most weight in one batch, unless a single item is heavier. */
@@ -8,26 +8,26 @@ export interface OutboxOptions<T> {
 }
 
 /** Feeds a stream: whatever is pushed in one turn of the event loop, or while the stream is busy, is one batch. */
-export class Outbox<T> {
+export class SendQueue<T> {
   readonly #limit: number;
   readonly #batchLimit: number;
   readonly #weigh: (item: T) => number;
-  readonly #queue: { readonly item: T; readonly weight: number }[] = [];
+  readonly #items: { readonly item: T; readonly weight: number }[] = [];
   #weight = 0;
   #closed = false;
   #wake: (() => void) | undefined;
 
-  constructor({ limit, batchLimit = limit, weigh = () => 1 }: OutboxOptions<T>) {
+  constructor({ limit, batchLimit = limit, weigh = () => 1 }: SendQueueOptions<T>) {
     this.#limit = limit;
     this.#batchLimit = batchLimit;
     this.#weigh = weigh;
   }
 
-  /** False, with the item dropped, if the outbox is closed or has reached its limit. */
+  /** False, with the item dropped, if the queue is closed or has reached its limit. */
   push(item: T): boolean {
     if (this.#closed || this.#weight >= this.#limit) return false;
     const weight = this.#weigh(item);
-    this.#queue.push({ item, weight });
+    this.#items.push({ item, weight });
     this.#weight += weight;
     this.#wakeReader();
     return true;
@@ -41,8 +41,8 @@ export class Outbox<T> {
 
   /** The stream's messages, each made from one batch. There can be only one reader. */
   async *messages<M>(toMessage: (batch: T[]) => M): AsyncGenerator<M> {
-    while (this.#queue.length > 0 || !this.#closed) {
-      if (this.#queue.length > 0) yield toMessage(this.#takeBatch());
+    while (this.#items.length > 0 || !this.#closed) {
+      if (this.#items.length > 0) yield toMessage(this.#takeBatch());
       else {
         await new Promise<void>((resolve) => {
           this.#wake = resolve;
@@ -54,12 +54,12 @@ export class Outbox<T> {
   #takeBatch(): T[] {
     const batch: T[] = [];
     let total = 0;
-    for (const { item, weight } of this.#queue) {
+    for (const { item, weight } of this.#items) {
       if (batch.length > 0 && total + weight > this.#batchLimit) break;
       batch.push(item);
       total += weight;
     }
-    this.#queue.splice(0, batch.length);
+    this.#items.splice(0, batch.length);
     this.#weight -= total;
     return batch;
   }
