@@ -156,6 +156,9 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
+      '@quorate/state':
+        specifier: workspace:*
+        version: link:../state
 
   libs/policy:
     dependencies:
@@ -221,6 +224,9 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
+      '@quorate/state':
+        specifier: workspace:*
+        version: link:../state
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -254,6 +260,9 @@ importers:
       '@quorate/raft':
         specifier: workspace:*
         version: link:../raft
+      '@quorate/state':
+        specifier: workspace:*
+        version: link:../state
       better-sqlite3:
         specifier: 'catalog:'
         version: 12.11.1

@@ -13,6 +13,22 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "One more failed voter loses the quorum. Bring a voter back, or replace it."
+      - alert: QuorateStateDisputed
+        expr: max(quorate_state_disputed) == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The voters' states differ, and no majority agrees. See docs/guarantees.md#members-compare-their-states."
+      - alert: QuorateStateDiverged
+        expr: quorate_state_diverged == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "The state of {{ $labels.instance }} differs from the majority's. Run `quorate member reseat`."
+      - alert: QuorateUpgradeUnfinished
+        expr: min(quorate_max_cluster_version) > max(quorate_cluster_version) and count(quorate_max_cluster_version) == count(quorate_term)
+        for: 1d
+        labels: { severity: warning }
+        annotations:
+          summary: "Every node runs newer software than the cluster uses. Run `quorate upgrade finish`."
       - alert: QuorateServiceDown
         expr: up{job=~"quorate-.*"} == 0
         for: 1m

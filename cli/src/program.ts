@@ -19,6 +19,7 @@ import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
 import { addServeNodeCommand } from "./commands/serve-node.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addTokenCommand } from "./commands/token.ts";
+import { addUpgradeCommand } from "./commands/upgrade.ts";
 
 export function createProgram(): Command {
   // Subcommands inherit these settings when they are made with `parent.command(name)`.
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   addMemberCommand(program);
   addLeaderCommand(program);
   addPolicyCommand(program);
+  addUpgradeCommand(program);
   addKeyCommand(program);
   addLeaseCommand(program);
   addAuditCommand(program);

@@ -19,6 +19,7 @@ interface Flags extends Pick<RuntimeOptions, "credentials" | "logLevel" | "metri
   electionTimeout?: number;
   suspectAfter?: number;
   snapshotLogBytes?: number;
+  compareEvery?: number;
 }
 
 type Tuning = NodeOptions["tuning"];
@@ -41,6 +42,9 @@ export function addServeNodeCommand(serve: Command): void {
     serviceOption("--suspect-after <duration>", "silence until unreachable (default: 3s)").argParser(parseDuration),
     serviceOption("--snapshot-log-bytes <bytes>", "least log between snapshots (default: 16777216)").argParser(
       parseInteger(1),
+    ),
+    serviceOption("--compare-every <duration>", "how often members compare states (default: 40s)").argParser(
+      parseDuration,
     ),
     serviceOption("--metrics-listen <host:port>", "serve Prometheus metrics here, over plain HTTP"),
     serviceOption("--log-level <level>", "the least that is logged").choices(["info", "warn", "error", "silent"]),
@@ -89,8 +93,10 @@ function tune(flags: Flags, defaults: Tuning): Tuning {
     electionTimeout: electionMs = defaults.electionMs,
     suspectAfter: suspectMs = defaults.suspectMs,
     snapshotLogBytes = defaults.snapshotLogBytes,
+    compareEvery: compareMs = defaults.compareMs,
   } = flags;
   if (heartbeatMs < 5 || heartbeatMs > 10_000) throw new UsageError("--heartbeat must be from 5ms to 10s");
+  if (compareMs < 1000) throw new UsageError("--compare-every must be at least 1s");
   for (const [flag, ms] of Object.entries({ "--election-timeout": electionMs, "--suspect-after": suspectMs })) {
     if (ms >= 2 * heartbeatMs) continue;
     throw new UsageError(
@@ -98,5 +104,5 @@ function tune(flags: Flags, defaults: Tuning): Tuning {
         "or one late heartbeat would look like a failure",
     );
   }
-  return { ...defaults, heartbeatMs, electionMs, suspectMs, snapshotLogBytes };
+  return { ...defaults, heartbeatMs, electionMs, suspectMs, snapshotLogBytes, compareMs };
 }

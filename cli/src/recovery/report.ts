@@ -12,6 +12,7 @@ const reportSchema = z.object({
   name,
   disk: z.string(),
   standing: z.enum(["member", "blank", "removed", "superseded", "recovering"]),
+  diverged: z.boolean().optional(),
   clusterId: z.string(),
   generation: z.string().regex(/^\d{1,20}$/),
   lastTerm: count,

@@ -96,6 +96,7 @@ function details({ oldVoters, newVoters }: Receipt | Effect, effect: Effect | un
   const arrow = (from: string, to: string): string => (from === to ? to : `${from} -> ${to}`);
   const rows = [["voters", arrow(oldVoters.join(", ") || "none", newVoters.join(", "))]];
   if (effect?.successor) rows.push(["new leader", effect.successor]);
+  if (effect?.newClusterVersion) rows.push(["new cluster version", `${effect.newClusterVersion}`]);
   if (effect) rows.push(["failure tolerance", arrow(`${effect.oldFailureTolerance}`, `${effect.newFailureTolerance}`)]);
   return table([], [...rows, ...more]).map((line) => `  ${line}`);
 }

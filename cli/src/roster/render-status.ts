@@ -44,6 +44,8 @@ function summary(status: GetStatusResponse): string[][] {
     ["Roster", `version ${status.rosterVersion}, ${count(voters, "voter")} (${aim})`],
     ["Tolerates", tolerance(status)],
   ];
+  // An authority of version 1 does not say.
+  if (status.clusterVersion > 0) rows.push(["Version", versions(status)]);
   if (transition) {
     const { command, target, actor, oldVoters, newVoters, phase } = transition;
     const change = `${oldVoters.join(", ")} -> ${newVoters.join(", ")}`;
@@ -52,6 +54,11 @@ function summary(status: GetStatusResponse): string[][] {
   if (status.leasesPaused) rows.push(["Leases", "paused after a recovery; `quorate lease resume` ends the wait"]);
   if (status.stale) rows.unshift(["STALE", "no quorum confirmed this: it is what the reachable nodes know"]);
   return rows;
+}
+
+function versions({ clusterVersion, services }: GetStatusResponse): string {
+  const running = services.map(({ role, softwareVersion }) => `${role} ${softwareVersion || "0.1"}`);
+  return [`cluster version ${clusterVersion}`, ...new Set(running)].join(", ");
 }
 
 function tolerance({ quorumLost, failureTolerance, survivesZoneLoss, members }: GetStatusResponse): string {

@@ -10,6 +10,8 @@ const healths: Record<Health, { text: string; tone: Tone }> = {
   [Health.WRONG_IDENTITY]: { text: "Wrong identity", tone: "bad" },
   [Health.DISK_LOST]: { text: "Disk lost", tone: "bad" },
   [Health.RECOVERING]: { text: "Recovering", tone: "warn" },
+  [Health.DIVERGED]: { text: "State differs", tone: "bad" },
+  [Health.OUTDATED]: { text: "Needs an upgrade", tone: "bad" },
 };
 
 export function healthOf({ health }: Member): { text: string; tone: Tone } {

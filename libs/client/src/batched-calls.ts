@@ -1,60 +1,40 @@
-import { create } from "@bufbuild/protobuf";
-import { AcquireLeaseRequestSchema, type Command, type Query, type Result } from "@quorate/api/v1/ownership";
+import { clone, create, type DescMessage, type Message } from "@bufbuild/protobuf";
+import type { Result } from "@quorate/api/v1/ownership";
+import { isRefusal } from "@quorate/state";
+import {
+  commandOf,
+  mapOperations,
+  type Operation,
+  type OperationName,
+  queryOf,
+  responseOf,
+} from "@quorate/state/operations";
 import { fail, type Item } from "./batch.ts";
 import type { Batcher } from "./batcher.ts";
-import { canceled, fromRefusal, QuorateError } from "./errors.ts";
+import { encodedSize } from "./encoded-size.ts";
+import { canceled, fromRefusal } from "./errors.ts";
 import type { CallOptions } from "./retry.ts";
 import type { OwnershipCalls } from "./services.ts";
 
-// A value that cannot be encoded would break the stream for every caller. Whatever fails these checks travels as a
-// unary call instead, and gets its refusal alone.
-function isText(value: unknown): value is string {
-  return typeof value === "string" && value.length <= 512;
-}
+type Call = (request: Record<string, unknown>, options?: CallOptions) => Promise<Message>;
 
-function isEpoch(value: unknown): value is bigint {
-  return typeof value === "bigint" && BigInt.asUintN(64, value) === value;
-}
+/** A larger request is worth a call of its own. */
+const maxItemBytes = 64 * 1024;
 
-function isExpectation(value: unknown): boolean {
-  return value === undefined || isEpoch(value);
-}
-
-function isTtl(ttl: { seconds?: unknown; nanos?: unknown } | undefined): boolean {
-  const { seconds = 0n, nanos = 0 } = ttl ?? {};
-  return isEpoch(seconds) && seconds < 2n ** 32n && typeof nanos === "number" && (nanos | 0) === nanos;
-}
-
-function found<T>(value: T | undefined, problem: string, name: string): T {
-  if (value === undefined) throw new QuorateError("UNKNOWN_KEY", `${problem} ${JSON.stringify(name)}`);
-  return value;
-}
-
-/**
- * Sends single-key calls through the batchers, and the rest as they are. This is the hot path, so messages are
- * literals: `create` would cost more than the rest of the call.
- */
+/** Sends each operation through a batcher where it can, and the other calls as they are. */
 export function batchCalls(
   unary: OwnershipCalls,
   commands: Batcher,
   queries: Batcher,
   defaultMs: number,
 ): OwnershipCalls {
-  function submit(batcher: Batcher, message: object, chars: number, options?: CallOptions): Promise<Result> {
+  function submit(batcher: Batcher, message: object, bytes: number, options?: CallOptions): Promise<Result> {
     const deadline = performance.now() + (options?.timeoutMs ?? defaultMs);
     const signal = options?.signal;
     let abort: (() => void) | undefined;
     const result = new Promise<Result>((resolve, reject) => {
       if (signal?.aborted) throw canceled(signal.reason);
-      const item: Item = {
-        message,
-        bytes: 3 * chars + 48,
-        deadline,
-        resolve,
-        reject,
-        settled: false,
-        batch: undefined,
-      };
+      const item: Item = { message, bytes, deadline, resolve, reject, settled: false, batch: undefined };
       batcher.add(item);
       if (!signal) return;
       abort = () => fail(item, canceled(signal.reason));
@@ -63,145 +43,42 @@ export function batchCalls(
     return signal ? result.finally(() => abort && signal.removeEventListener("abort", abort)) : result;
   }
 
-  function write<T>(
-    kind: Command["kind"],
-    chars: number,
-    options: CallOptions | undefined,
-    shape: (result: Result) => T,
-  ): Promise<T> {
-    const command: Command = { $typeName: "quorate.v1.Command", kind };
-    return submit(commands, command, chars, options).then((result) => shape(accepted(result)));
+  /** A request that cannot be encoded travels as a unary call too, and gets its refusal alone. */
+  function batched(operation: Operation, name: OperationName): Call {
+    const { input } = operation.method;
+    return (init, options) => {
+      const request = copyOf(input, init);
+      const bytes = encodedSize(input, request);
+      if (!request || bytes > maxItemBytes || needsOwnCall(operation, request, options)) {
+        return (unary[name] as Call)(init, options);
+      }
+      const result =
+        "command" in operation
+          ? submit(commands, commandOf(operation, request), bytes + 8, options)
+          : submit(queries, queryOf(operation, request), bytes + 8, options);
+      return result.then((answer) => {
+        const response = responseOf(operation, answer, request);
+        if (isRefusal(response)) throw fromRefusal(response);
+        return response;
+      });
+    };
   }
 
-  function read<T>(
-    kind: "key" | "lease",
-    value: string,
-    options: CallOptions | undefined,
-    shape: (result: Result) => T,
-  ): Promise<T> {
-    const query: Query = { $typeName: "quorate.v1.Query", kind: { case: kind, value } };
-    return submit(queries, query, value.length, options).then((result) => shape(accepted(result)));
+  return { ...unary, ...(mapOperations(batched) as Pick<OwnershipCalls, OperationName>) };
+}
+
+/** A copy, because the caller may change its object before the batch leaves. */
+function copyOf(schema: DescMessage, init: Record<string, unknown>): Message | undefined {
+  try {
+    const request = create(schema, init);
+    return request === init ? clone(schema, request) : request;
+  } catch {
+    return undefined;
   }
-
-  return {
-    ...unary,
-    assignKey(request, options) {
-      const { key, home } = request;
-      if (!plain(request, options) || !isText(key) || !isText(home)) return unary.assignKey(request, options);
-      const value = { $typeName: "quorate.v1.AssignKeyRequest", key, home, idempotencyKey } as const;
-      return write({ case: "assign", value }, key.length + home.length, options, ({ ownership, created }) => ({
-        $typeName: "quorate.v1.AssignKeyResponse",
-        ownership,
-        created,
-      }));
-    },
-    transferKey(request, options) {
-      const { key, home, expectedEpoch } = request;
-      if (!plain(request, options) || !isText(key) || !isText(home) || !isExpectation(expectedEpoch)) {
-        return unary.transferKey(request, options);
-      }
-      const value = { $typeName: "quorate.v1.TransferKeyRequest", key, home, expectedEpoch, idempotencyKey } as const;
-      return write({ case: "transfer", value }, key.length + home.length, options, ({ ownership }) => ({
-        $typeName: "quorate.v1.TransferKeyResponse",
-        ownership,
-      }));
-    },
-    advanceKey(request, options) {
-      const { key, expectedEpoch } = request;
-      if (!plain(request, options) || !isText(key) || !isExpectation(expectedEpoch))
-        return unary.advanceKey(request, options);
-      const value = { $typeName: "quorate.v1.AdvanceKeyRequest", key, expectedEpoch, idempotencyKey } as const;
-      return write({ case: "advance", value }, key.length, options, ({ ownership }) => ({
-        $typeName: "quorate.v1.AdvanceKeyResponse",
-        ownership,
-      }));
-    },
-    forgetKey(request, options) {
-      const { key, expectedEpoch } = request;
-      if (!plain(request, options) || !isText(key) || !isExpectation(expectedEpoch))
-        return unary.forgetKey(request, options);
-      const value = { $typeName: "quorate.v1.ForgetKeyRequest", key, expectedEpoch, idempotencyKey } as const;
-      return write({ case: "forget", value }, key.length, options, ({ ownership }) => ({
-        $typeName: "quorate.v1.ForgetKeyResponse",
-        ownership,
-      }));
-    },
-    acquireLease(request, options) {
-      const { name, holder, ttl, wait } = request;
-      if (!plain(request, options) || wait || !isText(name) || !isText(holder) || !isTtl(ttl)) {
-        return unary.acquireLease(request, options);
-      }
-      const value = create(AcquireLeaseRequestSchema, { name, holder, ttl });
-      return write({ case: "acquire", value }, name.length + holder.length, options, ({ lease }) => ({
-        $typeName: "quorate.v1.AcquireLeaseResponse",
-        lease,
-        waited: false,
-      }));
-    },
-    renewLease(request, options) {
-      const { name, epoch } = request;
-      if (!plain(request, options) || !isText(name) || !isEpoch(epoch)) return unary.renewLease(request, options);
-      const value = { $typeName: "quorate.v1.RenewLeaseRequest", name, epoch, idempotencyKey } as const;
-      return write({ case: "renew", value }, name.length, options, ({ lease }) => ({
-        $typeName: "quorate.v1.RenewLeaseResponse",
-        lease,
-      }));
-    },
-    releaseLease(request, options) {
-      const { name, epoch } = request;
-      if (!plain(request, options) || !isText(name) || !isEpoch(epoch)) return unary.releaseLease(request, options);
-      const value = { $typeName: "quorate.v1.ReleaseLeaseRequest", name, epoch, idempotencyKey } as const;
-      return write({ case: "release", value }, name.length, options, ({ lease }) => ({
-        $typeName: "quorate.v1.ReleaseLeaseResponse",
-        lease,
-      }));
-    },
-    getKey(request, options) {
-      const { key, stale } = request;
-      if (stale || options?.headers || !isText(key)) return unary.getKey(request, options);
-      return read("key", key, options, ({ ownership }) => ({
-        $typeName: "quorate.v1.GetKeyResponse",
-        ownership: found(ownership, "there is no key", key),
-      }));
-    },
-    checkKey(request, options) {
-      const { key, epoch } = request;
-      if (options?.headers || !isText(key) || !isEpoch(epoch)) return unary.checkKey(request, options);
-      return read("key", key, options, ({ ownership }) => ({
-        $typeName: "quorate.v1.CheckKeyResponse",
-        current: ownership?.epoch === epoch,
-        ownership,
-      }));
-    },
-    getLease(request, options) {
-      const { name, stale } = request;
-      if (stale || options?.headers || !isText(name)) return unary.getLease(request, options);
-      return read("lease", name, options, ({ lease }) => ({
-        $typeName: "quorate.v1.GetLeaseResponse",
-        lease: found(lease, "nobody holds the lease", name),
-      }));
-    },
-    checkLease(request, options) {
-      const { name, epoch } = request;
-      if (options?.headers || !isText(name) || !isEpoch(epoch)) return unary.checkLease(request, options);
-      return read("lease", name, options, ({ lease }) => ({
-        $typeName: "quorate.v1.CheckLeaseResponse",
-        current: lease?.epoch === epoch,
-        lease,
-      }));
-    },
-  };
 }
 
-/** The session makes a batched command take effect once, so it carries no key. */
-const idempotencyKey = "";
-
-/** A batch has no room for one caller's own key or headers. */
-function plain(request: { idempotencyKey?: string }, options: CallOptions | undefined): boolean {
-  return !request.idempotencyKey && !options?.headers;
-}
-
-function accepted(result: Result): Result {
-  if (result.refusal) throw fromRefusal(result.refusal);
-  return result;
+/** A batch has no room for one caller's own headers, and its session stands in for idempotency keys. */
+function needsOwnCall(operation: Operation, request: Message, options: CallOptions | undefined): boolean {
+  const keyed = "idempotencyKey" in request && request.idempotencyKey !== "";
+  return keyed || options?.headers !== undefined || operation.needsOwnCall?.(request) === true;
 }

@@ -22,6 +22,7 @@ const codes: Record<Reason, Code> = {
   [Reason.LEASE_HELD]: Code.FailedPrecondition,
   [Reason.STATIC_ROSTER]: Code.FailedPrecondition,
   [Reason.JOIN_DISABLED]: Code.FailedPrecondition,
+  [Reason.UPGRADE_NEEDED]: Code.FailedPrecondition,
   [Reason.TRANSITION_IN_FLIGHT]: Code.Aborted,
   [Reason.STALE_ROSTER]: Code.Aborted,
   [Reason.STALE_EPOCH]: Code.Aborted,

@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { DescMessage, DescMethod, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { Code } from "@connectrpc/connect";
+import { MembershipService } from "@quorate/api/v1/membership";
+import { operations } from "@quorate/state/operations";
 import { type Authorities, type Authority, generationOf } from "./authorities.ts";
-import { canceled, type ErrorReason, outcomeUnknown, type QuorateError, unreachable } from "./errors.ts";
+import { canceled, type ErrorReason, outcomeUnknown, QuorateError, unreachable } from "./errors.ts";
 import {
   answerGraceMs,
   backoffMs,
@@ -17,6 +20,11 @@ import {
 
 /** These come from applying the command, and are stored under its key like any receipt, so they end all doubt. */
 const verdicts: ReadonlySet<ErrorReason> = new Set(["LEASE_HELD", "STALE_EPOCH", "UNKNOWN_KEY"]);
+
+const laterMethods: ReadonlySet<DescMethod> = new Set([
+  MembershipService.method.finishUpgrade,
+  ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),
+]);
 
 /** Makes one call, over as many attempts and authorities as its deadline allows. */
 export async function callUnary<I extends DescMessage, O extends DescMessage>(
@@ -56,7 +64,7 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
       const authority = authorities.current;
       const outcome = await attempt(authority);
       if ("response" in outcome) return outcome.response;
-      error = outcome.error;
+      error = explainMissing(outcome.error, method, authority);
       if (verdicts.has(error.reason)) throw error;
       inDoubt ||= outcome.inDoubt && key !== undefined;
       if (options.signal?.aborted) break;
@@ -71,6 +79,12 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
     clearTimeout(timer);
     stop.abort();
   }
+}
+
+/** An authority that lacks a call which came after cluster version 1 runs older software. */
+function explainMissing(error: QuorateError, method: DescMethod, { url }: Authority): QuorateError {
+  if (error.code !== Code.Unimplemented || !laterMethods.has(method)) return error;
+  return new QuorateError("UPGRADE_NEEDED", `the authority at ${url} is too old to know ${method.name}: upgrade it`);
 }
 
 /** The transition in the way may be the very one that an earlier attempt started. */

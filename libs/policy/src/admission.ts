@@ -6,7 +6,7 @@ import { JoinMode } from "@quorate/api/v1/roster";
 import { isRefusal, limits, memberOf, refuse, withMember } from "@quorate/state";
 import { sameAddress } from "./address.ts";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
-import { checkPlace, checkSameData, diskAt, otherDisk, type Place } from "./uniqueness.ts";
+import { checkPlace, checkSameData, checkSoftware, diskAt, otherDisk, type Place } from "./uniqueness.ts";
 
 export function newLearner(situation: Situation, place: Place, held: boolean): Member | Refusal {
   if (situation.roster.members.length >= limits.members) {
@@ -35,7 +35,7 @@ export function reviewJoin(situation: Situation, request: JoinRequest): Decision
     return refuse("DUPLICATE_CLUSTER", `${name} belongs to another cluster: check --join, or empty its data directory`);
   }
   const member = memberOf(situation.roster, name);
-  if (member) return reviewReturn(situation, member, request);
+  if (member) return checkSoftware(situation, address) ?? reviewReturn(situation, member, request);
   const mode = situation.roster.policy?.join;
   if (mode === JoinMode.OFF) {
     return refuse(

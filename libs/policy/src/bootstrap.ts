@@ -3,7 +3,7 @@ import type { Profile } from "@quorate/api/internal/v1/peer";
 import { RosterSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { BootstrapRequest } from "@quorate/api/v1/membership";
-import { defaultPolicy, refuse } from "@quorate/state";
+import { defaultPolicy, newestClusterVersion, refuse } from "@quorate/state";
 import { describeDifference, mergePolicy } from "./settings.ts";
 import type { Step } from "./step.ts";
 
@@ -40,9 +40,12 @@ export function reviewBootstrap(
     return refuse("DUPLICATE_MEMBER", `two nodes are called ${name}: give each its own --name`);
   }
   if (request.expectedVersion) return refuse("STALE_ROSTER", "there is no roster yet, so its version is 0");
-  const { zone, controlEndpoint } = nodes.get(address) ?? {};
+  const profile = nodes.get(address) as Profile;
+  const { zone, controlEndpoint } = profile;
+  // An older founder gives no highest version, which leaves the roster at version 1.
+  const clusterVersion = Math.min(profile.maxClusterVersion, newestClusterVersion);
   const policy = mergePolicy(defaultPolicy, request.policy);
   const member = { name, disk, address: advertised, zone, controlEndpoint, voter: true };
-  const roster = create(RosterSchema, { policy, members: [member] });
+  const roster = create(RosterSchema, { policy, members: [member], clusterVersion });
   return { address, name, step: { roster, detail: describeDifference(defaultPolicy, policy) } };
 }

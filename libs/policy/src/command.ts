@@ -2,6 +2,7 @@ import type {
   AddMemberRequest,
   BootstrapRequest,
   DemoteMemberRequest,
+  FinishUpgradeRequest,
   JoinRequest,
   PromoteMemberRequest,
   RemoveMemberRequest,
@@ -26,6 +27,7 @@ export type MembershipCommand =
   | { readonly kind: "join"; readonly request: JoinRequest }
   | { readonly kind: "transfer"; readonly request: TransferLeadershipRequest }
   | { readonly kind: "policy"; readonly request: SetPolicyRequest }
+  | { readonly kind: "upgrade"; readonly request: FinishUpgradeRequest }
   | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest };
 
 export function isDryRun({ request }: MembershipCommand): boolean {

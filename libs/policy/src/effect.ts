@@ -26,7 +26,9 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     spareVoters(newVoters, (name) => isHealthy(view, name) || renewed.includes(name)),
   );
   const even = changesVoters(roster, end) && newVoters.length % 2 === 0;
+  const upgrades = end.clusterVersion > roster.clusterVersion;
   const warnings = [
+    upgrades && `at cluster version ${end.clusterVersion}, no service can go back to older software`,
     after < before && `failure tolerance falls from ${before} to ${after}`,
     even && `an even number of voters: ${newVoters.length} tolerate no more failures than ${newVoters.length - 1}`,
     losesZoneTolerance(roster, end) && "the cluster no longer survives the loss of any one zone",
@@ -40,5 +42,6 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     newFailureTolerance: after,
     warnings: warnings.filter((warning) => warning !== false),
     successor: step.successor ?? "",
+    newClusterVersion: upgrades ? end.clusterVersion : 0,
   });
 }

@@ -1,7 +1,9 @@
 export { parseAddress, parseEndpoint, sameAddress } from "./address.ts";
+export { type Agreement, findDivergence, judgeDigests } from "./agreement.ts";
 export { type Founding, reviewBootstrap } from "./bootstrap.ts";
 export { isDryRun, type MembershipCommand, targetOf } from "./command.ts";
 export { effectOf } from "./effect.ts";
+export { furthestFirst, type Reach } from "./furthest.ts";
 export { changesVoters, checkKeys, checkVoterCount } from "./guards.ts";
 export { InvalidInput, parseName, parseZone } from "./input.ts";
 export { fingerprintOf, parseCommand } from "./parse-command.ts";
@@ -12,3 +14,4 @@ export { addressesToProbe, review } from "./review.ts";
 export { failureTolerance, staticStatus, statusOf, whyNotReady } from "./status.ts";
 export { type Decision, type Situation, type Step, toChange } from "./step.ts";
 export { isHealthy, spareVoters } from "./tolerance.ts";
+export { checkUpgrade, describeService } from "./upgrade.ts";

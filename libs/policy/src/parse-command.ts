@@ -28,6 +28,7 @@ const forms: Record<MembershipCommand["kind"], [DescMessage, Parsers]> = {
   join: [membership.JoinRequestSchema, { name: parseName, ...place, diskId: parseId, clusterId: orEmpty(parseId) }],
   transfer: [membership.TransferLeadershipRequestSchema, { name: orEmpty(parseName) }],
   policy: [membership.SetPolicyRequestSchema, {}],
+  upgrade: [membership.FinishUpgradeRequestSchema, {}],
   "resume-leases": [ResumeLeasesRequestSchema, {}],
 };
 

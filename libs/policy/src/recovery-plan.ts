@@ -2,6 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { type Peer, PeerSchema } from "@quorate/api/storage/v1/identity";
 import { limits } from "@quorate/state";
 import { parseAddress, sameAddress } from "./address.ts";
+import { furthestFirst, type Reach } from "./furthest.ts";
 import { InvalidInput } from "./input.ts";
 
 /** What `quorate recover inspect` says of one stopped node. */
@@ -10,6 +11,8 @@ export interface RecoveryReport {
   readonly disk: string;
   /** `recovering` is a node that was rebuilt from a peers file and still waits for the others. */
   readonly standing: "member" | "blank" | "removed" | "superseded" | "recovering";
+  /** Its state was found to differ from the majority's. Absent otherwise. */
+  readonly diverged?: boolean | undefined;
   readonly clusterId: string;
   /** In decimal, because it can be too large for a JSON number. */
   readonly generation: string;
@@ -43,7 +46,7 @@ export interface RecoveryPlan {
 
 /** Turns the survivors' reports into a peers file. Throws `InvalidInput` unless every member is accounted for. */
 export function planRecovery(reports: readonly RecoveryReport[], choices: RecoveryChoices): RecoveryPlan {
-  const survivors = reports.toSorted(furthestFirst);
+  const survivors = reports.toSorted((a, b) => furthestFirst(reachOf(a), reachOf(b)) || (a.name < b.name ? -1 : 1));
   const furthest = survivors[0];
   if (!furthest || furthest.standing === "blank") {
     throw new InvalidInput("every report is of a blank node: there is no state to recover; restore a backup instead");
@@ -83,14 +86,8 @@ export function planRecovery(reports: readonly RecoveryReport[], choices: Recove
   };
 }
 
-function furthestFirst(a: RecoveryReport, b: RecoveryReport): number {
-  return (
-    Number(a.standing === "blank") - Number(b.standing === "blank") ||
-    Number(BigInt(b.generation) - BigInt(a.generation)) ||
-    b.lastTerm - a.lastTerm ||
-    b.lastIndex - a.lastIndex ||
-    (a.name < b.name ? -1 : 1)
-  );
+function reachOf({ standing, generation, diverged = false, lastTerm, lastIndex }: RecoveryReport): Reach {
+  return { blank: standing === "blank", generation: BigInt(generation), diverged, lastTerm, lastIndex };
 }
 
 function sameHistory(report: RecoveryReport, furthest: RecoveryReport): boolean {
@@ -166,6 +163,8 @@ function warnAbout(report: RecoveryReport, furthest: RecoveryReport, { nonVoters
   const conflicts = sameHistory(report, furthest) && lastTerm < furthest.lastTerm && lastIndex >= furthest.lastIndex;
   return [
     standing === "superseded" && `${name} has seen a newer generation: make sure that no node of that one still runs`,
+    report.diverged === true &&
+      `${name}'s state was found to differ from the majority's, so any other survivor's is preferred`,
     !member && `${name} is not in ${furthest.name}'s roster, and becomes a member`,
     member?.voter === false && !nonVoters.includes(name) && `${name} was a learner, and will vote unless --non-voter`,
     conflicts && `the end of ${name}'s log conflicts with ${furthest.name}'s and is dropped`,

@@ -11,6 +11,7 @@ import { reviewDemote, reviewPromote, reviewRemove } from "./roles.ts";
 import { describeDifference, mergePolicy } from "./settings.ts";
 import { type Decision, noChange, type Situation } from "./step.ts";
 import { losesZoneTolerance } from "./tolerance.ts";
+import { reviewUpgrade } from "./upgrade.ts";
 
 /** The next step of a parsed command, or why there is none. */
 export function review(situation: Situation, command: MembershipCommand): Decision {
@@ -30,8 +31,8 @@ export function addressesToProbe(roster: Roster, { kind, request }: MembershipCo
   if (!("address" in request)) return [];
   const current = memberOf(roster, "newName" in request ? request.newName : request.name)?.address;
   if (kind === "reseat") return [request.address || current || ""].filter(Boolean);
+  if (kind === "join") return [...new Set([request.address, current ?? ""])].filter(Boolean);
   if (!request.address || request.address === current) return [];
-  if (kind === "join" && current) return [request.address, current];
   return current === undefined || kind === "update" ? [request.address] : [];
 }
 
@@ -58,6 +59,8 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
       return reviewReseat(situation, request);
     case "transfer":
       return reviewTransfer(situation, request.name);
+    case "upgrade":
+      return reviewUpgrade(situation);
     case "resume-leases":
       return { resumeLeases: view.leasesPaused };
     case "policy": {

@@ -5,9 +5,10 @@ import type { Peer } from "@quorate/api/storage/v1/identity";
 import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate/api/storage/v1/log";
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
-import { noRoster, votersOf } from "@quorate/state";
+import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
 import { nextVoter, vacancies } from "./reconcile.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
+import { upgradeStatus } from "./upgrade.ts";
 
 export function failureTolerance(view: View): number {
   const { roster = noRoster, transition } = view;
@@ -19,7 +20,15 @@ export function failureTolerance(view: View): number {
 export function statusOf(view: View): GetStatusResponse {
   const { roster = noRoster, clusterId, generation, leader, term, commitIndex, transition, leasesPaused } = view;
   const paused = "no lease is granted until holders from before the recovery have run out, or `quorate lease resume`";
+  const disputed =
+    "the members' states differ, and no majority of the voters agrees on one: see docs/guarantees.md#members-compare-their-states";
+  const upgrade = upgradeStatus(view);
   return create(GetStatusResponseSchema, {
+    clusterVersion: clusterVersionOf(roster),
+    upgradePending: upgrade.pending,
+    services: view.services,
+    statesDisputed: view.statesDisputed,
+    agreedIndex: view.agreedIndex,
     clusterId,
     generation,
     leader,
@@ -33,7 +42,7 @@ export function statusOf(view: View): GetStatusResponse {
     failureTolerance: failureTolerance(view),
     survivesZoneLoss: survivesZoneLoss(roster, (name) => isHealthy(view, name)),
     members: roster.members.map((member) => describeMember(view, roster, member)),
-    warnings: leasesPaused ? [paused] : [],
+    warnings: [...(view.statesDisputed ? [disputed] : []), ...(leasesPaused ? [paused] : []), ...upgrade.warnings],
   });
 }
 
@@ -41,7 +50,8 @@ export function staticStatus(peers: readonly Peer[]): GetStatusResponse {
   const members = peers
     .map(({ name, address, nonVoter }) => ({ name, address, voter: !nonVoter, held: nonVoter }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  return statusOf(create(ViewSchema, { roster: create(RosterSchema, { version: 1n, members }) }));
+  const roster = create(RosterSchema, { version: 1n, members, clusterVersion: newestClusterVersion });
+  return statusOf(create(ViewSchema, { roster }));
 }
 
 /** Why a learner cannot be made a voter yet. Empty if it can. */
@@ -54,7 +64,10 @@ export function whyNotReady(view: View, name: string): string {
 
 function describeMember(view: View, roster: Roster, member: StoredMember): Member {
   const { name, address, zone, controlEndpoint, held, voter } = member;
-  const { health, problem, lag, keys, softwareVersion, certificateExpiryMs } = progressOf(view, name);
+  const { health, problem, lag, keys, softwareVersion, maxClusterVersion, certificateExpiryMs } = progressOf(
+    view,
+    name,
+  );
   return create(MemberSchema, {
     name,
     address,
@@ -66,6 +79,7 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
     lag,
     keys,
     softwareVersion,
+    maxClusterVersion,
     role: voter ? Role.VOTER : Role.LEARNER,
     diskId: member.disk,
     notPromotedBecause: voter ? "" : whyLearner(view, roster, member),

@@ -1,6 +1,6 @@
 import type { Member } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { memberOf, refuse } from "@quorate/state";
+import { clusterVersionOf, describeOutdated, maxVersionOf, memberOf, refuse } from "@quorate/state";
 import { sameAddress, sameEndpoint } from "./address.ts";
 import { sameZone } from "./input.ts";
 import type { Situation } from "./step.ts";
@@ -19,7 +19,15 @@ export function checkPlace(situation: Situation, place: Place): Refusal | undefi
       );
     }
   }
-  return checkOccupant(situation, place);
+  return checkOccupant(situation, place) ?? checkSoftware(situation, place.address);
+}
+
+/** Whether the node that answered at an address can follow the cluster's version. */
+export function checkSoftware({ roster, occupants }: Situation, address: string): Refusal | undefined {
+  const occupant = occupants.get(address);
+  const version = clusterVersionOf(roster);
+  if (!occupant || maxVersionOf(occupant) >= version) return undefined;
+  return refuse("UPGRADE_NEEDED", describeOutdated(`the node at ${address}`, maxVersionOf(occupant), version));
 }
 
 /** The disk of the node that answered at an address, or empty. */

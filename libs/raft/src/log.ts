@@ -7,6 +7,8 @@ export function sizeOf(entry: Entry): number {
   return entry.data.length + 200;
 }
 
+export type ReadonlyLog = Omit<Log, "append" | "truncateFrom" | "compactThrough" | "restore">;
+
 /** The entries since some snapshot, and the configurations among them. */
 export class Log {
   #start: Position = { index: 0, term: 0 };

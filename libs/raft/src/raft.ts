@@ -12,7 +12,7 @@ import {
   onAck,
   onHeartbeatDue,
 } from "./leader.ts";
-import { Log } from "./log.ts";
+import { Log, type ReadonlyLog } from "./log.ts";
 import type { Message } from "./messages.ts";
 import { type Outgoing, PendingEffects } from "./pending.ts";
 import type { Progress } from "./progress.ts";
@@ -61,9 +61,57 @@ export class Raft {
     if (!soleVoter) waitAtRandom(this.#core);
   }
 
-  /** For reading only. */
+  /** Its insides, for tests that check invariants. */
   get state(): Readonly<Core> {
     return this.#core;
+  }
+
+  get term(): number {
+    return this.#core.term;
+  }
+
+  get commitIndex(): number {
+    return this.#core.commit;
+  }
+
+  get durableIndex(): number {
+    return this.#core.pending.durableIndex;
+  }
+
+  /** Where the newest durable snapshot ends. */
+  get snapshotIndex(): number {
+    return this.#core.snapshot.index;
+  }
+
+  /** The log, for reading only. */
+  get log(): ReadonlyLog {
+    return this.#core.log;
+  }
+
+  /** The effective configuration: the newest in the log, committed or not. */
+  get configuration(): Configuration {
+    return this.#core.log.configuration;
+  }
+
+  /** When `tick` next has something to do. */
+  get deadline(): number {
+    return this.#core.deadline;
+  }
+
+  /** A snapshot that a leader has offered, and that this node needs. */
+  get wantedSnapshot(): Core["wanted"] {
+    return this.#core.wanted;
+  }
+
+  /** This node holds less than it once acknowledged. */
+  get lostData(): boolean {
+    return this.#core.lostData;
+  }
+
+  /** What may be saved without any entry: its commit index is no further than the durable log. */
+  get hardState(): HardState {
+    const { term, vote, commit } = this.#core;
+    return { term, vote, commit: Math.min(commit, this.durableIndex) };
   }
 
   get leader(): string | undefined {
@@ -78,8 +126,13 @@ export class Raft {
 
   /** It leads, and has committed an entry of its term, so it knows everything that was committed before. */
   get established(): boolean {
-    const { role, commit } = this.#core;
-    return role.kind === "leader" && commit >= role.openingIndex;
+    return this.leadsFrom(this.#core.commit);
+  }
+
+  /** It leads, and its term began at or before this index. */
+  leadsFrom(index: number): boolean {
+    const { role } = this.#core;
+    return role.kind === "leader" && index >= role.openingIndex;
   }
 
   get mayPropose(): boolean {
@@ -117,7 +170,7 @@ export class Raft {
     else onTakeOver(core, message satisfies { kind: "takeOver" });
   }
 
-  /** Call at `state.deadline`. An early call does nothing. */
+  /** Call at the `deadline`. An early call does nothing. */
   tick(): void {
     const core = this.#core;
     if (core.environment.now() < core.deadline) return;

@@ -1,9 +1,10 @@
 import { connect } from "node:tls";
-import type { Transport } from "@connectrpc/connect";
+import type { Interceptor, Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 import { type Credentials, type Role, roleName } from "./credentials.ts";
 import { splitAddress } from "./listen.ts";
 import { maxInternalMessageBytes } from "./serve-internal.ts";
+import { setVersions } from "./version.ts";
 
 export interface Connection {
   /** Pass it to Connect's `createClient`. */
@@ -13,6 +14,11 @@ export interface Connection {
 }
 
 const liveness = { connectTimeoutMs: 3000, pingIntervalMs: 2000, pingTimeoutMs: 3000 };
+
+const sayVersions: Interceptor = (next) => (request) => {
+  setVersions(request.header);
+  return next(request);
+};
 
 /**
  * A connection to a service that must show the certificate of `server`. It connects at the first
@@ -36,6 +42,7 @@ export function dial(address: string, server: Role, credentials: { readonly curr
     transport: createGrpcTransport({
       baseUrl,
       sessionManager,
+      interceptors: [sayVersions],
       acceptCompression: [],
       readMaxBytes: maxInternalMessageBytes,
     }),

@@ -19,6 +19,6 @@ export { Reloading } from "./reloading.ts";
 export { runService, type Service } from "./run-service.ts";
 export { clock, createRuntime, type Runtime, type RuntimeOptions, random } from "./runtime.ts";
 export { SendQueue, type SendQueueOptions } from "./send-queue.ts";
-export { type InternalService, internalService, serveInternal } from "./serve-internal.ts";
+export { type InternalService, internalService, type Remote, remoteOf, serveInternal } from "./serve-internal.ts";
 export { addStandardServices } from "./standard-services.ts";
-export { softwareVersion } from "./version.ts";
+export { readVersions, softwareVersion } from "./version.ts";

@@ -2,11 +2,7 @@ import { createNoopMeter, type Meter } from "@opentelemetry/api";
 import type { Resource } from "@opentelemetry/resources";
 import type { KeyPair } from "./credentials.ts";
 import type { Logger } from "./ports.ts";
-
-export interface Metrics {
-  readonly meter: Meter;
-  close(): void;
-}
+import type { Metrics } from "./prometheus.ts";
 
 /** Bucket bounds for a histogram of durations in seconds: pass them as its `advice.explicitBucketBoundaries`. */
 export const latencyBuckets = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];

@@ -1,10 +1,15 @@
 import { createServer } from "node:http";
+import type { Meter } from "@opentelemetry/api";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import type { Resource } from "@opentelemetry/resources";
 import { MeterProvider } from "@opentelemetry/sdk-metrics";
 import { listen } from "./listen.ts";
-import type { Metrics } from "./metrics.ts";
 import type { Logger } from "./ports.ts";
+
+export interface Metrics {
+  readonly meter: Meter;
+  close(): void;
+}
 
 /** Serves Prometheus text at /metrics, over plain HTTP. */
 export async function servePrometheus(address: string, resource: Resource, log: Logger): Promise<Metrics> {

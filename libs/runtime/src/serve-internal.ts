@@ -37,7 +37,18 @@ export interface InternalServerOptions {
   readonly ready: () => boolean;
 }
 
-const callerRole = createContextKey<Role | undefined>(undefined);
+/** The other end of a connection. Every call on that connection has the same object. */
+export interface Remote {
+  readonly role: Role | undefined;
+  readonly host: string;
+  readonly closed: Promise<void>;
+}
+
+const remoteKey = createContextKey<Remote | undefined>(undefined);
+
+export function remoteOf({ values }: Pick<HandlerContext, "values">): Remote {
+  return values.get(remoteKey) as Remote;
+}
 
 /** A service that only callers with the certificate of `caller` may use. Others are denied before a message is read. */
 export function internalService<T extends DescService>(
@@ -47,7 +58,7 @@ export function internalService<T extends DescService>(
   readMaxBytes = maxInternalMessageBytes,
 ): InternalService {
   function requestGate({ values }: HandlerContext): void {
-    if (values.get(callerRole) === caller) return;
+    if (values.get(remoteKey)?.role === caller) return;
     throw new ConnectError(`this call needs the ${caller} role's certificate`, Code.PermissionDenied);
   }
   return { service, addTo: (router) => router.service(service, implementation, { requestGate, readMaxBytes }) };
@@ -63,7 +74,7 @@ export async function serveInternal(
 ): Promise<Listener> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const callers = new WeakMap<Http2Session, Role | undefined>();
+  const remotes = new WeakMap<Http2Session, Remote>();
   const handler = connectNodeAdapter({
     routes(router) {
       for (const each of services) each.addTo(router);
@@ -72,7 +83,7 @@ export async function serveInternal(
     },
     contextValues(request) {
       const session = "stream" in request ? request.stream.session : undefined;
-      return createContextValues().set(callerRole, session && callers.get(session));
+      return createContextValues().set(remoteKey, session && remotes.get(session));
     },
     interceptors: [reportBadInput],
     acceptCompression: [],
@@ -92,7 +103,12 @@ export async function serveInternal(
   );
   server.on("session", (session) => {
     const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
-    callers.set(session, certificate && roleOf(certificate));
+    const closed = new Promise<void>((resolve) => session.once("close", resolve));
+    remotes.set(session, {
+      role: certificate && roleOf(certificate),
+      host: session.socket.remoteAddress ?? "",
+      closed,
+    });
     session.setLocalWindowSize(windowBytes);
   });
   const listener = await listenGracefully(server, listen);

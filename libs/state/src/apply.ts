@@ -1,13 +1,16 @@
-import { fromBinary } from "@bufbuild/protobuf";
-import { type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
+import { BatchSchema, type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { applyBatch } from "./batch.ts";
 import { applyChange } from "./change.ts";
-import { type ApplyContext, expire } from "./leases.ts";
+import type { ApplyContext } from "./context.ts";
+import { findUnknown } from "./known-fields.ts";
+import { expire } from "./leases.ts";
+import { clusterVersionIn, payloadOf } from "./payload.ts";
 import { advanceClock } from "./retries.ts";
 import type { State } from "./state.ts";
+import { clusterVersionOf, newestClusterVersion } from "./versions.ts";
 
 export interface Applied {
   /** For whoever proposed a batch. A change's receipt is kept in the state. */
@@ -16,12 +19,15 @@ export interface Applied {
   readonly touched: readonly string[];
 }
 
-export function payloadOf(entry: Entry): Payload {
-  return fromBinary(PayloadSchema, entry.data);
-}
-
-/** Depends on nothing but the state and the entry: no clock, no randomness, no setting. */
+/**
+ * Depends on nothing but the state and the entry: no clock, no randomness, no setting. Throws, with the
+ * state untouched, if the entry holds something that other nodes might act on and this one cannot.
+ */
 export function apply(state: State, entry: Entry, payload: Payload = payloadOf(entry)): Applied {
+  const unknown = unknownIn(entry, payload, Math.max(clusterVersionOf(state.roster), clusterVersionIn(entry)));
+  if (unknown) {
+    throw new Error(`entry ${entry.index} holds ${unknown}, which this version does not know: run a newer Quorate`);
+  }
   const { clockMs, traceparent, kind } = payload;
   const context: ApplyContext = { state, index: BigInt(entry.index), touched: [] };
   const { touched } = context;
@@ -35,7 +41,16 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
     case "expiry":
       for (const timed of kind.value.leases) expire(context, timed);
       return { answer: undefined, touched };
+    case "comparison":
     case undefined:
       return { answer: undefined, touched };
   }
+}
+
+/** At version 1 a leader passed on whatever callers sent, and every node ignored it. Only the kind must be known. */
+function unknownIn({ data }: Entry, { kind }: Payload, version: number): string | undefined {
+  if (version > newestClusterVersion) return `cluster version ${version}`;
+  if (version === 1) return findUnknown(PayloadSchema, data, version, 1)?.what;
+  const inBatch = kind.case === "batch" ? findUnknown(BatchSchema, kind.value, version) : undefined;
+  return (findUnknown(PayloadSchema, data, version) ?? inBatch)?.what;
 }

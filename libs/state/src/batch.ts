@@ -2,43 +2,46 @@ import { fromBinary } from "@bufbuild/protobuf";
 import { type Batch, BatchSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Command, Result } from "@quorate/api/v1/ownership";
-import { advance, assign, forget, transfer } from "./keys.ts";
-import { type ApplyContext, acquire, release, renew, withdraw } from "./leases.ts";
+import type { ApplyContext } from "./context.ts";
+import { findUnknown, withoutUnknown } from "./known-fields.ts";
+import { withdraw } from "./leases.ts";
+import { commandOperations, unknownCommand } from "./operations/index.ts";
 import { refuse } from "./refusal.ts";
 import { refusedResult } from "./results.ts";
 import { once } from "./retries.ts";
-import { checkCommand } from "./validation.ts";
+import { checkVersion, clusterVersionOf } from "./versions.ts";
 
-export function applyBatch(context: ApplyContext, encoded: Uint8Array): Result[] | Refusal {
-  let batch: Batch;
+const undecodable = refuse("INVALID_REQUEST", "the batch cannot be decoded");
+
+/** What a leader may append for a batch: only fields that every member knows, so that none stops on it. */
+export function admitBatch(encoded: Uint8Array, clusterVersion: number): Uint8Array | Refusal {
   try {
-    batch = fromBinary(BatchSchema, encoded);
+    const unknown = findUnknown(BatchSchema, encoded, clusterVersion);
+    if (!unknown) return encoded;
+    if (unknown.version) return checkVersion(unknown.what, unknown.version, clusterVersion) as Refusal;
+    const known = withoutUnknown(BatchSchema, encoded, clusterVersion);
+    return findUnknown(BatchSchema, known, clusterVersion) ? undecodable : known;
   } catch {
-    // The leader passes a batch along unread, and a committed entry must never stop a node.
-    return refuse("INVALID_REQUEST", "the batch cannot be decoded");
+    return undecodable;
   }
-  if (batch.withdraw) withdraw(context, batch.withdraw);
-  return once(context.state, batch, () => batch.commands.map((command) => run(context, command, batch.waitMs)));
 }
 
-function run(context: ApplyContext, command: Command, waitMs: bigint): Result {
-  const refusal = checkCommand(command);
-  const { kind } = command;
-  if (refusal || !kind.case) return refusedResult(refusal as Refusal);
-  switch (kind.case) {
-    case "assign":
-      return assign(context.state, kind.value);
-    case "transfer":
-      return transfer(context.state, kind.value);
-    case "advance":
-      return advance(context.state, kind.value);
-    case "forget":
-      return forget(context.state, kind.value);
-    case "acquire":
-      return acquire(context, kind.value, waitMs);
-    case "renew":
-      return renew(context, kind.value);
-    case "release":
-      return release(context, kind.value);
+export function applyBatch(context: ApplyContext, encoded: Uint8Array): Result[] | Refusal {
+  const { state } = context;
+  let batch: Batch;
+  try {
+    const known = clusterVersionOf(state.roster) === 1 ? withoutUnknown(BatchSchema, encoded, 1) : encoded;
+    batch = fromBinary(BatchSchema, known);
+  } catch {
+    return undecodable;
   }
+  if (batch.withdraw) withdraw(context, batch.withdraw);
+  return once(state, batch, () => batch.commands.map((command) => run(context, command, batch)));
+}
+
+function run(context: ApplyContext, { kind }: Command, batch: Batch): Result {
+  if (!kind.case) return refusedResult(unknownCommand);
+  const operation = commandOperations[kind.case];
+  const refusal = operation.check(kind.value);
+  return refusal ? refusedResult(refusal) : operation.apply(context, kind.value, batch);
 }

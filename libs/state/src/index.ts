@@ -1,13 +1,16 @@
-export { type Applied, apply, payloadOf } from "./apply.ts";
+export { type Applied, apply } from "./apply.ts";
+export { admitBatch } from "./batch.ts";
 export { transitionOf } from "./change.ts";
 export { eventsAfter } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
 export { turnOf } from "./leases.ts";
 export { limits } from "./limits.ts";
 export { addPage, toPages } from "./pages.ts";
+export { clusterVersionIn, encodePayload, payloadOf } from "./payload.ts";
 export { answerQuery, listKeys, listLeases } from "./reads.ts";
 export { digest, hashRecord, recordsAfter } from "./records.ts";
 export { isRefusal, type ReasonName, refuse } from "./refusal.ts";
+export { refusedResult } from "./results.ts";
 export { keyReused, storedReceipt } from "./retries.ts";
 export {
   configurationOf,
@@ -19,5 +22,7 @@ export {
   withoutMember,
 } from "./roster.ts";
 export { emptyState, type State } from "./state.ts";
+export { digestState } from "./state-digest.ts";
 export { traceIdOf } from "./traceparent.ts";
-export { checkCommand, checkSize } from "./validation.ts";
+export { checkSize } from "./validation.ts";
+export { checkVersion, clusterVersionOf, describeOutdated, maxVersionOf, newestClusterVersion } from "./versions.ts";

@@ -1,51 +1,26 @@
 import type { Refusal } from "@quorate/api/v1/errors";
-import {
-  type AdvanceKeyRequest,
-  type AssignKeyRequest,
-  EventKind,
-  type ForgetKeyRequest,
-  type Ownership,
-  type Result,
-  type TransferKeyRequest,
-} from "@quorate/api/v1/ownership";
+import { type AdvanceKeyRequest, EventKind, type Ownership } from "@quorate/api/v1/ownership";
 import { emit } from "./events.ts";
-import { isRefusal, refuse } from "./refusal.ts";
-import { keyResult, refusedResult } from "./results.ts";
+import { refuse } from "./refusal.ts";
 import { memberOf } from "./roster.ts";
 import type { State } from "./state.ts";
-import { checkRoom } from "./validation.ts";
 
-export function assign(state: State, request: AssignKeyRequest): Result {
-  const winner = state.keys.get(request.key);
-  if (winner) return keyResult(winner);
-  const home = checkRoom(state) ?? findHome(state, request.home);
-  if (typeof home !== "string") return refusedResult(home);
-  countKeys(state, home, 1);
-  return { ...settle(state, EventKind.ASSIGNED, request.key, home), created: true };
+/** Gives a key, new or not, this home and a new epoch. */
+export function settleKey(state: State, kind: EventKind, key: string, home: string): Ownership {
+  const oldHome = state.keys.get(key)?.home;
+  if (oldHome !== home) {
+    if (oldHome !== undefined) countKeys(state, oldHome, -1);
+    countKeys(state, home, 1);
+  }
+  const ownership = issue(state, kind, key, home);
+  state.keys.set(key, ownership);
+  return ownership;
 }
 
-export function transfer(state: State, request: TransferKeyRequest): Result {
-  const current = findKey(state, request);
-  if (isRefusal(current)) return refusedResult(current);
-  const home = findHome(state, request.home);
-  if (typeof home !== "string") return refusedResult(home);
-  countKeys(state, current.home, -1);
-  countKeys(state, home, 1);
-  return settle(state, EventKind.TRANSFERRED, current.key, home);
-}
-
-export function advance(state: State, request: AdvanceKeyRequest): Result {
-  const current = findKey(state, request);
-  return isRefusal(current) ? refusedResult(current) : settle(state, EventKind.ADVANCED, current.key, current.home);
-}
-
-export function forget(state: State, request: ForgetKeyRequest): Result {
-  const current = findKey(state, request);
-  if (isRefusal(current)) return refusedResult(current);
-  state.keys.delete(current.key);
-  countKeys(state, current.home, -1);
-  emit(state, EventKind.FORGOTTEN, current);
-  return keyResult(current);
+export function dropKey(state: State, ownership: Ownership): void {
+  state.keys.delete(ownership.key);
+  countKeys(state, ownership.home, -1);
+  emit(state, EventKind.FORGOTTEN, ownership);
 }
 
 export function bequeathKeys(state: State, from: string, heir: string): void {
@@ -62,19 +37,13 @@ export function countKeys(state: State, home: string, change: number): void {
   else state.keysByHome.set(home, count);
 }
 
-function settle(state: State, kind: EventKind, key: string, home: string): Result {
-  const ownership = issue(state, kind, key, home);
-  state.keys.set(key, ownership);
-  return keyResult(ownership);
-}
-
 function issue(state: State, kind: EventKind, key: string, home: string): Ownership {
   const ownership: Ownership = { $typeName: "quorate.v1.Ownership", key, home, epoch: ++state.epoch };
   emit(state, kind, ownership);
   return ownership;
 }
 
-function findKey(state: State, request: Pick<AdvanceKeyRequest, "key" | "expectedEpoch">): Ownership | Refusal {
+export function findKey(state: State, request: Pick<AdvanceKeyRequest, "key" | "expectedEpoch">): Ownership | Refusal {
   const { key, expectedEpoch } = request;
   const current = state.keys.get(key);
   if (!current) return refuse("UNKNOWN_KEY", `there is no key ${JSON.stringify(key)}: assign it first`);
@@ -84,7 +53,7 @@ function findKey(state: State, request: Pick<AdvanceKeyRequest, "key" | "expecte
 }
 
 /** Gives the roster's own string, so that a million keys share it. */
-function findHome(state: State, typed: string): string | Refusal {
+export function findHome(state: State, typed: string): string | Refusal {
   const member = memberOf(state.roster, typed.trim().toLowerCase());
   if (!member) return refuse("UNKNOWN_MEMBER", `a home must be a member, and ${JSON.stringify(typed)} is not one`);
   // The leader looked for this member's keys before it began the removal, and cannot look again.

@@ -1,67 +1,18 @@
-import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Ticket, TimedLease } from "@quorate/api/storage/v1/log";
 import type { Waiter } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
-import {
-  type AcquireLeaseRequest,
-  EventKind,
-  type Lease,
-  type ReleaseLeaseRequest,
-  type RenewLeaseRequest,
-  type Result,
-} from "@quorate/api/v1/ownership";
+import { EventKind, type Lease, type Result } from "@quorate/api/v1/ownership";
+import type { ApplyContext } from "./context.ts";
 import { emit } from "./events.ts";
 import { limits } from "./limits.ts";
-import { isRefusal, refuse } from "./refusal.ts";
+import { refuse } from "./refusal.ts";
 import { leaseResult, refusedResult } from "./results.ts";
-import { maxLeaseMs } from "./roster.ts";
 import type { State } from "./state.ts";
-import { checkRoom } from "./validation.ts";
-
-/** The entry being applied. */
-export interface ApplyContext {
-  readonly state: State;
-  readonly index: bigint;
-  /** Collects the leases whose time starts or ends here, for the leader to time. */
-  readonly touched: string[];
-}
-
-export function acquire(context: ApplyContext, request: AcquireLeaseRequest, waitMs: bigint): Result {
-  const { state } = context;
-  const { name, holder, ttl } = request;
-  const longest = maxLeaseMs(state.roster);
-  if (ttl && durationMs(ttl) > longest) {
-    return refusedResult(
-      refuse("LIMIT_EXCEEDED", `the ttl is above the policy's max_lease_ttl of ${longest / 1000} s`),
-    );
-  }
-  const asked: Lease = { $typeName: "quorate.v1.Lease", name, holder, epoch: 0n, ttl };
-  if (state.leasePauseMs === 0 && !state.grants.get(name)) {
-    const full = checkRoom(state);
-    return full ? refusedResult(full) : leaseResult(grant(context, asked, 0n));
-  }
-  return waitMs > 0n ? joinLine(context, asked, waitMs) : refusedResult(leaseHeld(state, name));
-}
-
-export function renew(context: ApplyContext, request: RenewLeaseRequest): Result {
-  const lease = findLease(context.state, request);
-  if (isRefusal(lease)) return refusedResult(lease);
-  // Work may start now, so the ticket that won the lease can no longer give it up.
-  stamp(context, lease, 0n);
-  return leaseResult(lease);
-}
-
-export function release(context: ApplyContext, request: ReleaseLeaseRequest): Result {
-  const lease = findLease(context.state, request);
-  if (isRefusal(lease)) return refusedResult(lease);
-  end(context, lease, EventKind.RELEASED);
-  return leaseResult(lease);
-}
 
 /** An expiry does nothing if a later grant or renewal has applied since the one that it timed. */
 export function expire(context: ApplyContext, timed: TimedLease): void {
   const current = context.state.grants.get(timed.name);
-  if (current?.lease && current.stamp === timed.stamp) end(context, current.lease, EventKind.EXPIRED);
+  if (current?.lease && current.stamp === timed.stamp) endLease(context, current.lease, EventKind.EXPIRED);
 }
 
 export function withdraw(context: ApplyContext, { lease: name, number }: Ticket): void {
@@ -69,7 +20,8 @@ export function withdraw(context: ApplyContext, { lease: name, number }: Ticket)
   const others = lineFor(state, name).filter((waiter) => waiter.ticket !== number);
   setLine(state, name, others);
   const current = state.grants.get(name);
-  if (current?.lease && number !== 0n && current.ticket === number) end(context, current.lease, EventKind.RELEASED);
+  if (current?.lease && number !== 0n && current.ticket === number)
+    endLease(context, current.lease, EventKind.RELEASED);
 }
 
 export function resumeLeases(context: ApplyContext): void {
@@ -107,7 +59,7 @@ function lineFor(state: State, name: string): Waiter[] {
   return (state.lines.get(name) ?? []).filter((waiter) => waiter.expiresMs > state.clockMs);
 }
 
-function joinLine({ state, index }: ApplyContext, lease: Lease, waitMs: bigint): Result {
+export function joinLine({ state, index }: ApplyContext, lease: Lease, waitMs: bigint): Result {
   const line = lineFor(state, lease.name);
   if (line.length >= limits.waitersPerLease || state.waiters >= limits.waiters) {
     const message = `too many callers are waiting (${limits.waitersPerLease} a lease, ${limits.waiters} in all)`;
@@ -121,29 +73,29 @@ function joinLine({ state, index }: ApplyContext, lease: Lease, waitMs: bigint):
 function callNext(context: ApplyContext, name: string): void {
   const [first, ...rest] = lineFor(context.state, name);
   setLine(context.state, name, rest);
-  if (first?.lease) grant(context, first.lease, first.ticket);
+  if (first?.lease) grantLease(context, first.lease, first.ticket);
 }
 
-function grant(context: ApplyContext, asked: Lease, ticket: bigint): Lease {
+export function grantLease(context: ApplyContext, asked: Lease, ticket: bigint): Lease {
   const lease = { ...asked, epoch: ++context.state.epoch };
-  stamp(context, lease, ticket);
+  stampLease(context, lease, ticket);
   emit(context.state, EventKind.ACQUIRED, undefined, lease);
   return lease;
 }
 
-function stamp({ state, index, touched }: ApplyContext, lease: Lease, ticket: bigint): void {
+export function stampLease({ state, index, touched }: ApplyContext, lease: Lease, ticket: bigint): void {
   state.grants.set(lease.name, { $typeName: "quorate.storage.v1.Grant", lease, stamp: index, ticket });
   touched.push(lease.name);
 }
 
-function end(context: ApplyContext, lease: Lease, kind: EventKind): void {
+export function endLease(context: ApplyContext, lease: Lease, kind: EventKind): void {
   context.state.grants.delete(lease.name);
   context.touched.push(lease.name);
   emit(context.state, kind, undefined, lease);
   callNext(context, lease.name);
 }
 
-function findLease(state: State, { name, epoch }: Pick<Lease, "name" | "epoch">): Lease | Refusal {
+export function findLease(state: State, { name, epoch }: Pick<Lease, "name" | "epoch">): Lease | Refusal {
   const lease = state.grants.get(name)?.lease;
   if (lease?.epoch === epoch) return lease;
   const now = lease ? `it is now at epoch ${lease.epoch}` : "nobody holds it";

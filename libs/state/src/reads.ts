@@ -10,16 +10,22 @@ import {
   type Result,
 } from "@quorate/api/v1/ownership";
 import { limits } from "./limits.ts";
+import type { QueryKind } from "./operations/operation.ts";
 import { keyResult, leaseResult, refusedResult } from "./results.ts";
 import type { SortedMap } from "./sorted-map.ts";
 import type { State } from "./state.ts";
 import { checkName } from "./validation.ts";
 
+const subjects: Record<QueryKind, { noun: string; read(state: State, name: string): Result }> = {
+  key: { noun: "key", read: (state, name) => keyResult(state.keys.get(name)) },
+  lease: { noun: "lease name", read: (state, name) => leaseResult(state.grants.get(name)?.lease) },
+};
+
 export function answerQuery(state: State, { kind }: Query): Result {
+  const { noun, read } = subjects[kind.case ?? "key"];
   const name = kind.value ?? "";
-  const refusal = checkName(kind.case === "lease" ? "lease name" : "key", name);
-  if (refusal) return refusedResult(refusal);
-  return kind.case === "lease" ? leaseResult(state.grants.get(name)?.lease) : keyResult(state.keys.get(name));
+  const refusal = checkName(noun, name);
+  return refusal ? refusedResult(refusal) : read(state, name);
 }
 
 export function listKeys(state: State, request: ListKeysRequest): ListKeysResponse {

@@ -1,9 +1,12 @@
+import { create } from "@bufbuild/protobuf";
 import type { Refusal } from "@quorate/api/v1/errors";
-import type { Lease, Ownership, Result } from "@quorate/api/v1/ownership";
+import { type Lease, type Ownership, type Result, ResultSchema } from "@quorate/api/v1/ownership";
 
-/** Written out, rather than made by `create`, because every command makes one on every node. */
+const empty = { ...create(ResultSchema), ownership: undefined, lease: undefined, refusal: undefined };
+
+/** Copied, rather than made by `create`, because every command makes one on every node. */
 function result(ownership: Ownership | undefined, lease: Lease | undefined, refusal: Refusal | undefined): Result {
-  return { $typeName: "quorate.v1.Result", ownership, lease, refusal, created: false, ticket: 0n };
+  return { ...empty, ownership, lease, refusal };
 }
 
 export function keyResult(ownership: Ownership | undefined): Result {

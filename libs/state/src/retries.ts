@@ -1,5 +1,5 @@
 import type { Batch, Origin } from "@quorate/api/storage/v1/log";
-import type { StoredReceipt } from "@quorate/api/storage/v1/snapshot";
+import type { StoredReceipt, StoredResults } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
@@ -49,12 +49,41 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
     return refuse("OVERLOADED", `the ${room} results kept for retries are all in use: retry later`);
   }
   const results = run();
-  const remembered = known ?? { expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
+  const remembered = known ?? { id, expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
   remembered.expiresMs = state.clockMs + limits.retryMs;
   remembered.batches.set(sequence, results);
   state.retryResultCount += results.length + (known ? 0 : 1);
   moveToEnd(state.retryResults, id, remembered);
   return results;
+}
+
+/** One row for each batch, so that a busy session does not make one huge chunk. */
+export function freezeRetryResults(state: State): Iterable<StoredResults[]> {
+  // Only a session's results change. Those of an idempotency key, which have a fingerprint, are written once.
+  const frozen = Array.from(state.retryResults.values(), (each) =>
+    each.fingerprint ? each : { ...each, batches: new Map(each.batches) },
+  );
+  return (function* rows(): Generator<StoredResults[]> {
+    for (const { id, expiresMs, fingerprint, floor, batches } of frozen) {
+      const $typeName = "quorate.storage.v1.StoredResults";
+      const row: StoredResults = { $typeName, id, expiresMs: BigInt(expiresMs), fingerprint, floor, batches: [] };
+      if (batches.size === 0) yield [row];
+      for (const [sequence, results] of batches) {
+        yield [{ ...row, batches: [{ $typeName: "quorate.storage.v1.BatchResults", sequence, results }] }];
+      }
+    }
+  })();
+}
+
+export function addStoredResults(state: State, { id, expiresMs, fingerprint, floor, batches }: StoredResults): void {
+  const known = state.retryResults.get(id);
+  const remembered = known ?? { id, expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
+  state.retryResults.set(id, remembered);
+  if (!known) state.retryResultCount++;
+  for (const { sequence, results } of batches) {
+    remembered.batches.set(sequence, results);
+    state.retryResultCount += results.length;
+  }
 }
 
 function sizeOf(remembered: RetryResults): number {

@@ -47,6 +47,7 @@ export interface State {
 
 /** The results kept for the retries of one session or idempotency key. */
 export interface RetryResults {
+  readonly id: string;
   expiresMs: number;
   readonly fingerprint: string;
   floor: bigint;

@@ -13,7 +13,10 @@ const stores = {
 
 export interface Schema {
   readonly store: keyof typeof stores;
-  /** SQL scripts, only ever appended to. A database's format is the number of them that it has run. */
+  /**
+   * SQL scripts, one for each cluster version. A database's format is the number of them that it has run. Only
+   * `raiseFormat` runs any but the first, so that older software can open the database until the cluster moves on.
+   */
   readonly migrations: readonly string[];
 }
 
@@ -26,7 +29,7 @@ export function databasePath(dataDir: string, schema: Schema): string {
 }
 
 /**
- * Opens a data directory for writing, creating and migrating it as needed. Commits are durable. No other
+ * Opens a data directory for writing, creating it if need be. Commits are durable. No other
  * connection can open it until this one closes or its process dies. Throws a `StorageError`.
  *
  * The lock is a POSIX one: this process drops it if it opens and closes the file by any other means.
@@ -45,7 +48,8 @@ export function openDatabase(dataDir: string, schema: Schema): Database {
     // On macOS a plain fsync leaves the data in the drive's cache.
     database.pragma("fullfsync = ON");
     database.pragma(`journal_size_limit = ${walLimitBytes}`);
-    return migrate(database, schema, formatOf(database, path, schema));
+    formatOf(database, path, schema);
+    return initialize(database, schema);
   } catch (error) {
     database?.close();
     throw explain(error, path);
@@ -65,13 +69,11 @@ export function readDatabase(dataDir: string, schema: Schema): Database {
   const path = databasePath(dataDir, schema);
   let database: Database | undefined;
   try {
-    if (!statSync(path, { throwIfNoEntry: false })) return migrate(new Sqlite(":memory:"), schema, 0);
+    if (!statSync(path, { throwIfNoEntry: false })) return initialize(new Sqlite(":memory:"), schema);
     database = new Sqlite(path, { readonly: true, timeout: lockWaitMs });
-    const format = formatOf(database, path, schema);
-    if (format === schema.migrations.length) return database;
-    const copy = format === 0 ? new Sqlite(":memory:") : copyToMemory(database);
+    if (formatOf(database, path, schema) > 0) return database;
     closeDatabase(database);
-    return migrate(copy, schema, format);
+    return initialize(new Sqlite(":memory:"), schema);
   } catch (error) {
     // Without the read lock, the files beside the database may be a writer's.
     const locked = error instanceof StorageError || (error as NodeJS.ErrnoException).code === "SQLITE_CORRUPT";
@@ -79,6 +81,14 @@ export function readDatabase(dataDir: string, schema: Schema): Database {
     else database?.close();
     throw explain(error, path);
   }
+}
+
+/** Call it inside the transaction that first stores something which needs this format. A lower one changes nothing. */
+export function raiseFormat(database: Database, { migrations }: Schema, format: number): void {
+  const current = Number(database.pragma("user_version", { simple: true }));
+  if (format <= current) return;
+  for (const script of migrations.slice(current, format)) database.exec(script);
+  database.pragma(`user_version = ${format}`);
 }
 
 export function closeDatabase(database: Database): void {
@@ -122,19 +132,13 @@ function formatOf(database: Database, path: string, { store, migrations }: Schem
   return format;
 }
 
-function migrate(database: Database, { store, migrations }: Schema, format: number): Database {
-  // Runs even with nothing to do, which takes the lock and proves that the file can be written.
+function initialize(database: Database, schema: Schema): Database {
+  // Writes even with nothing to do, which takes the lock and proves that the file can be written.
   database
     .transaction(() => {
-      for (const script of migrations.slice(format)) database.exec(script);
-      database.pragma(`application_id = ${stores[store].applicationId}`);
-      database.pragma(`user_version = ${migrations.length}`);
+      raiseFormat(database, schema, 1);
+      database.pragma(`application_id = ${stores[schema.store].applicationId}`);
     })
     .exclusive();
   return database;
-}
-
-function copyToMemory(database: Database): Database {
-  // Bytes 18 and 19 of the header select the write-ahead log, which a database in memory cannot have.
-  return new Sqlite(database.serialize().fill(1, 18, 20));
 }

@@ -3,13 +3,15 @@ import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { EntrySchema } from "@quorate/api/storage/v1/log";
 import { type Snapshot, SnapshotSchema } from "@quorate/api/storage/v1/snapshot";
 import type { HardState } from "@quorate/raft";
-import type { Stored, Transaction } from "./disk.ts";
+import { formatNeeded, type Stored, type Transaction } from "./disk.ts";
 import type { RawSnapshot, RawStored, RawTransaction } from "./disk-protocol.ts";
 import { encodeEntry } from "./entry-codec.ts";
 
 export function encodeTransaction(transaction: Transaction): RawTransaction {
   const { identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries = [] } = transaction;
   const raw: { -readonly [Part in keyof RawTransaction]: RawTransaction[Part] } = {};
+  const format = formatNeeded(transaction);
+  if (format > 1) raw.format = format;
   if (identity) raw.identity = own(toBinary(IdentitySchema, identity));
   if (hardState) raw.hardState = encodeHardState(hardState);
   if (chunk) raw.chunk = { ...chunk, data: own(chunk.data) };

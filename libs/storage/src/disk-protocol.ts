@@ -18,6 +18,7 @@ export interface Reply {
 }
 
 export interface RawTransaction extends Partial<Pick<Transaction, "chunk" | "dropSnapshots" | "compactThrough">> {
+  readonly format?: number;
   readonly identity?: Uint8Array;
   readonly hardState?: Uint8Array;
   readonly addSnapshot?: RawSnapshot;

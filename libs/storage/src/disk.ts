@@ -1,6 +1,7 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import type { Entry, HardState } from "@quorate/raft";
+import { clusterVersionIn } from "@quorate/state";
 
 /**
  * A node's durable storage. Calls take effect in the order in which they were made, and settle in
@@ -39,4 +40,9 @@ export interface Transaction {
   readonly compactThrough?: number | undefined;
   /** Consecutive entries. They replace whatever is stored from the first one's index on. */
   readonly entries?: readonly Entry[];
+}
+
+/** The format that a disk has at least once this is stored. It is all that keeps older software off the disk. */
+export function formatNeeded({ addSnapshot, entries = [] }: Transaction): number {
+  return entries.reduce((format, entry) => Math.max(format, clusterVersionIn(entry)), addSnapshot?.format ?? 1);
 }

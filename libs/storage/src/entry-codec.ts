@@ -24,6 +24,10 @@ export function encodeEntry({ index, term, data, configuration }: Entry): Stored
   };
 }
 
-export function decodeEntry({ index, term, data, configuration }: StoredEntry): Entry {
+/** Throws rather than drop a field that it does not know, since the entry would be stored and sent on without it. */
+export function decodeEntry({ index, term, data, configuration, $unknown }: StoredEntry): Entry {
+  if ($unknown || configuration?.$unknown || configuration?.seats.some((seat) => seat.$unknown)) {
+    throw new Error(`entry ${index} has a field that this version does not know: run a newer Quorate`);
+  }
   return { index: Number(index), term: Number(term), data, configuration };
 }

@@ -1,3 +1,11 @@
-export { closeDatabase, type Database, databasePath, openDatabase, type Schema, syncDirectory } from "./database.ts";
+export {
+  closeDatabase,
+  type Database,
+  databasePath,
+  openDatabase,
+  raiseFormat,
+  type Schema,
+  syncDirectory,
+} from "./database.ts";
 export { openDisk, type SqliteDisk } from "./sqlite-disk.ts";
 export { explain, StorageError } from "./storage-error.ts";

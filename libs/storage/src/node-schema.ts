@@ -11,6 +11,7 @@ export const nodeSchema: Schema = {
      CREATE TABLE chunks (
        snapshot TEXT NOT NULL, number INTEGER NOT NULL, data BLOB NOT NULL, PRIMARY KEY (snapshot, number)
      ) STRICT;`,
+    "-- The tables stay. Entries and snapshots may now be of cluster version 2.",
   ],
 };
 

@@ -4,10 +4,14 @@ import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, wr
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { PayloadSchema } from "@quorate/api/storage/v1/log";
+import { SnapshotSchema } from "@quorate/api/storage/v1/snapshot";
 import Sqlite from "better-sqlite3";
 import { build } from "esbuild";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
-import { closeDatabase, openDatabase, readDatabase } from "./database.ts";
+import { closeDatabase, openDatabase, raiseFormat, readDatabase } from "./database.ts";
+import { nodeSchema } from "./node-schema.ts";
 import { openDisk } from "./sqlite-disk.ts";
 import { describeDisk, entries } from "./testing/disk-conformance.ts";
 import { fingerprint } from "./testing/fingerprint.ts";
@@ -124,16 +128,45 @@ describe("a data directory", () => {
     await expect(attempt).rejects.toThrow(/part of that path is not a directory/);
   });
 
-  it("of an older format is migrated by a writer, and only in memory by a reader", () => {
-    const migrations = ["CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b DEFAULT 2"];
-    closeDatabase(openDatabase(dir, { store: "audit", migrations: migrations.slice(0, 1) }));
-    const before = fingerprint(dir);
-    for (const opener of [readDatabase, openDatabase]) {
-      expect(fingerprint(dir)).toEqual(before);
-      const database = opener(dir, { store: "audit", migrations });
-      expect(database.prepare("SELECT * FROM t").all()).toEqual([{ a: 1, b: 2 }]);
-      closeDatabase(database);
-    }
+  it("keeps its format when it is opened, and is migrated only with the transaction that asks for it", () => {
+    const schema = {
+      store: "audit",
+      migrations: ["CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b DEFAULT 2"],
+    };
+    const older = { ...schema, migrations: schema.migrations.slice(0, 1) };
+    const database = openDatabase(dir, schema);
+    const failing = database.transaction(() => {
+      raiseFormat(database, schema, 2);
+      throw new Error("the disk is full");
+    });
+    expect(failing).toThrow("full");
+    closeDatabase(database);
+    closeDatabase(openDatabase(dir, older));
+
+    const again = openDatabase(dir, schema);
+    again.transaction(() => raiseFormat(again, schema, 2))();
+    expect(again.prepare("SELECT * FROM t").all()).toEqual([{ a: 1, b: 2 }]);
+    closeDatabase(again);
+    expect(() => readDatabase(dir, older)).toThrow("has format 2, and this version reads up to 1");
+  });
+
+  const entryAt = (clusterVersion) => {
+    const kind = { case: "change", value: { roster: { clusterVersion } } };
+    const configuration = { seats: [], voters: [], outgoing: [] };
+    return { index: 1, term: 1, data: toBinary(PayloadSchema, create(PayloadSchema, { kind })), configuration };
+  };
+  it.each([
+    ["an entry of version 1", { entries: [entryAt(0)] }, 1],
+    ["the entry that raises the cluster version", { entries: [entryAt(2)] }, 2],
+    ["a snapshot of version 1", { addSnapshot: create(SnapshotSchema, { id: "s", format: 1 }) }, 1],
+    ["a snapshot of version 2", { addSnapshot: create(SnapshotSchema, { id: "s", format: 2 }) }, 2],
+  ])("that has stored %s has the format which that needs", async (_, transaction, format) => {
+    const disk = await open();
+    await disk.commit(transaction);
+    await disk.close();
+    const database = readDatabase(dir, nodeSchema);
+    expect(database.pragma("user_version", { simple: true })).toBe(format);
+    closeDatabase(database);
   });
 
   it("stops growing when the log is compacted as it is written", async () => {

@@ -46,7 +46,14 @@ export async function openDisk(dataDir: string, workerFile: URL): Promise<Sqlite
     if (ended) return Promise.reject(ended);
     return new Promise((resolve, reject) => {
       worker.postMessage(request);
-      callers.push({ resolve: (raw) => resolve(decode(raw as Raw)), reject });
+      const settle = (raw: unknown): void => {
+        try {
+          resolve(decode(raw as Raw));
+        } catch (error) {
+          reject(error);
+        }
+      };
+      callers.push({ resolve: settle, reject });
     });
   }
 

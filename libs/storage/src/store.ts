@@ -2,7 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Database } from "./database.ts";
-import { closeDatabase, databasePath, openDatabase, readDatabase, syncDirectory } from "./database.ts";
+import { closeDatabase, databasePath, openDatabase, raiseFormat, readDatabase, syncDirectory } from "./database.ts";
 import type { RawStored, RawTransaction } from "./disk-protocol.ts";
 import { nodeSchema, prepareStatements, type Row, type Statements } from "./node-schema.ts";
 import { explain, StorageError } from "./storage-error.ts";
@@ -59,7 +59,10 @@ export class Store {
     try {
       if (!this.#writable) this.#claim();
       this.#sql.begin.run();
-      for (const transaction of transactions) this.#write(transaction);
+      for (const transaction of transactions) {
+        if (transaction.format) raiseFormat(this.#database, nodeSchema, transaction.format);
+        this.#write(transaction);
+      }
       this.#sql.commit.run();
     } catch (error) {
       // After a failed sync the kernel may have dropped the pages, and a later sync would still succeed.

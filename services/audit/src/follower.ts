@@ -1,8 +1,10 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { Code, ConnectError } from "@connectrpc/connect";
 import type { Head, ReadRecordsResponse } from "@quorate/api/internal/v1/audit";
 import type { Record } from "@quorate/api/v1/audit";
 import { Conditions } from "@quorate/runtime/conditions";
 import type { World } from "@quorate/runtime/ports";
+import { clusterVersionOf } from "@quorate/state";
 import { extendChain } from "./chain.ts";
 import { inspect } from "./inspect.ts";
 import { split } from "./row.ts";
@@ -20,7 +22,18 @@ export interface FollowerPorts extends Omit<World, "random"> {
   stored(records: readonly Record[]): void;
 }
 
-type Standing = "followed" | "unreachable" | "not current" | "of another cluster" | "of an older generation";
+type Standing =
+  | "followed"
+  | "unreachable"
+  | "not current"
+  | "of another cluster"
+  | "of an older generation"
+  | "of a cluster version that this sink does not support";
+
+function standingAfter(error: unknown): Standing {
+  const turnedAway = ConnectError.from(error).code === Code.FailedPrecondition;
+  return turnedAway ? "of a cluster version that this sink does not support" : "unreachable";
+}
 
 interface Source {
   readonly feed: Feed;
@@ -114,8 +127,10 @@ export class Follower {
       const nudges = this.#nudges;
       const after = this.#store.state().cursor;
       // A node that is back may be in a new generation, with a head below the cursor: it must answer at once.
-      const page = await source.feed.read(after, source.standing === "followed" ? pollMs : 0).catch(() => undefined);
-      const taken = this.#turn.then(() => (page && !dropped() ? this.#take(page, after) : "unreachable"));
+      const page = await source.feed.read(after, source.standing === "followed" ? pollMs : 0).catch(standingAfter);
+      const taken = this.#turn.then(() =>
+        typeof page === "string" ? page : dropped() ? "unreachable" : this.#take(page, after),
+      );
       this.#turn = taken.catch(() => {});
       const standing = await taken.catch((error: Error) => {
         if (!dropped()) log.error({ cause: error.message }, "cannot store records");
@@ -144,6 +159,7 @@ export class Follower {
     if (page.generation > state.generation) await this.#rewind(page);
     if (this.#closing.signal.aborted) return "unreachable";
 
+    this.#store.followVersion(clusterVersionOf(page));
     const { cursor } = this.#store.state();
     if (page.headSequence > this.#newest) this.#newest = page.headSequence;
     const unread = page.records.filter(({ sequence }) => sequence > cursor);

@@ -60,5 +60,6 @@ export const schema: Schema = {
 
     CREATE TABLE reports (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
     `,
+    "-- The tables stay. The cluster is at version 2, so a sink that cannot follow it must not start.",
   ],
 };

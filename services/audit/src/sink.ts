@@ -3,6 +3,7 @@ import { Code, ConnectError, type ServiceImpl } from "@connectrpc/connect";
 import type { SinkService } from "@quorate/api/internal/v1/audit";
 import type { Record } from "@quorate/api/v1/audit";
 import { Conditions } from "@quorate/runtime/conditions";
+import { newestClusterVersion } from "@quorate/state";
 import Sqlite from "better-sqlite3";
 import { Follower, type FollowerPorts } from "./follower.ts";
 import { Reports } from "./reports.ts";
@@ -57,6 +58,8 @@ export function createSink(store: Store, settings: SinkSettings, ports: Follower
   }
 
   const handlers: ServiceImpl<typeof SinkService> = {
+    describe: () => ({ maxClusterVersion: newestClusterVersion }),
+
     report({ id, records }) {
       stored(reports.add(id, records));
       return {};

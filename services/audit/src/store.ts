@@ -1,5 +1,5 @@
 import type { Record } from "@quorate/api/v1/audit";
-import { closeDatabase, type Database, openDatabase } from "@quorate/storage";
+import { closeDatabase, type Database, openDatabase, raiseFormat } from "@quorate/storage";
 import type { Statement } from "better-sqlite3";
 import { type Gap, type Row, sealedColumns, toRow } from "./row.ts";
 import { schema } from "./schema.ts";
@@ -42,6 +42,11 @@ export class Store {
   setState(changes: Partial<State>): void {
     const assignments = Object.keys(changes).map((name) => `${name} = @${name}`);
     this.run(`UPDATE state SET ${assignments.join()}`, changes);
+  }
+
+  /** From then on, a sink that cannot follow this cluster version refuses the database. */
+  followVersion(clusterVersion: number): void {
+    this.transaction(() => raiseFormat(this.#database, schema, clusterVersion));
   }
 
   lastId(): bigint {

@@ -30,7 +30,7 @@ export function createStaticAuthority(path: string): Authority {
     async *watch() {
       yield { refusal };
     },
-    known: () => ({ generation: 0n, leaderAddress: undefined, controlEndpoints: [] }),
+    known: () => ({ generation: 0n, clusterVersion: 1, leaderAddress: undefined, controlEndpoints: [] }),
     close() {},
   };
 }

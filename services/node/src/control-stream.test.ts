@@ -18,7 +18,7 @@ function open() {
     },
   });
   const requests = new PassThrough({ objectMode: true });
-  const outgoing = stream.outgoing();
+  const outgoing = stream.outgoing(() => {});
   let ids = 0n;
   return {
     pending,

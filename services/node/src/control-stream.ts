@@ -55,8 +55,10 @@ export class ControlStream {
     this.finish();
   }
 
-  outgoing(): AsyncGenerator<Outgoing> {
+  /** `check` runs before each message, and ends the stream if it throws. */
+  outgoing(check: () => void): AsyncGenerator<Outgoing> {
     return this.#queue.messages((items) => {
+      check();
       const answers = items.filter((item) => item !== "notice");
       const notice = this.#notice;
       this.#notice = undefined;

@@ -1,5 +1,6 @@
 import type { Meter } from "@opentelemetry/api";
 import { latencyBuckets } from "@quorate/runtime";
+import { newestClusterVersion } from "@quorate/state";
 import type { Node, NodeGauges, NodePorts } from "./logic/ports.ts";
 
 type Reading = (gauges: NodeGauges) => number | boolean | undefined;
@@ -14,6 +15,11 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_failure_tolerance: ["How many more voters can fail; on the leader only", (node) => node.failureTolerance],
   quorate_keys: ["How many keys have a home", (node) => node.keys],
   quorate_leases: ["How many leases are held", (node) => node.leases],
+  quorate_cluster_version: ["The cluster version of this node's state", (node) => node.clusterVersion],
+  quorate_max_cluster_version: ["The highest cluster version that this node supports", () => newestClusterVersion],
+  quorate_state_diverged: ["1 if this node's state differs from the majority's", (node) => node.diverged],
+  quorate_state_disputed: ["1 if the voters' states differ and have no majority", (node) => node.statesDisputed],
+  quorate_state_agreed_index: ["The last entry at which a majority held the same state", (node) => node.agreedIndex],
 };
 
 export function createMeasure(meter: Meter): NodePorts["measure"] {

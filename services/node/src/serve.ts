@@ -18,6 +18,7 @@ import {
 } from "@quorate/runtime";
 import { openDisk, type SqliteDisk } from "@quorate/storage";
 import { createControlService } from "./control-service.ts";
+import { createFeedService } from "./feed-service.ts";
 import { type Application, joinCluster } from "./join.ts";
 import { startNode } from "./logic/index.ts";
 import type { Node, NodeSettings } from "./logic/ports.ts";
@@ -83,7 +84,7 @@ async function serveOn(
     services: [
       internalService(PeerService, "node", createPeerService(peers)),
       internalService(ControlService, "authority", createControlService(started, streams)),
-      internalService(FeedService, "audit", { readRecords: async (request) => (await started).readRecords(request) }),
+      internalService(FeedService, "audit", createFeedService(started)),
     ],
   });
   const address = parseAddress(options.advertise.replace(/:0+$/, `:${splitAddress(listener.address).port}`));

@@ -10,7 +10,7 @@ const gatedRounds = 3;
 /** Lets a process that has just started fall idle before a call is timed. */
 const quietMs = 200;
 
-/** Times the last call that `procedure` makes through its timed. */
+/** Times the last call that `procedure` makes through `timed`. */
 async function timeCall(system: System, procedure: (timed: Timed) => Promise<void>): Promise<Sample> {
   let sample: Sample = { value: Number.NaN };
   await system.settle();

@@ -142,7 +142,7 @@ export class Etcd implements System<EtcdMember> {
     return this.#members[index] as EtcdMember;
   }
 
-  /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds counts as the timed. */
+  /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds is timed. */
   async #change(method: string, request: object, timed: Timed, done?: RegExp): Promise<void> {
     const call = (): Promise<unknown> =>
       this.#member(0)

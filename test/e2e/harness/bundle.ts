@@ -1,17 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { type RunningCommand, runCommand, type SpawnOptions } from "@quorate/cli/local";
-
-// This file also runs bundled under node_modules/.cache, so its distance from the root varies.
-function findRoot(directory: string): string {
-  if (existsSync(join(directory, "pnpm-workspace.yaml"))) return directory;
-  if (directory === dirname(directory)) throw new Error("the harness runs only inside a checkout");
-  return findRoot(dirname(directory));
-}
-
-export const repositoryRoot = findRoot(dirname(fileURLToPath(import.meta.url)));
+import { repositoryRoot } from "./root.ts";
 
 /** The quorate.mjs under test. The first call builds a private one, which child processes inherit. */
 export function bundlePath(): string {

@@ -19,6 +19,7 @@
  * quorate.mjs to run; without it, one is built.
  */
 export { type CollectedSpan, type CommandResult, eventually, PortBlock, ServiceProcess } from "@quorate/cli/local";
-export { bundlePath, quorate, repositoryRoot } from "./bundle.ts";
+export { bundlePath, quorate } from "./bundle.ts";
 export { Cluster, type ClusterOptions } from "./cluster.ts";
+export { repositoryRoot } from "./root.ts";
 export { startCluster } from "./start-cluster.ts";

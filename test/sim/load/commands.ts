@@ -15,6 +15,7 @@ const schemas = {
   join: membership.JoinRequestSchema,
   transfer: membership.TransferLeadershipRequestSchema,
   policy: membership.SetPolicyRequestSchema,
+  upgrade: membership.FinishUpgradeRequestSchema,
   "resume-leases": ResumeLeasesRequestSchema,
 };
 

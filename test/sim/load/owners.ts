@@ -120,7 +120,7 @@ export function addHolder(load: Load, holder: string, pauseMs: number): void {
     const askedAt = world.now;
     const { value } = await load.call(holder, (authority, caller) => authority.acquire(request, caller));
     if (!value?.lease) return;
-    if (value.waited) world.reached("a lease went to the first in line");
+    if (value.ticket) world.reached("a lease went to the first in line");
     else believe(askedAt);
     const held = { name, epoch: value.lease.epoch };
     for (let renewals = random.integer(0, 3); renewals > 0 && load.running; renewals--) {

@@ -89,12 +89,12 @@ export const plantedBugs: readonly PlantedBug[] = [
     "a snapshot holds a later configuration": [
       node(
         "snapshots/snapshots",
-        "raft.state.log.baseAt(replica.applied);",
-        "{ ...raft.state.log.baseAt(replica.applied), configuration: raft.state.log.configurationEntry };",
+        "raft.log.baseAt(replica.applied);",
+        "{ ...raft.log.baseAt(replica.applied), configuration: raft.log.configurationEntry };",
       ),
     ],
     "a snapshot's checksum is not checked": [
-      node("snapshots/format", "this.#checksum.finish(snapshot) === snapshot.checksum", "true"),
+      node("snapshots/format", "this.#checksum.finish(snapshot) !== snapshot.checksum", "this.#failure"),
     ],
   }),
   ...area("client", {
@@ -110,7 +110,7 @@ export const plantedBugs: readonly PlantedBug[] = [
   }),
   ...area("ownership", {
     "a retried batch applies again": [state("retries", "  if (first) return first;\n")],
-    "a snapshot forgets the last epoch": [state("pages", "    epoch: state.epoch,\n")],
+    "a snapshot forgets the last epoch": [state("sections", "    epoch: state.epoch,\n")],
     "an expiry ends a lease that was renewed since": [state("leases", " && current.stamp === timed.stamp")],
     "a lease is timed too short": [
       node("leader/lease-timer", "durationMs(grant.lease.ttl))", "durationMs(grant.lease.ttl) * 0.7)"),

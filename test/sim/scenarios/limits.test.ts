@@ -1,5 +1,6 @@
-import { create } from "@bufbuild/protobuf";
+import { create, toBinary } from "@bufbuild/protobuf";
 import { CallSchema } from "@quorate/api/internal/v1/control";
+import { BatchSchema } from "@quorate/api/storage/v1/log";
 import { Reason } from "@quorate/api/v1/errors";
 import { limits } from "@quorate/state";
 import { expect, it } from "vitest";
@@ -17,7 +18,8 @@ it.each([
   play({ voters: 3 }, async (stage) => {
     stage.drop(() => true);
     const { node } = stage.host("n1").running;
-    const call = create(CallSchema, { timeoutMs: 100, kind: { case: "write", value: new Uint8Array(bytes) } });
+    const value = toBinary(BatchSchema, create(BatchSchema, { origin: { actor: "a".repeat(bytes) } }));
+    const call = create(CallSchema, { timeoutMs: 100, kind: { case: "write", value } });
     const answers = await Promise.all(Array.from({ length: room + 1 }, () => node.call(call)));
     expect(answers.map(({ kind }) => kind.case)).toEqual([...Array(room).fill("unknown"), "refusal"]);
     expect(answers[room].kind.value).toMatchObject({ reason: Reason.OVERLOADED, retryable: true });

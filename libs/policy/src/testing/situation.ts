@@ -5,7 +5,7 @@ import { Reason } from "@quorate/api/v1/errors";
 import * as api from "@quorate/api/v1/membership";
 import { ResumeLeasesRequestSchema } from "@quorate/api/v1/ownership";
 import { Health } from "@quorate/api/v1/roster";
-import { defaultPolicy, isRefusal } from "@quorate/state";
+import { defaultPolicy, isRefusal, newestClusterVersion } from "@quorate/state";
 import { parseCommand, review, type Situation } from "../index.ts";
 
 export const clusterId = "c".repeat(32);
@@ -27,7 +27,7 @@ export function profile(name: string, identity = {}) {
  */
 export function situation(
   spec: string,
-  { policy, members = {}, progress = {}, occupants = {}, ...rest } = {},
+  { policy, members = {}, progress = {}, occupants = {}, clusterVersion = newestClusterVersion, ...rest } = {},
 ): Situation {
   const parsed = spec.split(" ").map((word) => {
     const [, learner, name, zone = "", marks] = /^(\+?)(\w+)(?:@(\w+))?([!?]*)$/.exec(word);
@@ -39,7 +39,7 @@ export function situation(
     generation: 1n,
     leader: "a",
     rosterIndex: 9n,
-    roster: { version: 4n, members: parsed, policy: { ...defaultPolicy, targetVoters: 3, ...policy } },
+    roster: { version: 4n, clusterVersion, members: parsed, policy: { ...defaultPolicy, targetVoters: 3, ...policy } },
     progress: parsed.map(({ name }) => ({ name, health: Health.HEALTHY, ...progress[name] })),
     ...rest,
   });

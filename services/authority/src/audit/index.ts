@@ -3,6 +3,7 @@ import type { AuditService } from "@quorate/api/v1/audit";
 import type { World } from "@quorate/runtime/ports";
 import { createRelay, type RelayOptions } from "./relay.ts";
 import { type Report, ReportQueue } from "./report-queue.ts";
+import { onlyIfCurrent } from "./sink-version.ts";
 
 export type { Report };
 
@@ -21,9 +22,10 @@ export interface AuditLink {
 }
 
 export function createAuditLink(options: AuditLinkOptions): AuditLink {
-  const queue = options.sink && new ReportQueue(options.sink, options.world);
+  const sink = options.sink && onlyIfCurrent(options.sink, () => options.authority?.known().clusterVersion ?? 1);
+  const queue = sink && new ReportQueue(sink, options.world);
   return {
-    handlers: createRelay(options, options.world.clock),
+    handlers: createRelay({ ...options, sink }, options.world.clock),
     report: (record) => queue?.add(record),
     close: async () => queue?.close(),
   };

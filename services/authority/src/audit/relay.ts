@@ -1,12 +1,12 @@
-import { type Client, Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
-import type { Head, SinkService } from "@quorate/api/internal/v1/audit";
+import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
+import type { Head } from "@quorate/api/internal/v1/audit";
 import type { AuditService } from "@quorate/api/v1/audit";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Clock } from "@quorate/runtime/ports";
 import { refuse } from "@quorate/state";
 import type { Authority, Caller } from "../logic/authority.ts";
+import type { Sink } from "./sink-version.ts";
 
-type Sink = Client<typeof SinkService>;
 type ChainHead = Pick<Head, "generation" | "sequence" | "hash">;
 
 export interface RelayOptions {
@@ -46,6 +46,7 @@ export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<ty
     const { code, rawMessage } = ConnectError.from(error);
     if (code === Code.InvalidArgument) return errorOf(refuse("INVALID_REQUEST", rawMessage), caller);
     if (code === Code.OutOfRange) return errorOf(refuse("REVISION_COMPACTED", rawMessage), caller);
+    if (code === Code.FailedPrecondition) return errorOf(refuse("UPGRADE_NEEDED", rawMessage), caller);
     if (code === Code.ResourceExhausted) return errorOf(refuse("OVERLOADED", rawMessage), caller);
     const message =
       code === Code.DataLoss

@@ -10,11 +10,12 @@ import {
 } from "@quorate/api/v1/ownership";
 import { codeOf } from "@quorate/client";
 import { refuse } from "@quorate/state";
+import { namesIn } from "@quorate/state/operations";
 import type { Principal } from "../identity/principal.ts";
 import type { Authority, Caller, Refusable } from "../logic/authority.ts";
 import { type Call, deadlineAfter } from "./call.ts";
 import { withTraceId } from "./errors.ts";
-import { beyondPrefix, nameOf } from "./prefix.ts";
+import { beyondPrefix } from "./prefix.ts";
 
 /** Tells the stream's requests from the stream itself, in spans and metrics. */
 const method = "ExecuteRequest";
@@ -64,7 +65,8 @@ function missingFor({ commands, queries }: ExecuteRequest, { scopes, prefix }: P
   if (commands.length > 0 && !scopes.includes("ownership:write")) return "ownership:write";
   if (queries.length > 0 && !scopes.includes("ownership:read")) return "ownership:read";
   if (prefix === "") return undefined;
-  if (commands.some((command) => !nameOf(command).startsWith(prefix))) return beyondPrefix("ownership:write");
+  if (commands.some((command) => namesIn(command).some((name) => !name.startsWith(prefix))))
+    return beyondPrefix("ownership:write");
   if (queries.some(({ kind }) => !kind.value?.startsWith(prefix))) return beyondPrefix("ownership:read");
   return undefined;
 }

@@ -5,6 +5,7 @@ import type { GetStatusResponse, MembershipService } from "@quorate/api/v1/membe
 import { AuthoritySchema } from "@quorate/api/v1/roster";
 import type { MembershipCommand } from "@quorate/policy";
 import { type Runtime, softwareVersion } from "@quorate/runtime";
+import { newestClusterVersion } from "@quorate/state";
 import type { Authority, Changed } from "../logic/authority.ts";
 import { relayBackup } from "./backup.ts";
 import { callOf } from "./call.ts";
@@ -31,6 +32,7 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
   function signed(status: GetStatusResponse): GetStatusResponse {
     const answering = create(AuthoritySchema, {
       softwareVersion,
+      maxClusterVersion: newestClusterVersion,
       principalsDigest: parts.principalsDigest(),
       certificateExpiry: timestampFromMs(parts.certificateExpiry()),
       staticRoster,
@@ -50,6 +52,7 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
     join: (request, context) => run({ kind: "join", request }, context),
     transferLeadership: (request, context) => run({ kind: "transfer", request }, context),
     setPolicy: (request, context) => run({ kind: "policy", request }, context),
+    finishUpgrade: (request, context) => run({ kind: "upgrade", request }, context),
 
     async getPolicy(_request, context) {
       const { caller } = callOf(context);

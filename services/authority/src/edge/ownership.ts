@@ -1,79 +1,51 @@
-import { create } from "@bufbuild/protobuf";
+import type { Message } from "@bufbuild/protobuf";
 import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
 import { Outcome } from "@quorate/api/v1/membership";
+import type { OwnershipService, Result } from "@quorate/api/v1/ownership";
+import { isRefusal } from "@quorate/state";
 import {
-  type Command,
-  CommandSchema,
-  type OwnershipService,
-  QuerySchema,
-  type Result,
-} from "@quorate/api/v1/ownership";
-import { refuse } from "@quorate/state";
-import type { Authority } from "../logic/authority.ts";
+  checkRequest,
+  commandOf,
+  mapOperations,
+  type Operation,
+  type OperationName,
+  queryOf,
+  responseOf,
+} from "@quorate/state/operations";
+import type { Authority, Caller, Refusable } from "../logic/authority.ts";
 import { callOf } from "./call.ts";
 import { change } from "./change.ts";
 import { errorOf, unwrap } from "./errors.ts";
 import { execute } from "./execute.ts";
-import { nameOf, narrowed, requireCovered } from "./prefix.ts";
+import { narrowed, requireCovered } from "./prefix.ts";
 
-type Found = Pick<Result, "ownership" | "lease">;
+type Handlers = ServiceImpl<typeof OwnershipService>;
 
-export function createOwnershipHandlers(authority: Authority): ServiceImpl<typeof OwnershipService> {
-  async function write(kind: Command["kind"], context: HandlerContext): Promise<Found & { created: boolean }> {
+export function createOwnershipHandlers(authority: Authority): Handlers {
+  async function perform(operation: Operation, request: Message, caller: Caller): Promise<Refusable<Result>> {
+    if ("command" in operation) {
+      const command = commandOf(operation, request);
+      const { kind } = command;
+      return kind.case === "acquire" ? authority.acquire(kind.value, caller) : authority.write(command, caller);
+    }
+    const invalid = checkRequest(operation, request, authority.known().clusterVersion);
+    if (invalid) return { refusal: invalid };
+    const stale = "stale" in request && request.stale === true;
+    const { value, refusal } = await authority.read([queryOf(operation, request)], stale, caller);
+    return refusal ? { refusal } : { value: value[0] as Result };
+  }
+
+  const operations = mapOperations((operation) => async (request: Message, context: HandlerContext) => {
     const call = callOf(context);
-    const command = create(CommandSchema, { kind });
-    requireCovered(call, "ownership:write", nameOf(command));
-    const { ownership, lease, created, refusal } = unwrap(await authority.write(command, call.caller), call.caller);
-    if (refusal) throw errorOf(refusal, call.caller);
-    return { ownership, lease, created };
-  }
-
-  async function read(kind: "key" | "lease", name: string, stale: boolean, context: HandlerContext): Promise<Found> {
-    const call = callOf(context);
-    requireCovered(call, "ownership:read", name);
-    const query = create(QuerySchema, { kind: { case: kind, value: name } });
-    const [result] = unwrap(await authority.read([query], stale, call.caller), call.caller);
-    if (result?.refusal) throw errorOf(result.refusal, call.caller);
-    return { ownership: result?.ownership, lease: result?.lease };
-  }
-
-  function unknown(message: string, context: HandlerContext): never {
-    throw errorOf(refuse("UNKNOWN_KEY", message), callOf(context).caller);
-  }
+    for (const name of operation.names(request)) requireCovered(call, operation.scope, name);
+    const result = unwrap(await perform(operation, request, call.caller), call.caller);
+    const response = responseOf(operation, result, request);
+    if (isRefusal(response)) throw errorOf(response, call.caller);
+    return response;
+  });
 
   return {
-    assignKey: (value, context) => write({ case: "assign", value }, context),
-    transferKey: (value, context) => write({ case: "transfer", value }, context),
-    advanceKey: (value, context) => write({ case: "advance", value }, context),
-    forgetKey: (value, context) => write({ case: "forget", value }, context),
-    renewLease: (value, context) => write({ case: "renew", value }, context),
-    releaseLease: (value, context) => write({ case: "release", value }, context),
-
-    async acquireLease(request, context) {
-      const call = callOf(context);
-      requireCovered(call, "ownership:write", request.name);
-      return unwrap(await authority.acquire(request, call.caller), call.caller);
-    },
-
-    async getKey({ key, stale }, context) {
-      const { ownership } = await read("key", key, stale, context);
-      return { ownership: ownership ?? unknown(`there is no key ${JSON.stringify(key)}`, context) };
-    },
-
-    async getLease({ name, stale }, context) {
-      const { lease } = await read("lease", name, stale, context);
-      return { lease: lease ?? unknown(`nobody holds the lease ${JSON.stringify(name)}`, context) };
-    },
-
-    async checkKey({ key, epoch }, context) {
-      const { ownership } = await read("key", key, false, context);
-      return { current: ownership?.epoch === epoch, ownership };
-    },
-
-    async checkLease({ name, epoch }, context) {
-      const { lease } = await read("lease", name, false, context);
-      return { current: lease?.epoch === epoch, lease };
-    },
+    ...(operations as Pick<Handlers, OperationName>),
 
     async listKeys(request, context) {
       const call = callOf(context);

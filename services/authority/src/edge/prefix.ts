@@ -1,16 +1,9 @@
-import type { Command } from "@quorate/api/v1/ownership";
 import type { Scope } from "../identity/principal.ts";
 import type { Call } from "./call.ts";
 
 /** How a denial names a scope that the caller has, but for other keys. */
 export function beyondPrefix(scope: Scope): string {
   return `${scope} beyond the token's prefix`;
-}
-
-/** The key or lease that a command is about. */
-export function nameOf({ kind: { value } }: Command): string {
-  if (value === undefined) return "";
-  return "key" in value ? value.key : value.name;
 }
 
 export function requireCovered(call: Call, scope: Scope, name: string): void {

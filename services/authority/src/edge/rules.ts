@@ -3,6 +3,7 @@ import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
 import type { MembershipCommand } from "@quorate/policy";
+import { mapOperations } from "@quorate/state/operations";
 import type { Principal, Scope } from "../identity/principal.ts";
 
 /** What an RPC asks of its caller. */
@@ -39,6 +40,7 @@ const membership: Rules<typeof MembershipService> = {
   join: change("join", "membership:join"),
   transferLeadership: change("transfer"),
   setPolicy: change("policy"),
+  finishUpgrade: change("upgrade"),
   getPolicy: administrationRead,
   getStatus: administrationRead,
   watchStatus: administrationRead,
@@ -53,18 +55,8 @@ const membership: Rules<typeof MembershipService> = {
 };
 
 const ownership: Rules<typeof OwnershipService> = {
-  assignKey: ownershipWrite,
-  transferKey: ownershipWrite,
-  advanceKey: ownershipWrite,
-  forgetKey: ownershipWrite,
-  getKey: ownershipRead,
-  checkKey: ownershipRead,
+  ...mapOperations(({ scope }) => needs(scope)),
   listKeys: ownershipRead,
-  acquireLease: ownershipWrite,
-  renewLease: ownershipWrite,
-  releaseLease: ownershipWrite,
-  getLease: ownershipRead,
-  checkLease: ownershipRead,
   listLeases: ownershipRead,
   resumeLeases: change("resume-leases"),
   watch: ownershipRead,

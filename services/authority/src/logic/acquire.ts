@@ -1,13 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { BatchSchema, type Ticket, TicketSchema } from "@quorate/api/storage/v1/log";
 import { Reason } from "@quorate/api/v1/errors";
-import {
-  type AcquireLeaseRequest,
-  type AcquireLeaseResponse,
-  AcquireLeaseResponseSchema,
-  CommandSchema,
-  type Result,
-} from "@quorate/api/v1/ownership";
+import { type AcquireLeaseRequest, CommandSchema, type Result } from "@quorate/api/v1/ownership";
 import { askLeader, isOver, outcomeUnknown } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
@@ -23,18 +17,16 @@ export async function acquire(
   writes: Writes,
   request: AcquireLeaseRequest,
   caller: Caller,
-): Promise<Refusable<AcquireLeaseResponse>> {
+): Promise<Refusable<Result>> {
   const remaining = caller.deadline - cluster.now();
   const command = create(CommandSchema, { kind: { case: "acquire", value: request } });
   const asked = await writes.one(command, caller, request.wait ? Math.max(1, remaining) : 0);
-  if (asked.refusal) return asked;
-  if (asked.value.lease) return { value: create(AcquireLeaseResponseSchema, { lease: asked.value.lease }) };
+  if (asked.refusal || asked.value.lease) return asked;
 
   const ticket = create(TicketSchema, { lease: request.name, number: asked.value.ticket });
   const waiting = { ...caller, deadline: caller.deadline - Math.min(leavingMs, remaining / 4) };
   const turn = (await awaitTurn(cluster, ticket, waiting)) ?? (await leave(cluster, writes, ticket, caller));
-  if (!turn?.lease) return { refusal: turn?.refusal ?? outcomeUnknown };
-  return { value: create(AcquireLeaseResponseSchema, { lease: turn.lease, waited: true }) };
+  return turn?.lease ? { value: turn } : { refusal: turn?.refusal ?? outcomeUnknown };
 }
 
 async function awaitTurn(cluster: Cluster, ticket: Ticket, caller: Caller): Promise<Result | undefined> {

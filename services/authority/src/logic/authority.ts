@@ -4,7 +4,6 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import type { Effect, GetStatusResponse, Receipt } from "@quorate/api/v1/membership";
 import type {
   AcquireLeaseRequest,
-  AcquireLeaseResponse,
   Command,
   ListKeysRequest,
   ListKeysResponse,
@@ -53,8 +52,8 @@ export interface Authority {
   write(command: Command, caller: Caller): Promise<Refusable<Result>>;
   /** A batch under the client's own session. */
   writeBatch(batch: Pick<Batch, "session" | "commands">, caller: Caller): Promise<Refusable<Result[]>>;
-  /** Waits in line if the request says so. */
-  acquire(request: AcquireLeaseRequest, caller: Caller): Promise<Refusable<AcquireLeaseResponse>>;
+  /** Waits in line if the request says so. The result has a ticket if it did. */
+  acquire(request: AcquireLeaseRequest, caller: Caller): Promise<Refusable<Result>>;
   read(queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>>;
   listKeys(request: ListKeysRequest, caller: Caller): Promise<Refusable<ListKeysResponse>>;
   listLeases(request: ListLeasesRequest, caller: Caller): Promise<Refusable<ListLeasesResponse>>;
@@ -69,6 +68,7 @@ export interface Authority {
 export interface Known {
   /** The highest generation seen, or 0. */
   readonly generation: bigint;
+  readonly clusterVersion: number;
   readonly leaderAddress: string | undefined;
   readonly controlEndpoints: readonly string[];
 }

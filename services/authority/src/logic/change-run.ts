@@ -113,7 +113,7 @@ export class ChangeRun {
     this.#awaiting = {};
     const name = awaitMember ? "await.catch_up" : awaitTransition ? "await.transition" : "observe";
     const reply = await this.#traced(name, { case: "observe", value }, askLeader);
-    return reply.case === "view" ? reply.value : refusalOf(reply);
+    return reply.case === "view" ? this.#cluster.withVersions(reply.value) : refusalOf(reply);
   }
 
   async #probe(view: View): Promise<Situation | Refusal> {

@@ -1,7 +1,7 @@
-import type { Notice } from "@quorate/api/internal/v1/control";
+import type { Notice, Progress, View } from "@quorate/api/internal/v1/control";
 import type { Roster } from "@quorate/api/storage/v1/log";
 import { Conditions } from "@quorate/runtime/conditions";
-import { noRoster } from "@quorate/state";
+import { clusterVersionOf, maxVersionOf, memberOf, noRoster } from "@quorate/state";
 import { NodeLink } from "./node-link.ts";
 import type { AuthorityPorts } from "./ports.ts";
 
@@ -32,6 +32,22 @@ export class Cluster {
 
   now(): number {
     return this.ports.clock.now();
+  }
+
+  /** As far as this authority has heard. */
+  get version(): number {
+    return clusterVersionOf(this.roster);
+  }
+
+  /** A leader of version 1 does not say which versions its members support, so their own notices fill that in. */
+  withVersions(view: View): View {
+    const complete = (progress: Progress): Progress => {
+      const profile = this.links.get(memberOf(this.roster, progress.name)?.address ?? "")?.notice?.profile;
+      const isMember = profile?.identity?.name === progress.name;
+      return isMember ? { ...progress, maxClusterVersion: maxVersionOf(profile) } : progress;
+    };
+    const fromOlderLeader = view.progress.every(({ maxClusterVersion }) => maxClusterVersion === 0);
+    return fromOlderLeader ? { ...view, progress: view.progress.map(complete) } : view;
   }
 
   /** No node that answers belongs to a cluster. Once one has been seen, silence is not enough to say so. */

@@ -40,6 +40,7 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     watch: (request, caller) => watch(cluster, request, caller),
     known: () => ({
       generation: cluster.generation,
+      clusterVersion: cluster.version,
       leaderAddress: cluster.leader?.address,
       controlEndpoints: cluster.roster.members.map((member) => member.controlEndpoint).filter(Boolean),
     }),

@@ -1,4 +1,5 @@
 import type { Answer, Call, Notice } from "@quorate/api/internal/v1/control";
+import { clusterVersionOf, maxVersionOf } from "@quorate/state";
 import type { AuthorityPorts, NodeStream } from "./ports.ts";
 
 export type Question = Call["kind"];
@@ -39,6 +40,10 @@ export class NodeLink {
     return this.#pending.size === 0;
   }
 
+  supports(clusterVersion: number): boolean {
+    return clusterVersion <= (this.notice?.profile ? maxVersionOf(this.notice.profile) : 1);
+  }
+
   /** Opens the stream now, unless it is open. */
   open(): void {
     if (this.#stream) return;
@@ -66,7 +71,7 @@ export class NodeLink {
   /** The node gets most of the time, so that its own answer at the deadline still arrives. */
   call(kind: Question, timeoutMs: number, traceparent = ""): Promise<Reply> {
     const stream = this.#stream;
-    if (!stream || !this.notice) return Promise.resolve(notSent);
+    if (!stream || !this.notice || !this.supports(versionIn(kind))) return Promise.resolve(notSent);
     const { clock } = this.#ports;
     const id = ++this.#lastId;
     return new Promise((resolve) => {
@@ -105,4 +110,11 @@ export class NodeLink {
     this.#reopenMs = Math.min(2 * this.#reopenMs, reopenMs.most);
     this.#changed();
   }
+}
+
+/** An older node would append a roster unread, and it may have come to lead since the roster was reviewed. */
+function versionIn(question: Question): number {
+  const change =
+    question.case === "propose" ? question.value.change : question.case === "found" ? question.value : undefined;
+  return change?.roster ? clusterVersionOf(change.roster) : 1;
 }

@@ -83,7 +83,9 @@ export async function* watch(
 /** A stale read tries the leader first, as the freshest, and then any member that has a roster. */
 async function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
   const members = stale
-    ? [...cluster.links.values()].filter(({ notice }) => cluster.owns(notice) && notice.rosterIndex > 0n)
+    ? [...cluster.links.values()].filter(
+        (link) => cluster.owns(link.notice) && link.notice.rosterIndex > 0n && link.supports(cluster.version),
+      )
     : [];
   for (const link of members.sort((a, b) => Number(b === cluster.leader) - Number(a === cluster.leader))) {
     const reply = await link.call(

@@ -4,7 +4,7 @@ import type { Member } from "@quorate/api/storage/v1/log";
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { Health } from "@quorate/api/v1/roster";
 import { isHealthy, spareVoters, statusOf } from "@quorate/policy";
-import { votersOf } from "@quorate/state";
+import { maxVersionOf, votersOf } from "@quorate/state";
 import type { Cluster } from "./cluster.ts";
 import type { NodeAnswer } from "./poll-nodes.ts";
 
@@ -52,12 +52,14 @@ function progressOf({ name, disk }: Member, answers: readonly NodeAnswer[], best
     });
   }
   const { softwareVersion, certificateExpiryMs, identity } = profile;
-  const facts = { name, keys, softwareVersion, certificateExpiryMs };
+  const facts = { name, keys, softwareVersion, certificateExpiryMs, maxClusterVersion: maxVersionOf(profile) };
   if (identity?.recovery)
     return create(ProgressSchema, { ...facts, health: Health.RECOVERING, problem: profile.problem });
   if (identity?.supersededBy || identity?.retired) {
     return create(ProgressSchema, { ...facts, health: Health.WRONG_IDENTITY, problem: profile.problem });
   }
+  if (identity?.divergedAt)
+    return create(ProgressSchema, { ...facts, health: Health.DIVERGED, problem: profile.problem });
   if (disk !== "" && identity?.disk !== disk) {
     return create(ProgressSchema, {
       ...facts,

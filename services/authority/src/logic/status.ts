@@ -18,7 +18,7 @@ const healthPollMs = 500;
 
 export async function observe(cluster: Cluster, caller: Caller, rostersAfter?: bigint): Promise<Refusable<View>> {
   const reply = await askLeader(cluster, { case: "observe", value: create(ObserveSchema, { rostersAfter }) }, caller);
-  return reply.case === "view" ? { value: reply.value } : { refusal: refusalOf(reply) };
+  return reply.case === "view" ? { value: cluster.withVersions(reply.value) } : { refusal: refusalOf(reply) };
 }
 
 export async function readStatus(

@@ -2,10 +2,13 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { type Batch, BatchSchema, OriginSchema } from "@quorate/api/storage/v1/log";
 import { type Command, CommandSchema, type Result, SessionSchema } from "@quorate/api/v1/ownership";
-import { checkCommand, checkSize, digest, limits, refuse } from "@quorate/state";
+import { checkSize, digest, limits, refuse, refusedResult } from "@quorate/state";
+import { checkCommand } from "@quorate/state/operations";
 import { askLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+
+const noCommand = create(CommandSchema);
 
 /** Sends ownership commands to the leader, again after each failover, so that they take effect once. */
 export class Writes {
@@ -22,7 +25,9 @@ export class Writes {
 
   async one(command: Command, caller: Caller, waitMs = 0): Promise<Refusable<Result>> {
     const idempotencyKey = command.kind.value?.idempotencyKey ?? "";
-    const invalid = checkCommand(command) ?? checkSize("idempotency key", idempotencyKey, limits.idempotencyKeyBytes);
+    const invalid =
+      checkCommand(command, this.#cluster.version) ??
+      checkSize("idempotency key", idempotencyKey, limits.idempotencyKeyBytes);
     if (invalid) return { refusal: invalid };
     const batch = create(BatchSchema, { commands: [command], waitMs: BigInt(Math.ceil(waitMs)) });
     const { value, refusal } = await (idempotencyKey
@@ -34,7 +39,7 @@ export class Writes {
     return result.refusal ? { refusal: result.refusal } : { value: result };
   }
 
-  /** Each command is checked when it applies, and fails alone. */
+  /** Each command fails alone. One that fails its check stays out of the log, where an empty one keeps its place. */
   async many({ session, commands }: Pick<Batch, "session" | "commands">, caller: Caller): Promise<Refusable<Result[]>> {
     if (commands.length > limits.batchCommands) {
       return { refusal: refuse("LIMIT_EXCEEDED", `a batch holds at most ${limits.batchCommands} commands`) };
@@ -43,7 +48,17 @@ export class Writes {
       return { refusal: refuse("INVALID_REQUEST", "commands need a session, with an ID of 1 to 64 characters") };
     }
     const origin = create(OriginSchema, { actor: caller.actor });
-    return this.send({ $typeName: "quorate.storage.v1.Batch", origin, session, commands, waitMs: 0n }, caller);
+    const refusals = commands.map((command) => checkCommand(command, this.#cluster.version));
+    const checked = commands.map((command, at) => (refusals[at] ? noCommand : command));
+    const { value, refusal } = await this.send(
+      { $typeName: "quorate.storage.v1.Batch", origin, session, commands: checked, waitMs: 0n },
+      caller,
+    );
+    if (refusal) return { refusal };
+    // An earlier attempt, through another authority, may have been let through. Then its result stands.
+    return {
+      value: value.map((result, at) => (result.refusal && refusals[at] ? refusedResult(refusals[at]) : result)),
+    };
   }
 
   async send(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
@@ -56,7 +71,7 @@ export class Writes {
     };
     const reply = await askLeader(
       cluster,
-      { case: "write", value: toBinary(BatchSchema, batch) },
+      { case: "write", value: toBinary(BatchSchema, batch, { writeUnknownFields: false }) },
       { ...caller, deadline },
       doubt,
     );

@@ -1,6 +1,6 @@
-import { create, toBinary } from "@bufbuild/protobuf";
+import { create } from "@bufbuild/protobuf";
 import { type Change, PayloadSchema } from "@quorate/api/storage/v1/log";
-import { configurationOf, emptyState, storedReceipt } from "@quorate/state";
+import { configurationOf, emptyState, encodePayload, storedReceipt } from "@quorate/state";
 import { type Reply, retry, unknown } from "./answers.ts";
 import type { Replica } from "./replica.ts";
 import { noSnapshot } from "./snapshots/format.ts";
@@ -13,14 +13,13 @@ export async function bootstrap(
   deadline: number,
 ): Promise<Reply> {
   const { identity, ports } = replica;
-  const blank = identity.clusterId === "" && !identity.recovery && !replica.frozen && !replica.stopped;
-  if (!blank || change.roster?.members[0]?.disk !== identity.disk) return retry;
+  if (replica.lifecycle.kind !== "blank" || change.roster?.members[0]?.disk !== identity.disk) return retry;
   const attributes = { "quorate.member": identity.name, "raft.term": 1, "raft.index": 1 };
   const span = ports.tracer.child("raft.propose", traceparent, attributes);
   const value = { ...change, timeMs: BigInt(ports.clock.wall()) };
   const payload = create(PayloadSchema, { traceparent: span.traceparent, kind: { case: "change", value } });
   const configuration = configurationOf(change.roster);
-  const entries = [{ index: 1, term: 1, data: toBinary(PayloadSchema, payload), configuration }];
+  const entries = [{ index: 1, term: 1, data: encodePayload(payload), configuration }];
   const hardState = { term: 1, vote: "", commit: 1 };
   const clusterId = ports.random.id();
   const writing = ports.tracer.child("disk.write", span.traceparent, attributes);

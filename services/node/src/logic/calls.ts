@@ -16,16 +16,16 @@ import { bootstrap } from "./bootstrap.ts";
 import type { Changes } from "./leader/changes.ts";
 import { confirmLeadership } from "./leader/confirm.ts";
 import type { Proposer } from "./leader/proposer.ts";
-import type { Introductions } from "./peers/introductions.ts";
+import type { Links } from "./peers/links.ts";
 import type { Replica } from "./replica.ts";
-import { inTransition, type Observer } from "./view.ts";
+import type { Observer } from "./view.ts";
 
 export interface Parts {
   readonly replica: Replica;
   readonly observer: Observer;
   readonly proposer: Proposer;
   readonly changes: Changes;
-  readonly introductions: Introductions;
+  readonly links: Links;
 }
 
 /** Answers one call of an authority. */
@@ -53,7 +53,7 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
       return observe(parts, kind.value, deadline);
     case "probe": {
       if (!replica.leads()) return retry;
-      const profile = (await parts.introductions.hello(kind.value))?.profile;
+      const profile = (await parts.links.hello(parts.links.to(kind.value)))?.profile;
       return profile ? { case: "profile", value: profile } : nothing;
     }
     case "propose":
@@ -71,11 +71,11 @@ async function observe({ replica, observer }: Parts, request: Observe, deadline:
     const { term } = replica;
     const { rosterIndex } = replica.state;
     const ready = (): boolean =>
-      (!awaitTransition || !inTransition(replica)) &&
+      (!awaitTransition || !replica.inTransition) &&
       (!awaitMember || observer.isCaughtUp(awaitMember) || replica.state.rosterIndex !== rosterIndex);
     await replica.until(() => !replica.leads(term) || ready(), (replica.now() + deadline) / 2);
     // A command that meets a transition is refused or waits, and a round might stall with the transition.
-    const meetsTransition = origin !== undefined && replica.current && inTransition(replica);
+    const meetsTransition = origin !== undefined && replica.current && replica.inTransition;
     if (!meetsTransition && !(await confirmLeadership(replica, deadline))) return retry;
   }
   const view = observer.view();

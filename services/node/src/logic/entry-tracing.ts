@@ -29,7 +29,7 @@ export class EntryTracing {
       const attributes = { ...this.#attributes(entry), "raft.role": raft.leading ? "leader" : "follower" };
       const append = tracer.child("raft.append", parent, attributes);
       spans.push(tracer.child("disk.write", append.traceparent, attributes), append);
-      if (raft.leading && entry.index > raft.state.commit) {
+      if (raft.leading && entry.index > raft.commitIndex) {
         this.#committing.set(entry.index, tracer.child(commitName(entry, raft), parent, attributes));
       }
     }
@@ -64,6 +64,6 @@ export class EntryTracing {
 function commitName({ configuration, index }: Entry, raft: Raft): string {
   if (!configuration) return "raft.commit";
   if (isJoint(configuration)) return "raft.commit.joint";
-  const before = raft.state.log.baseAt(index - 1).configuration?.configuration;
+  const before = raft.log.baseAt(index - 1).configuration?.configuration;
   return before && isJoint(before) ? "raft.commit.final" : "raft.commit";
 }

@@ -12,7 +12,7 @@ const maxWaitMs = 30_000;
 /** What an audit sink follows. It reads applied state, so it can delay no commit. */
 export async function readRecords(replica: Replica, request: ReadRecordsRequest): Promise<ReadRecordsResponse> {
   const head = (): bigint => replica.state.records.newest?.sequence ?? 0n;
-  const current = (): boolean => replica.serving && replica.raft.leader !== undefined;
+  const current = (): boolean => replica.leader !== undefined;
   const wasCurrent = current();
   const deadline = replica.now() + Math.min(request.waitMs, maxWaitMs);
   const news = (): boolean => (!wasCurrent && current()) || (replica.serving && head() > request.afterSequence);
@@ -31,5 +31,6 @@ export async function readRecords(replica: Replica, request: ReadRecordsRequest)
     headSequence: head(),
     addresses: state.roster.members.map(({ address }) => address).filter(Boolean),
     current: current(),
+    clusterVersion: state.roster.clusterVersion,
   });
 }

@@ -1,3 +1,5 @@
+export { lifecycleOf } from "./lifecycle.ts";
+export type { Inspectable } from "./node.ts";
 export type * from "./ports.ts";
 export { type Backup, readBackup, restoreBackup } from "./recovery/backup.ts";
 export { type Rebuilt, type RecoveryPorts, readPeers, rebuild } from "./recovery/rebuild.ts";

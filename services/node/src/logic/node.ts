@@ -1,22 +1,34 @@
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import { failureTolerance } from "@quorate/policy";
+import { Comparer } from "./agreement/comparer.ts";
+import { Digests } from "./agreement/digests.ts";
+import { StateReplacement } from "./agreement/state-replacement.ts";
 import { unknown } from "./answers.ts";
 import { answerCall } from "./calls.ts";
+import { ConnectedServices } from "./connected-services.ts";
 import { readRecords } from "./feed.ts";
 import { Autopilot } from "./leader/autopilot.ts";
 import { Changes } from "./leader/changes.ts";
+import { handOver } from "./leader/hand-over.ts";
 import { LeaseTimer } from "./leader/lease-timer.ts";
 import { Proposer } from "./leader/proposer.ts";
 import { Notices } from "./notices.ts";
-import { Introductions } from "./peers/introductions.ts";
 import { Links } from "./peers/links.ts";
-import { Mailroom } from "./peers/mailroom.ts";
-import type { Inspectable, Node, NodeGauges } from "./ports.ts";
+import { OwnProfile } from "./peers/own-profile.ts";
+import { PeerRouter } from "./peers/peer-router.ts";
+import { Sightings } from "./peers/sightings.ts";
+import { Standing } from "./peers/standing.ts";
+import type { Node, NodeGauges } from "./ports.ts";
 import { backup } from "./recovery/backup.ts";
 import { Convergence } from "./recovery/convergence.ts";
 import type { Replica } from "./replica.ts";
 import { Snapshots } from "./snapshots/snapshots.ts";
 import { Observer } from "./view.ts";
+
+/** What the simulator looks at, after each step, to check its invariants. */
+export interface Inspectable {
+  readonly replica: Pick<Replica, "identity" | "raft" | "state" | "applied" | "serving">;
+}
 
 /** Joins the parts of a node around its replica, and sets them going. */
 export function assembleNode(
@@ -25,40 +37,49 @@ export function assembleNode(
   unusable: readonly Snapshot[],
 ): Node & Inspectable {
   const links = new Links(replica);
-  const introductions = new Introductions(replica, links);
-  const snapshots = new Snapshots(replica, links, usable, unusable);
-  const mailroom = new Mailroom(replica, links, introductions, snapshots);
-  const observer = new Observer(replica, links, introductions);
+  const digests = new Digests(replica);
+  const services = new ConnectedServices(replica);
   const proposer = new Proposer(replica);
-  const changes = new Changes(replica, proposer, introductions);
+  const ownProfile = new OwnProfile(replica, links, digests);
+  const sightings = new Sightings(replica, links);
+  const standing = new Standing(replica, links, ownProfile);
+  const snapshots = new Snapshots(replica, links, sightings, { usable, unusable });
+  const stateReplacement = new StateReplacement(replica, links, snapshots);
+  const router = new PeerRouter(replica, links, { ownProfile, sightings, standing, snapshots, stateReplacement });
+  const comparer = new Comparer(replica, { digests, sightings, standing, proposer });
+  const observer = new Observer(replica, { links, sightings, services, comparer });
+  const changes = new Changes(replica, { proposer, links, sightings, services });
   const leaseTimer = new LeaseTimer(replica, proposer);
-  const notices = new Notices(replica, introductions);
-  const parts = { replica, observer, proposer, changes, introductions };
+  const notices = new Notices(replica, ownProfile);
+  const parts = { replica, observer, proposer, changes, links };
 
   replica.run({
-    send: (outgoing) => mailroom.send(outgoing),
+    send: (outgoing) => router.send(outgoing),
     install: () => snapshots.install(),
-    applied(entry, applied) {
+    applied(entry, payload, applied) {
       proposer.applied(entry, applied);
       leaseTimer.touched(applied.touched);
       snapshots.applied(entry);
+      if (payload.kind.case === "comparison") digests.asked(entry.index);
     },
     turned() {
       proposer.turned();
       leaseTimer.turned();
       snapshots.turned();
       notices.turned();
-      mailroom.turned();
+      standing.turned();
     },
   });
-  replica.spawn(introductions.run());
-  replica.spawn(new Autopilot(replica, observer, changes, introductions).run());
-  replica.spawn(new Convergence(replica, links, introductions, snapshots).run());
+  replica.spawn(sightings.run());
+  replica.spawn(comparer.run());
+  replica.spawn(new Autopilot(replica, observer, changes, sightings).run());
+  replica.spawn(new Convergence(replica, links, ownProfile, snapshots).run());
 
   return {
     replica,
-    receive: (envelope, link) => replica.guarded(() => mailroom.receive(envelope, link)),
-    disconnected: (link) => replica.guarded(() => mailroom.disconnected(link)),
+    receive: (envelope, link) => replica.guarded(() => router.receive(envelope, link)),
+    disconnected: (link) => replica.guarded(() => router.disconnected(link)),
+    admit: (service) => services.admit(service),
     async call(call) {
       const kind = await answerCall(parts, call).catch((error) => {
         replica.fail(error);
@@ -69,41 +90,35 @@ export function assembleNode(
     subscribe: (listener) => notices.subscribe(listener),
     readRecords: (request) => readRecords(replica, request),
     backup: () => backup(replica),
-    gauges: () => gaugesOf(replica, observer),
+    gauges: () => gaugesOf(replica, observer, comparer),
     stop: () => stop(replica),
   };
 }
 
-function gaugesOf(replica: Replica, observer: Observer): NodeGauges {
+function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): NodeGauges {
   const { raft, state } = replica;
   const view = replica.leads() ? observer.view() : undefined;
   return {
     leading: replica.leads(),
-    hasLeader: replica.serving && raft.leader !== undefined,
+    hasLeader: replica.leader !== undefined,
     term: replica.term,
-    commitIndex: raft.state.commit,
+    commitIndex: raft.commitIndex,
     appliedIndex: replica.applied,
-    snapshotIndex: raft.state.snapshot.index,
+    snapshotIndex: raft.snapshotIndex,
     keys: state.keys.size,
     leases: state.grants.size,
+    clusterVersion: replica.clusterVersion,
+    diverged: replica.lifecycle.kind === "diverged",
+    statesDisputed: comparer.disputed,
+    agreedIndex: Number(comparer.agreedIndex),
     failureTolerance: view && failureTolerance(view),
     lag: new Map(view?.progress.map(({ name, lag }) => [name, Number(lag)])),
   };
 }
 
 async function stop(replica: Replica): Promise<void> {
-  const { raft, settings, term } = replica;
-  if (replica.leads() && raft.state.log.configuration.voters.some((name) => name !== settings.name)) {
-    if (raft.mayPropose) raft.transfer();
-    replica.wake();
-    // It stays until the successor has committed, because the successor may need its vote and its disk for that.
-    const succeeded = (): boolean => (raft.state.log.termAt(raft.state.commit) ?? 0) > term;
-    await replica.until(succeeded, replica.now() + settings.electionMs);
-  }
+  await handOver(replica);
   const { serving } = replica;
   replica.halt();
-  if (!serving) return;
-  const { vote, commit, pending } = raft.state;
-  const hardState = { term: replica.term, vote, commit: Math.min(commit, pending.durableIndex) };
-  await replica.ports.disk.commit({ hardState });
+  if (serving) await replica.ports.disk.commit({ hardState: replica.raft.hardState });
 }

@@ -1,20 +1,19 @@
 import { create } from "@bufbuild/protobuf";
 import { type Notice, NoticeSchema } from "@quorate/api/internal/v1/control";
-import type { Introductions } from "./peers/introductions.ts";
+import type { OwnProfile } from "./peers/own-profile.ts";
 import type { Replica } from "./replica.ts";
-import { inTransition } from "./view.ts";
 
 /** Tells listeners, and the log, when this node's standing changes. */
 export class Notices {
   readonly #replica: Replica;
-  readonly #introductions: Introductions;
+  readonly #ownProfile: OwnProfile;
   readonly #listeners = new Set<(notice: Notice) => void>();
   #last: readonly unknown[] = [];
   #leader: string | undefined;
 
-  constructor(replica: Replica, introductions: Introductions) {
+  constructor(replica: Replica, ownProfile: OwnProfile) {
     this.#replica = replica;
-    this.#introductions = introductions;
+    this.#ownProfile = ownProfile;
   }
 
   subscribe(listener: (notice: Notice) => void): () => void {
@@ -26,8 +25,8 @@ export class Notices {
   turned(): void {
     const replica = this.#replica;
     const { identity, term, state, raft } = replica;
-    const leadsTransition = raft.leading && inTransition(replica);
-    const now = [identity, term, raft.leader, state.roster, leadsTransition, this.#introductions.problem];
+    const leadsTransition = raft.leading && replica.inTransition;
+    const now = [identity, term, raft.leader, state.roster, leadsTransition, this.#ownProfile.problem()];
     if (now.every((value, at) => value === this.#last[at])) return;
     this.#last = now;
     if (raft.leader && raft.leader !== this.#leader)
@@ -40,12 +39,12 @@ export class Notices {
   #notice(): Notice {
     const replica = this.#replica;
     return create(NoticeSchema, {
-      profile: this.#introductions.profile,
+      profile: this.#ownProfile.profile(),
       term: BigInt(replica.term),
       leading: replica.leads(),
       roster: replica.state.roster,
       rosterIndex: BigInt(replica.state.rosterIndex),
-      inTransition: inTransition(replica),
+      inTransition: replica.inTransition,
     });
   }
 }

@@ -1,10 +1,10 @@
 import type { ReadRecordsRequest, ReadRecordsResponse } from "@quorate/api/internal/v1/audit";
 import type { Answer, Call, Notice } from "@quorate/api/internal/v1/control";
 import type { Chunk, Fetch, Hello, Introduction } from "@quorate/api/internal/v1/peer";
+import type { ConnectedService } from "@quorate/api/v1/roster";
 import type { Message, Timing } from "@quorate/raft";
 import type { World } from "@quorate/runtime/ports";
 import type { Disk } from "@quorate/storage/disk";
-import type { Replica } from "./replica.ts";
 
 /** The `Envelope` of peer.proto, with Raft's messages in the form that the core uses. */
 export interface Envelope {
@@ -14,6 +14,7 @@ export interface Envelope {
   readonly senderDisk: string;
   readonly receiver: string;
   readonly receiverDisk: string;
+  readonly maxClusterVersion: number;
   readonly body: Body;
 }
 
@@ -60,6 +61,8 @@ export interface NodeSettings extends Timing {
   readonly snapshotLogBytes: number;
   /** How many rows go into one chunk of a snapshot. */
   readonly snapshotChunkRows: number;
+  /** How often a leader has the members compare their states. */
+  readonly compareMs: number;
 }
 
 export interface NodePorts extends World {
@@ -74,10 +77,18 @@ export interface NodePorts extends World {
   fail(error: Error): void;
 }
 
+/** One connection from an authority or a sink. */
+export interface Admission {
+  /** Why it must be sent nothing more. Ask before each answer that can wait, and at each notice. */
+  refusal(): string | undefined;
+  close(): void;
+}
+
 /** A running node, as its adapters see it. */
 export interface Node {
   receive(envelope: Envelope, link: Link): void;
   disconnected(link: Link): void;
+  admit(service: ConnectedService): Admission;
   /** Never rejects. The answer carries the call's ID. */
   call(call: Call): Promise<Answer>;
   /** Calls the listener now and after each change, until the function returned is called. */
@@ -99,12 +110,11 @@ export interface NodeGauges {
   readonly snapshotIndex: number;
   readonly keys: number;
   readonly leases: number;
+  readonly clusterVersion: number;
+  readonly diverged: boolean;
+  readonly statesDisputed: boolean;
+  readonly agreedIndex: number;
   /** Only a leader knows these two. */
   readonly failureTolerance: number | undefined;
   readonly lag: ReadonlyMap<string, number>;
-}
-
-/** What the simulator looks at, after each step, to check its invariants. */
-export interface Inspectable {
-  readonly replica: Readonly<Pick<Replica, "identity" | "raft" | "state" | "applied" | "serving">>;
 }

@@ -1,9 +1,11 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
-import { type Durable, type Entry, type Outgoing, Raft, type Write } from "@quorate/raft";
+import type { Payload } from "@quorate/api/storage/v1/log";
+import { type Base, type Durable, type Entry, isJoint, type Outgoing, Raft, type Write } from "@quorate/raft";
 import { Conditions } from "@quorate/runtime/conditions";
-import { type Applied, apply, payloadOf, type State } from "@quorate/state";
+import { type Applied, apply, clusterVersionIn, clusterVersionOf, payloadOf, type State } from "@quorate/state";
 import type { Transaction } from "@quorate/storage/disk";
 import { EntryTracing } from "./entry-tracing.ts";
+import { type Lifecycle, lifecycleOf } from "./lifecycle.ts";
 import type { NodePorts, NodeSettings } from "./ports.ts";
 
 /** A long backlog is applied in slices of this size, so that heartbeats are answered in between. */
@@ -14,53 +16,110 @@ export interface Hooks {
   send(outgoing: Outgoing): void;
   /** What to add to a write that installs a snapshot. */
   install(): Transaction;
-  applied(entry: Entry, applied: Applied): void;
+  applied(entry: Entry, payload: Payload, applied: Applied): void;
   turned(): void;
 }
 
 export interface Contents {
-  readonly identity: Identity;
   readonly durable: Durable;
   /** As of the durable snapshot. */
   readonly state: State;
 }
 
+/** What the other parts may ask of Raft. Its insides, and driving it, are the replica's alone. */
+export type Consensus = Omit<Raft, "state" | "tick" | "flush" | "written" | "restore" | "changeDisk">;
+
 /** Drives the Raft core: sends what it says, writes what it says, and applies what it commits. */
 export class Replica {
   readonly settings: NodeSettings;
   readonly ports: NodePorts;
-  identity: Identity;
-  raft: Raft;
-  state: State;
-  applied: number;
-  stopped = false;
-  /** While a new identity is being written, the node acts as neither the old nor the new. */
-  frozen = false;
   readonly #conditions: Conditions;
   readonly #tracing: EntryTracing;
+  #identity: Identity;
+  #lifecycle: Lifecycle;
+  #raft: Raft;
+  #state: State;
+  #applied: number;
+  #logged: { readonly entry: Entry | undefined; readonly version: number } = { entry: undefined, version: 1 };
   #hooks: Hooks | undefined;
   #awake = false;
   #timer: { at: number; cancel: () => void } | undefined;
 
-  constructor(settings: NodeSettings, ports: NodePorts, contents: Contents) {
+  constructor(settings: NodeSettings, ports: NodePorts, identity: Identity, { durable, state }: Contents) {
     this.settings = settings;
     this.ports = ports;
-    this.identity = contents.identity;
-    this.raft = this.#createRaft(contents);
-    this.state = contents.state;
-    this.applied = contents.durable.snapshot.index;
+    this.#identity = identity;
+    this.#lifecycle = lifecycleOf(identity);
+    this.#raft = this.#createRaft(durable);
+    this.#state = state;
+    this.#applied = durable.snapshot.index;
     this.#conditions = new Conditions(ports.clock);
-    this.#tracing = new EntryTracing(ports, settings.name, this.raft.state.commit);
+    this.#tracing = new EntryTracing(ports, settings.name, this.#raft.commitIndex);
   }
 
-  /** It takes part in Raft. */
+  get identity(): Identity {
+    return this.#identity;
+  }
+
+  get lifecycle(): Lifecycle {
+    return this.#lifecycle;
+  }
+
+  get raft(): Consensus {
+    return this.#raft;
+  }
+
+  /** As of `applied`. */
+  get state(): Readonly<State> {
+    return this.#state;
+  }
+
+  get applied(): number {
+    return this.#applied;
+  }
+
   get serving(): boolean {
-    const { clusterId, retired, supersededBy, recovery } = this.identity;
-    return !this.stopped && !this.frozen && clusterId !== "" && !retired && supersededBy === 0n && !recovery;
+    return this.#lifecycle.kind === "serving";
+  }
+
+  get stopped(): boolean {
+    return this.#lifecycle.kind === "stopped";
+  }
+
+  /** It has an identity under which to answer its peers. */
+  get listening(): boolean {
+    return !this.stopped && this.#lifecycle.kind !== "switching";
   }
 
   get term(): number {
-    return this.raft.state.term;
+    return this.#raft.term;
+  }
+
+  get leader(): string | undefined {
+    return this.serving ? this.#raft.leader : undefined;
+  }
+
+  /** It leads, and its state holds everything that earlier leaders committed. */
+  get current(): boolean {
+    return this.serving && this.#raft.leadsFrom(this.#applied);
+  }
+
+  /** A change of voters is in flight from its joint entry's append until its final entry applies. */
+  get inTransition(): boolean {
+    const { configuration, configurationIndex, previousConfiguration } = this.#raft.log;
+    return isJoint(configuration) || (configurationIndex > this.#applied && isJoint(previousConfiguration));
+  }
+
+  /** The cluster version of the applied state. */
+  get clusterVersion(): number {
+    return clusterVersionOf(this.#state.roster);
+  }
+
+  /** The cluster version at the end of the log: what a peer must support to be sent it, and what a new entry may use. */
+  get logVersion(): number {
+    const entry = this.#raft.log.configurationEntry;
+    if (entry !== this.#logged.entry) this.#logged = { entry, version: clusterVersionIn(entry) };
+    return Math.max(this.#logged.version, this.clusterVersion);
   }
 
   now(): number {
@@ -68,13 +127,7 @@ export class Replica {
   }
 
   leads(term: number = this.term): boolean {
-    return this.serving && this.raft.leading && this.term === term;
-  }
-
-  /** It leads, and its state holds everything that earlier leaders committed. */
-  get current(): boolean {
-    const { role } = this.raft.state;
-    return this.serving && role.kind === "leader" && this.applied >= role.openingIndex;
+    return this.serving && this.#raft.leading && this.term === term;
   }
 
   run(hooks: Hooks): void {
@@ -95,22 +148,33 @@ export class Replica {
   }
 
   /** Takes a new identity once it is durable, together with the rest of the transaction. */
-  async become(
-    identity: Identity,
-    transaction: Transaction = {},
-    contents?: Omit<Contents, "identity">,
-  ): Promise<void> {
-    this.frozen = true;
+  async become(identity: Identity, transaction: Transaction = {}, contents?: Contents): Promise<void> {
+    if (this.stopped) return;
+    this.#lifecycle = { kind: "switching" };
     await this.ports.disk.commit({ ...transaction, identity });
-    this.frozen = false;
-    this.identity = identity;
-    this.raft.changeDisk(identity.disk);
+    this.#assume(identity);
+    this.#raft.changeDisk(identity.disk);
     if (contents) {
-      this.raft = this.#createRaft({ identity, ...contents });
-      this.state = contents.state;
-      this.applied = contents.durable.snapshot.index;
+      this.#raft = this.#createRaft(contents.durable);
+      this.#state = contents.state;
+      this.#applied = contents.durable.snapshot.index;
     }
     this.wake();
+  }
+
+  /** A blank node serves at once. The disk writes in order, so the identity is durable before any acknowledgement. */
+  joinCluster(clusterId: string, generation: bigint): void {
+    this.#assume({ ...this.#identity, clusterId, generation });
+    this.spawn(this.ports.disk.commit({ identity: this.#identity }));
+  }
+
+  /** Takes a leader's snapshot in place of the log, unless the log has come to cover it. The next write installs it. */
+  restore(base: Base, state: State): boolean {
+    if (!this.serving || !this.#raft.restore(base)) return false;
+    this.#state = state;
+    this.#applied = base.index;
+    this.wake();
+    return true;
   }
 
   guarded(run: () => void): void {
@@ -133,7 +197,7 @@ export class Replica {
   }
 
   halt(): void {
-    this.stopped = true;
+    this.#lifecycle = { kind: "stopped" };
     this.#timer?.cancel();
     this.#hooks?.turned();
     this.#conditions.check();
@@ -141,11 +205,11 @@ export class Replica {
 
   #turn(): void {
     this.#awake = false;
-    if (this.stopped || this.frozen) return;
+    if (!this.listening) return;
     if (this.serving) {
       // Timers are looked at only here, after any waiting input, so a stall is not taken for silence.
-      this.raft.tick();
-      const { send, write } = this.raft.flush();
+      this.#raft.tick();
+      const { send, write } = this.#raft.flush();
       if (write) this.spawn(this.#write(write));
       for (const outgoing of send) this.#hooks?.send(outgoing);
       this.#applySlice();
@@ -157,7 +221,7 @@ export class Replica {
   }
 
   async #write({ hardState, restore, entries }: Write): Promise<void> {
-    const { raft } = this;
+    const raft = this.#raft;
     const startedAt = this.now();
     const traced = this.#tracing.writing(entries, raft);
     await this.ports.disk.commit({ ...(restore && this.#hooks?.install()), hardState, entries });
@@ -168,21 +232,21 @@ export class Replica {
   }
 
   #applySlice(): void {
-    const { log, commit } = this.raft.state;
+    const { log, commitIndex: commit } = this.#raft;
     for (const entry of log.slice(this.applied + 1, commit, applySliceBytes)) {
       const payload = payloadOf(entry);
       const span = this.#tracing.applying(entry, payload);
-      const applied = apply(this.state, entry, payload);
+      const applied = apply(this.#state, entry, payload);
       span?.end();
-      this.applied = entry.index;
-      this.#hooks?.applied(entry, applied);
+      this.#applied = entry.index;
+      this.#hooks?.applied(entry, payload, applied);
     }
     if (this.applied < commit) this.wake();
   }
 
   /** A follower's deadline moves on with every append. The timer fires early rather than follow it. */
   #armTimer(): void {
-    const at = this.raft.state.deadline;
+    const at = this.#raft.deadline;
     if (this.#timer && this.#timer.at <= at) return;
     this.#timer?.cancel();
     const cancel = this.ports.clock.after(Math.max(1, Math.ceil(at - this.now())), () => {
@@ -192,7 +256,13 @@ export class Replica {
     this.#timer = { at, cancel };
   }
 
-  #createRaft({ identity: { name, disk }, durable }: Contents): Raft {
+  #assume(identity: Identity): void {
+    this.#identity = identity;
+    if (!this.stopped) this.#lifecycle = lifecycleOf(identity);
+  }
+
+  #createRaft(durable: Durable): Raft {
+    const { name, disk } = this.#identity;
     const { clock, random } = this.ports;
     const { heartbeatMs, electionMs } = this.settings;
     return new Raft({ name, disk }, durable, {

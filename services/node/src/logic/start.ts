@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
-import { assembleNode } from "./node.ts";
-import type { Inspectable, Node, NodePorts, NodeSettings } from "./ports.ts";
+import { assembleNode, type Inspectable } from "./node.ts";
+import type { Node, NodePorts, NodeSettings } from "./ports.ts";
 import { checkOwner, readPeers, rebuild } from "./recovery/rebuild.ts";
 import { Replica } from "./replica.ts";
 import { loadState } from "./snapshots/store.ts";
@@ -12,6 +12,7 @@ export const defaultNodeSettings = {
   suspectMs: 3000,
   snapshotLogBytes: 16 << 20,
   snapshotChunkRows: 1000,
+  compareMs: 40_000,
 } satisfies Partial<NodeSettings>;
 
 /** Rejects, with one line for the operator, if the data directory cannot be used as it is. */
@@ -31,7 +32,7 @@ export async function startNode(settings: NodeSettings, ports: NodePorts): Promi
   const identity = stored.identity ?? create(IdentitySchema, { name, disk: random.id() });
   if (!stored.identity) await disk.commit({ identity });
 
-  const replica = new Replica(settings, ports, { identity, durable, state });
+  const replica = new Replica(settings, ports, identity, { durable, state });
   const usable = stored.snapshots.filter((snapshot) => !unusable.includes(snapshot));
   const node = assembleNode(replica, usable, unusable);
   // So that its first notice has its roster. A long log goes on replaying while the node serves.

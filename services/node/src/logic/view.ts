@@ -3,9 +3,11 @@ import { type Progress, type View, ViewSchema } from "@quorate/api/internal/v1/c
 import type { Member } from "@quorate/api/storage/v1/log";
 import { Health, Phase } from "@quorate/api/v1/roster";
 import { isJoint } from "@quorate/raft";
-import { payloadOf, transitionOf } from "@quorate/state";
-import type { Introductions } from "./peers/introductions.ts";
+import { describeOutdated, maxVersionOf, newestClusterVersion, payloadOf, transitionOf } from "@quorate/state";
+import type { Comparer } from "./agreement/comparer.ts";
+import type { ConnectedServices } from "./connected-services.ts";
 import type { Links } from "./peers/links.ts";
+import type { Sightings } from "./peers/sightings.ts";
 import type { Replica } from "./replica.ts";
 
 interface Diagnosis {
@@ -15,48 +17,51 @@ interface Diagnosis {
 
 const healthy: Diagnosis = { health: Health.HEALTHY, problem: "" };
 
-/** A change of voters is in flight from its joint entry's append until its final entry applies. */
-export function inTransition({ raft, applied }: Replica): boolean {
-  const { configuration, configurationIndex, previousConfiguration } = raft.state.log;
-  return isJoint(configuration) || (configurationIndex > applied && isJoint(previousConfiguration));
+export interface ObserverParts {
+  readonly links: Links;
+  readonly sightings: Sightings;
+  readonly services: ConnectedServices;
+  readonly comparer: Comparer;
 }
 
 /** Puts what this node knows of the cluster into a view. */
 export class Observer {
   readonly #replica: Replica;
-  readonly #links: Links;
-  readonly #introductions: Introductions;
+  readonly #parts: ObserverParts;
   /** Since when this leader has found each member healthy whenever it looked. */
   #steady = { term: 0, since: new Map<string, number>() };
 
-  constructor(replica: Replica, links: Links, introductions: Introductions) {
+  constructor(replica: Replica, parts: ObserverParts) {
     this.#replica = replica;
-    this.#links = links;
-    this.#introductions = introductions;
+    this.#parts = parts;
   }
 
   view(): View {
     const { identity, raft, state, term } = this.#replica;
+    const { services, comparer } = this.#parts;
     const before = this.#steady.term === term ? this.#steady.since : undefined;
     this.#steady = { term, since: new Map() };
     const head = state.records.newest;
     const view = create(ViewSchema, {
       clusterId: identity.clusterId,
       generation: identity.generation,
-      leader: raft.leader,
+      leader: this.#replica.leader,
       term: BigInt(term),
-      commitIndex: BigInt(raft.state.commit),
+      commitIndex: BigInt(raft.commitIndex),
       roster: state.roster,
       rosterIndex: BigInt(state.rosterIndex),
       progress: state.roster.members.map((member) => this.#progressOf(member, before?.get(member.name))),
       auditSequence: head?.sequence,
       auditHash: head?.hash,
       leasesPaused: state.leasePauseMs > 0,
+      services: services.list(),
+      statesDisputed: comparer.disputed,
+      agreedIndex: comparer.agreedIndex,
     });
-    const entry = inTransition(this.#replica) ? raft.state.log.configurationEntry : undefined;
+    const entry = this.#replica.inTransition ? raft.log.configurationEntry : undefined;
     const { kind, traceparent = "" } = entry ? payloadOf(entry) : {};
     if (kind?.case !== "change") return view;
-    const phase = isJoint(raft.state.log.configuration) ? Phase.JOINT : Phase.FINAL;
+    const phase = isJoint(raft.configuration) ? Phase.JOINT : Phase.FINAL;
     view.transition = transitionOf(state.roster, kind.value, traceparent, phase);
     view.transitionFingerprint = kind.value.origin?.fingerprint ?? "";
     return view;
@@ -65,31 +70,38 @@ export class Observer {
   isCaughtUp(name: string): boolean {
     const { raft, settings } = this.#replica;
     const progress = raft.progressOf(name);
-    if (!progress?.streaming || this.#links.isDown(progress.seat.address)) return false;
+    if (!progress?.streaming || this.#parts.links.isDown(progress.seat.address)) return false;
     return this.#replica.now() - progress.caughtUpAt <= settings.electionMs;
   }
 
   /** What is wrong with the node that last answered at a member's address, if it is not that member. */
   mismatch(member: Member): Diagnosis | undefined {
-    const { identity, state, raft } = this.#replica;
-    const sighting = this.#introductions.sightingOf(member);
-    const found = sighting?.profile.identity;
+    const { identity, state, raft, clusterVersion } = this.#replica;
+    const sighting = this.#parts.sightings.of(member);
+    const occupant = sighting?.profile.identity;
     const progress = raft.progressOf(member.name);
-    if (!found || (progress?.answered && progress.heardAt > sighting.at)) return undefined;
+    if (!occupant || (progress?.answered && progress.heardAt > sighting.at)) return undefined;
     const wrong = (problem: string): Diagnosis => ({ health: Health.WRONG_IDENTITY, problem });
-    if (found.clusterId !== "" && found.clusterId !== identity.clusterId) {
+    if (occupant.clusterId !== "" && occupant.clusterId !== identity.clusterId) {
       return wrong("a node of another cluster answers at its address");
     }
-    if (found.name !== member.name) return wrong(`a node called ${found.name} answers at its address`);
-    if (found.recovery) return { health: Health.RECOVERING, problem: sighting.profile.problem };
+    if (occupant.name !== member.name) return wrong(`a node called ${occupant.name} answers at its address`);
+    if (occupant.recovery) return { health: Health.RECOVERING, problem: sighting.profile.problem };
     if (
-      found.retired ||
-      state.retiredDisks.has(found.disk) ||
-      (found.clusterId && found.generation !== identity.generation)
+      occupant.retired ||
+      state.retiredDisks.has(occupant.disk) ||
+      (occupant.clusterId && occupant.generation !== identity.generation)
     ) {
       return wrong("it runs on a disk that no longer belongs to the cluster: restart it with an empty data directory");
     }
-    if (member.disk === "" || member.disk === found.disk) return undefined;
+    if (maxVersionOf(sighting.profile) < clusterVersion) {
+      return {
+        health: Health.OUTDATED,
+        problem: describeOutdated("it", maxVersionOf(sighting.profile), clusterVersion),
+      };
+    }
+    if (member.disk === "" || member.disk === occupant.disk) return undefined;
+    if (occupant.divergedAt > 0n) return { health: Health.DIVERGED, problem: sighting.profile.problem };
     const problem = `its disk is empty or was rolled back: run \`quorate member reseat ${member.name}\``;
     return { health: Health.DISK_LOST, problem };
   }
@@ -98,21 +110,23 @@ export class Observer {
     const { raft, state, identity, settings, ports } = this.#replica;
     const { name } = member;
     const now = this.#replica.now();
+    const leading = this.#replica.leads();
     const isSelf = name === identity.name;
     const progress = raft.progressOf(name);
-    const profile = this.#introductions.sightingOf(member)?.profile;
-    const { health, problem } = raft.leading ? this.#diagnose(member) : { health: Health.UNSPECIFIED, problem: "" };
+    const profile = this.#parts.sightings.of(member)?.profile;
+    const { health, problem } = leading ? this.#diagnose(member) : { health: Health.UNSPECIFIED, problem: "" };
     if (health === Health.HEALTHY) this.#steady.since.set(name, steadySince ?? now);
     return {
       $typeName: "quorate.internal.v1.Progress",
       name,
       health,
       problem,
-      lag: BigInt(isSelf || !raft.leading ? 0 : raft.state.log.lastIndex - (progress?.match ?? 0)),
+      lag: BigInt(isSelf || !leading ? 0 : raft.log.lastIndex - (progress?.match ?? 0)),
       silentMs: BigInt(Math.floor(now - (progress?.heardAt ?? now))),
       steadyMs: BigInt(Math.floor(now - (this.#steady.since.get(name) ?? now))),
       keys: BigInt(state.keysByHome.get(name) ?? 0),
       softwareVersion: isSelf ? settings.softwareVersion : (profile?.softwareVersion ?? ""),
+      maxClusterVersion: isSelf ? newestClusterVersion : profile ? maxVersionOf(profile) : 0,
       certificateExpiryMs: isSelf ? BigInt(ports.certificateExpiry()) : (profile?.certificateExpiryMs ?? 0n),
     };
   }
@@ -122,7 +136,7 @@ export class Observer {
     const unreachable = (problem: string): Diagnosis => ({ health: Health.UNREACHABLE, problem });
     if (member.name === identity.name) return healthy;
     if (member.address === "") return unreachable("left out of a recovery, and home to keys: remove it with --keys-to");
-    if (this.#links.isDown(member.address)) return unreachable("link down");
+    if (this.#parts.links.isDown(member.address)) return unreachable("link down");
     const mismatch = this.mismatch(member);
     if (mismatch) return mismatch;
     const progress = raft.progressOf(member.name);

@@ -3,7 +3,15 @@ import type { RecoveryReport } from "@quorate/policy";
 import type { Entry } from "@quorate/raft";
 import { readTextFile } from "@quorate/runtime";
 import { votersOf } from "@quorate/state";
-import { defaultNodeSettings, type Rebuilt, readPeers, rebuild, type Survey, survey } from "../logic/index.ts";
+import {
+  defaultNodeSettings,
+  lifecycleOf,
+  type Rebuilt,
+  readPeers,
+  rebuild,
+  type Survey,
+  survey,
+} from "../logic/index.ts";
 import { checkNoOtherPeers, type Directory, noNode, notePeers, withDisk } from "./directory.ts";
 
 export interface ApplyOptions extends Directory {
@@ -17,19 +25,20 @@ export interface ApplyOptions extends Directory {
 
 export function inspectNode(directory: Directory): Promise<RecoveryReport> {
   return withDisk(directory, async ({ disk, log }) => {
-    const found = await survey(disk, log);
-    const { identity, state, last, uncommitted } = found;
+    const surveyed = await survey(disk, log);
+    const { identity, state, last, uncommitted } = surveyed;
     if (!identity) throw noNode(directory.dataDir, "give the --data-dir that the node runs with");
     return {
       name: identity.name,
       disk: identity.disk,
       standing: state.roster.members.length === 0 ? "blank" : standingOf(identity),
+      ...(identity.divergedAt > 0n && { diverged: true }),
       clusterId: identity.clusterId,
       generation: String(identity.generation),
       lastTerm: last.term,
       lastIndex: last.index,
       commitIndex: last.index - uncommitted,
-      voterSets: voterSetsOf(found, await disk.readEntries(found.snapshotIndex)),
+      voterSets: voterSetsOf(surveyed, await disk.readEntries(surveyed.snapshotIndex)),
       members: state.roster.members.map(({ name, address, disk, voter }) => {
         return { name, address, disk, voter, keys: state.keysByHome.get(name) ?? 0 };
       }),
@@ -53,10 +62,10 @@ export function applyPeers(options: ApplyOptions): Promise<Rebuilt & { name: str
   });
 }
 
-function standingOf({ recovery, supersededBy, retired }: Identity): RecoveryReport["standing"] {
-  if (recovery) return "recovering";
-  if (supersededBy > 0n) return "superseded";
-  return retired ? "removed" : "member";
+function standingOf(identity: Identity): RecoveryReport["standing"] {
+  const { kind } = lifecycleOf(identity);
+  if (kind === "recovering" || kind === "superseded") return kind;
+  return kind === "retired" ? "removed" : "member";
 }
 
 /** The committed roster's voters, and those of every configuration from the last committed one on. */

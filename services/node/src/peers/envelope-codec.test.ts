@@ -10,6 +10,7 @@ const header = {
   senderDisk: "1",
   receiver: "b",
   receiverDisk: "2",
+  maxClusterVersion: 2,
 };
 const replication = { term: 1, session: 2, round: Number.MAX_SAFE_INTEGER };
 const data = Uint8Array.of(1, 2);

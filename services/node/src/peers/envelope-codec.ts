@@ -8,16 +8,25 @@ type WireBody = WireEnvelope["body"];
 type WireBodyInit = NonNullable<MessageInitShape<typeof EnvelopeSchema>["body"]>;
 
 export function encodeEnvelope(envelope: Envelope): WireEnvelope {
-  const { clusterId, generation, sender, senderDisk, receiver, receiverDisk } = envelope;
+  const { clusterId, generation, sender, senderDisk, receiver, receiverDisk, maxClusterVersion } = envelope;
   const body = envelope.body.case === "raft" ? encodeMessage(envelope.body.value) : envelope.body;
-  return create(EnvelopeSchema, { clusterId, generation, sender, senderDisk, receiver, receiverDisk, body });
+  return create(EnvelopeSchema, {
+    clusterId,
+    generation,
+    sender,
+    senderDisk,
+    receiver,
+    receiverDisk,
+    maxClusterVersion,
+    body,
+  });
 }
 
-/** Undefined for a kind of message that only a newer version knows. */
+/** Undefined for an empty envelope. No peer sends a kind of message that the cluster's version lacks. */
 export function decodeEnvelope(envelope: WireEnvelope): Envelope | undefined {
-  const { clusterId, generation, sender, senderDisk, receiver, receiverDisk } = envelope;
+  const { clusterId, generation, sender, senderDisk, receiver, receiverDisk, maxClusterVersion } = envelope;
   const body = decodeBody(envelope.body);
-  return body && { clusterId, generation, sender, senderDisk, receiver, receiverDisk, body };
+  return body && { clusterId, generation, sender, senderDisk, receiver, receiverDisk, maxClusterVersion, body };
 }
 
 /** A Raft message has the fields of its wire form, with numbers for the 64-bit integers. */

@@ -41,7 +41,7 @@ export type Record = Message<"quorate.v1.Record"> & {
 
   /**
    * `bootstrap`, `add`, `promote`, `demote`, `remove`, `replace`, `update`, `reseat`, `join`,
-   * `transfer`, `policy`, `resume-leases` or `recover`. For a denied read, the RPC's name.
+   * `transfer`, `policy`, `upgrade`, `resume-leases` or `recover`. For a denied read, the RPC's name.
    *
    * @generated from field: string command = 4;
    */

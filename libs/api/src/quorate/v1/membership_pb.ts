@@ -4,7 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Authority, Member, Policy, Transition } from "./roster_pb.ts";
+import type { Authority, ConnectedService, Member, Policy, Transition } from "./roster_pb.ts";
 import { file_quorate_v1_roster } from "./roster_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/membership.proto.
  */
 export const file_quorate_v1_membership: GenFile = /*@__PURE__*/
-  fileDesc("ChtxdW9yYXRlL3YxL21lbWJlcnNoaXAucHJvdG8SCnF1b3JhdGUudjEingEKB1JlY2VpcHQSJAoHb3V0Y29tZRgBIAEoDjITLnF1b3JhdGUudjEuT3V0Y29tZRIMCgR0ZXJtGAIgASgEEg0KBWluZGV4GAMgASgEEhYKDnJvc3Rlcl92ZXJzaW9uGAQgASgEEhIKCm9sZF92b3RlcnMYBSADKAkSEgoKbmV3X3ZvdGVycxgGIAMoCRIQCgh0cmFjZV9pZBgHIAEoCSK+AQoGRWZmZWN0EhYKDnJvc3Rlcl92ZXJzaW9uGAEgASgEEhEKCW5vX2NoYW5nZRgCIAEoCBISCgpvbGRfdm90ZXJzGAMgAygJEhIKCm5ld192b3RlcnMYBCADKAkSHQoVb2xkX2ZhaWx1cmVfdG9sZXJhbmNlGAUgASgNEh0KFW5ld19mYWlsdXJlX3RvbGVyYW5jZRgGIAEoDRIQCgh3YXJuaW5ncxgHIAMoCRIRCglzdWNjZXNzb3IYCCABKAkilAEKEEJvb3RzdHJhcFJlcXVlc3QSIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIsUBChBBZGRNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDAoEaG9sZBgFIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iggEKFFByb21vdGVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIpcBChNEZW1vdGVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFAoMYmVsb3dfdGFyZ2V0GAIgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKoAQoTUmVtb3ZlTWVtYmVyUmVxdWVzdBIMCgRuYW1lGAEgASgJEhQKDGJlbG93X3RhcmdldBgCIAEoCBIPCgdrZXlzX3RvGAMgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiLRAQoUUmVwbGFjZU1lbWJlclJlcXVlc3QSEAoIb2xkX25hbWUYASABKAkSEAoIbmV3X25hbWUYAiABKAkSDwoHYWRkcmVzcxgDIAEoCRIMCgR6b25lGAQgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBSABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIo8CChNVcGRhdGVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFAoHYWRkcmVzcxgCIAEoCUgAiAEBEhEKBHpvbmUYAyABKAlIAYgBARIdChBjb250cm9sX2VuZHBvaW50GAQgASgJSAKIAQESEQoEaG9sZBgFIAEoCEgDiAEBEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIBIgBAUIKCghfYWRkcmVzc0IHCgVfem9uZUITChFfY29udHJvbF9lbmRwb2ludEIHCgVfaG9sZEITChFfZXhwZWN0ZWRfdmVyc2lvbiKSAQoTUmVzZWF0TWVtYmVyUmVxdWVzdBIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIuUBCgtKb2luUmVxdWVzdBIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEgwKBGhvbGQYBSABKAgSDwoHZGlza19pZBgGIAEoCRISCgpjbHVzdGVyX2lkGAcgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKHAQoZVHJhbnNmZXJMZWFkZXJzaGlwUmVxdWVzdBIMCgRuYW1lGAEgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKUAQoQU2V0UG9saWN5UmVxdWVzdBIiCgZwb2xpY3kYASABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iXQoRQm9vdHN0cmFwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFBZGRNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFVByb21vdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFERlbW90ZU1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiYAoUUmVtb3ZlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJhChVSZXBsYWNlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJgChRVcGRhdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFFJlc2VhdE1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiWAoMSm9pblJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiZgoaVHJhbnNmZXJMZWFkZXJzaGlwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFTZXRQb2xpY3lSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0IhIKEEdldFBvbGljeVJlcXVlc3QiTwoRR2V0UG9saWN5UmVzcG9uc2USIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSFgoOcm9zdGVyX3ZlcnNpb24YAiABKAQiEgoQR2V0U3RhdHVzUmVxdWVzdCLXAwoRR2V0U3RhdHVzUmVzcG9uc2USEgoKY2x1c3Rlcl9pZBgBIAEoCRIOCgZsZWFkZXIYAiABKAkSDAoEdGVybRgDIAEoBBIWCg5yb3N0ZXJfdmVyc2lvbhgEIAEoBBIZChFmYWlsdXJlX3RvbGVyYW5jZRgFIAEoDRINCgVzdGFsZRgGIAEoCBIjCgdtZW1iZXJzGAcgAygLMhIucXVvcmF0ZS52MS5NZW1iZXISIgoGcG9saWN5GAggASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSKgoKdHJhbnNpdGlvbhgJIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIaChJzdXJ2aXZlc196b25lX2xvc3MYCiABKAgSEAoId2FybmluZ3MYCyADKAkSEgoKZ2VuZXJhdGlvbhgMIAEoBBIUCgxjb21taXRfaW5kZXgYDSABKAQSEwoLcXVvcnVtX2xvc3QYDiABKAgSKwoLbGFzdF9jaGFuZ2UYDyABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SFQoNbGVhc2VzX3BhdXNlZBgQIAEoCBIoCglhdXRob3JpdHkYESABKAsyFS5xdW9yYXRlLnYxLkF1dGhvcml0eSJCChJXYXRjaFN0YXR1c1JlcXVlc3QSGgoNYWZ0ZXJfdmVyc2lvbhgBIAEoBEgAiAEBQhAKDl9hZnRlcl92ZXJzaW9uIkQKE1dhdGNoU3RhdHVzUmVzcG9uc2USLQoGc3RhdHVzGAEgASgLMh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiEgoQR2V0Q2FsbGVyUmVxdWVzdCJvChFHZXRDYWxsZXJSZXNwb25zZRIMCgRuYW1lGAEgASgJEg4KBnNjb3BlcxgCIAMoCRIOCgZwcmVmaXgYAyABKAkSGQoRY29udHJvbF9lbmRwb2ludHMYBCADKAkSEQoJdHJhY2VfdXJsGAUgASgJKlAKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEhUKEU9VVENPTUVfQ09NTUlUVEVEEAESFQoRT1VUQ09NRV9OT19DSEFOR0UQAjL8CQoRTWVtYmVyc2hpcFNlcnZpY2USSAoJQm9vdHN0cmFwEhwucXVvcmF0ZS52MS5Cb290c3RyYXBSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5Cb290c3RyYXBSZXNwb25zZRJICglBZGRNZW1iZXISHC5xdW9yYXRlLnYxLkFkZE1lbWJlclJlcXVlc3QaHS5xdW9yYXRlLnYxLkFkZE1lbWJlclJlc3BvbnNlElQKDVByb21vdGVNZW1iZXISIC5xdW9yYXRlLnYxLlByb21vdGVNZW1iZXJSZXF1ZXN0GiEucXVvcmF0ZS52MS5Qcm9tb3RlTWVtYmVyUmVzcG9uc2USUQoMRGVtb3RlTWVtYmVyEh8ucXVvcmF0ZS52MS5EZW1vdGVNZW1iZXJSZXF1ZXN0GiAucXVvcmF0ZS52MS5EZW1vdGVNZW1iZXJSZXNwb25zZRJRCgxSZW1vdmVNZW1iZXISHy5xdW9yYXRlLnYxLlJlbW92ZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLlJlbW92ZU1lbWJlclJlc3BvbnNlElQKDVJlcGxhY2VNZW1iZXISIC5xdW9yYXRlLnYxLlJlcGxhY2VNZW1iZXJSZXF1ZXN0GiEucXVvcmF0ZS52MS5SZXBsYWNlTWVtYmVyUmVzcG9uc2USUQoMVXBkYXRlTWVtYmVyEh8ucXVvcmF0ZS52MS5VcGRhdGVNZW1iZXJSZXF1ZXN0GiAucXVvcmF0ZS52MS5VcGRhdGVNZW1iZXJSZXNwb25zZRJRCgxSZXNlYXRNZW1iZXISHy5xdW9yYXRlLnYxLlJlc2VhdE1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLlJlc2VhdE1lbWJlclJlc3BvbnNlEjkKBEpvaW4SFy5xdW9yYXRlLnYxLkpvaW5SZXF1ZXN0GhgucXVvcmF0ZS52MS5Kb2luUmVzcG9uc2USYwoSVHJhbnNmZXJMZWFkZXJzaGlwEiUucXVvcmF0ZS52MS5UcmFuc2ZlckxlYWRlcnNoaXBSZXF1ZXN0GiYucXVvcmF0ZS52MS5UcmFuc2ZlckxlYWRlcnNoaXBSZXNwb25zZRJICglTZXRQb2xpY3kSHC5xdW9yYXRlLnYxLlNldFBvbGljeVJlcXVlc3QaHS5xdW9yYXRlLnYxLlNldFBvbGljeVJlc3BvbnNlEkgKCUdldFBvbGljeRIcLnF1b3JhdGUudjEuR2V0UG9saWN5UmVxdWVzdBodLnF1b3JhdGUudjEuR2V0UG9saWN5UmVzcG9uc2USSAoJR2V0U3RhdHVzEhwucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZRJQCgtXYXRjaFN0YXR1cxIeLnF1b3JhdGUudjEuV2F0Y2hTdGF0dXNSZXF1ZXN0Gh8ucXVvcmF0ZS52MS5XYXRjaFN0YXR1c1Jlc3BvbnNlMAESQQoGQmFja3VwEhkucXVvcmF0ZS52MS5CYWNrdXBSZXF1ZXN0GhoucXVvcmF0ZS52MS5CYWNrdXBSZXNwb25zZTABEkgKCUdldENhbGxlchIcLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVxdWVzdBodLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVzcG9uc2VCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_quorate_v1_roster]);
+  fileDesc("ChtxdW9yYXRlL3YxL21lbWJlcnNoaXAucHJvdG8SCnF1b3JhdGUudjEingEKB1JlY2VpcHQSJAoHb3V0Y29tZRgBIAEoDjITLnF1b3JhdGUudjEuT3V0Y29tZRIMCgR0ZXJtGAIgASgEEg0KBWluZGV4GAMgASgEEhYKDnJvc3Rlcl92ZXJzaW9uGAQgASgEEhIKCm9sZF92b3RlcnMYBSADKAkSEgoKbmV3X3ZvdGVycxgGIAMoCRIQCgh0cmFjZV9pZBgHIAEoCSLbAQoGRWZmZWN0EhYKDnJvc3Rlcl92ZXJzaW9uGAEgASgEEhEKCW5vX2NoYW5nZRgCIAEoCBISCgpvbGRfdm90ZXJzGAMgAygJEhIKCm5ld192b3RlcnMYBCADKAkSHQoVb2xkX2ZhaWx1cmVfdG9sZXJhbmNlGAUgASgNEh0KFW5ld19mYWlsdXJlX3RvbGVyYW5jZRgGIAEoDRIQCgh3YXJuaW5ncxgHIAMoCRIRCglzdWNjZXNzb3IYCCABKAkSGwoTbmV3X2NsdXN0ZXJfdmVyc2lvbhgJIAEoDSKUAQoQQm9vdHN0cmFwUmVxdWVzdBIiCgZwb2xpY3kYASABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ixQEKEEFkZE1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEgwKBHpvbmUYAyABKAkSGAoQY29udHJvbF9lbmRwb2ludBgEIAEoCRIMCgRob2xkGAUgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKCAQoUUHJvbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ilwEKE0RlbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIUCgxiZWxvd190YXJnZXQYAiABKAgSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIqgBChNSZW1vdmVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFAoMYmVsb3dfdGFyZ2V0GAIgASgIEg8KB2tleXNfdG8YAyABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uItEBChRSZXBsYWNlTWVtYmVyUmVxdWVzdBIQCghvbGRfbmFtZRgBIAEoCRIQCghuZXdfbmFtZRgCIAEoCRIPCgdhZGRyZXNzGAMgASgJEgwKBHpvbmUYBCABKAkSGAoQY29udHJvbF9lbmRwb2ludBgFIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ijwIKE1VwZGF0ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIUCgdhZGRyZXNzGAIgASgJSACIAQESEQoEem9uZRgDIAEoCUgBiAEBEh0KEGNvbnRyb2xfZW5kcG9pbnQYBCABKAlIAogBARIRCgRob2xkGAUgASgISAOIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgEiAEBQgoKCF9hZGRyZXNzQgcKBV96b25lQhMKEV9jb250cm9sX2VuZHBvaW50QgcKBV9ob2xkQhMKEV9leHBlY3RlZF92ZXJzaW9uIpIBChNSZXNlYXRNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24i5QEKC0pvaW5SZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDAoEaG9sZBgFIAEoCBIPCgdkaXNrX2lkGAYgASgJEhIKCmNsdXN0ZXJfaWQYByABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIocBChlUcmFuc2ZlckxlYWRlcnNoaXBSZXF1ZXN0EgwKBG5hbWUYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIpQBChBTZXRQb2xpY3lSZXF1ZXN0EiIKBnBvbGljeRgBIAEoCzISLnF1b3JhdGUudjEuUG9saWN5EhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiJ0ChRGaW5pc2hVcGdyYWRlUmVxdWVzdBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iXQoRQm9vdHN0cmFwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFBZGRNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFVByb21vdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFERlbW90ZU1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiYAoUUmVtb3ZlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJhChVSZXBsYWNlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJgChRVcGRhdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFFJlc2VhdE1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiWAoMSm9pblJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiZgoaVHJhbnNmZXJMZWFkZXJzaGlwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFTZXRQb2xpY3lSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFUZpbmlzaFVwZ3JhZGVSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0IhIKEEdldFBvbGljeVJlcXVlc3QiTwoRR2V0UG9saWN5UmVzcG9uc2USIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSFgoOcm9zdGVyX3ZlcnNpb24YAiABKAQiEgoQR2V0U3RhdHVzUmVxdWVzdCLoBAoRR2V0U3RhdHVzUmVzcG9uc2USEgoKY2x1c3Rlcl9pZBgBIAEoCRIOCgZsZWFkZXIYAiABKAkSDAoEdGVybRgDIAEoBBIWCg5yb3N0ZXJfdmVyc2lvbhgEIAEoBBIZChFmYWlsdXJlX3RvbGVyYW5jZRgFIAEoDRINCgVzdGFsZRgGIAEoCBIjCgdtZW1iZXJzGAcgAygLMhIucXVvcmF0ZS52MS5NZW1iZXISIgoGcG9saWN5GAggASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSKgoKdHJhbnNpdGlvbhgJIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIaChJzdXJ2aXZlc196b25lX2xvc3MYCiABKAgSEAoId2FybmluZ3MYCyADKAkSEgoKZ2VuZXJhdGlvbhgMIAEoBBIUCgxjb21taXRfaW5kZXgYDSABKAQSEwoLcXVvcnVtX2xvc3QYDiABKAgSKwoLbGFzdF9jaGFuZ2UYDyABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SFQoNbGVhc2VzX3BhdXNlZBgQIAEoCBIoCglhdXRob3JpdHkYESABKAsyFS5xdW9yYXRlLnYxLkF1dGhvcml0eRIXCg9jbHVzdGVyX3ZlcnNpb24YEiABKA0SFwoPdXBncmFkZV9wZW5kaW5nGBMgASgIEi4KCHNlcnZpY2VzGBQgAygLMhwucXVvcmF0ZS52MS5Db25uZWN0ZWRTZXJ2aWNlEhcKD3N0YXRlc19kaXNwdXRlZBgVIAEoCBIUCgxhZ3JlZWRfaW5kZXgYFiABKAQiQgoSV2F0Y2hTdGF0dXNSZXF1ZXN0EhoKDWFmdGVyX3ZlcnNpb24YASABKARIAIgBAUIQCg5fYWZ0ZXJfdmVyc2lvbiJEChNXYXRjaFN0YXR1c1Jlc3BvbnNlEi0KBnN0YXR1cxgBIAEoCzIdLnF1b3JhdGUudjEuR2V0U3RhdHVzUmVzcG9uc2UiDwoNQmFja3VwUmVxdWVzdCIeCg5CYWNrdXBSZXNwb25zZRIMCgRkYXRhGAEgASgMIhIKEEdldENhbGxlclJlcXVlc3QibwoRR2V0Q2FsbGVyUmVzcG9uc2USDAoEbmFtZRgBIAEoCRIOCgZzY29wZXMYAiADKAkSDgoGcHJlZml4GAMgASgJEhkKEWNvbnRyb2xfZW5kcG9pbnRzGAQgAygJEhEKCXRyYWNlX3VybBgFIAEoCSpQCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABIVChFPVVRDT01FX0NPTU1JVFRFRBABEhUKEU9VVENPTUVfTk9fQ0hBTkdFEAIy0goKEU1lbWJlcnNoaXBTZXJ2aWNlEkgKCUJvb3RzdHJhcBIcLnF1b3JhdGUudjEuQm9vdHN0cmFwUmVxdWVzdBodLnF1b3JhdGUudjEuQm9vdHN0cmFwUmVzcG9uc2USSAoJQWRkTWVtYmVyEhwucXVvcmF0ZS52MS5BZGRNZW1iZXJSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5BZGRNZW1iZXJSZXNwb25zZRJUCg1Qcm9tb3RlTWVtYmVyEiAucXVvcmF0ZS52MS5Qcm9tb3RlTWVtYmVyUmVxdWVzdBohLnF1b3JhdGUudjEuUHJvbW90ZU1lbWJlclJlc3BvbnNlElEKDERlbW90ZU1lbWJlchIfLnF1b3JhdGUudjEuRGVtb3RlTWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuRGVtb3RlTWVtYmVyUmVzcG9uc2USUQoMUmVtb3ZlTWVtYmVyEh8ucXVvcmF0ZS52MS5SZW1vdmVNZW1iZXJSZXF1ZXN0GiAucXVvcmF0ZS52MS5SZW1vdmVNZW1iZXJSZXNwb25zZRJUCg1SZXBsYWNlTWVtYmVyEiAucXVvcmF0ZS52MS5SZXBsYWNlTWVtYmVyUmVxdWVzdBohLnF1b3JhdGUudjEuUmVwbGFjZU1lbWJlclJlc3BvbnNlElEKDFVwZGF0ZU1lbWJlchIfLnF1b3JhdGUudjEuVXBkYXRlTWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuVXBkYXRlTWVtYmVyUmVzcG9uc2USUQoMUmVzZWF0TWVtYmVyEh8ucXVvcmF0ZS52MS5SZXNlYXRNZW1iZXJSZXF1ZXN0GiAucXVvcmF0ZS52MS5SZXNlYXRNZW1iZXJSZXNwb25zZRI5CgRKb2luEhcucXVvcmF0ZS52MS5Kb2luUmVxdWVzdBoYLnF1b3JhdGUudjEuSm9pblJlc3BvbnNlEmMKElRyYW5zZmVyTGVhZGVyc2hpcBIlLnF1b3JhdGUudjEuVHJhbnNmZXJMZWFkZXJzaGlwUmVxdWVzdBomLnF1b3JhdGUudjEuVHJhbnNmZXJMZWFkZXJzaGlwUmVzcG9uc2USSAoJU2V0UG9saWN5EhwucXVvcmF0ZS52MS5TZXRQb2xpY3lSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5TZXRQb2xpY3lSZXNwb25zZRJUCg1GaW5pc2hVcGdyYWRlEiAucXVvcmF0ZS52MS5GaW5pc2hVcGdyYWRlUmVxdWVzdBohLnF1b3JhdGUudjEuRmluaXNoVXBncmFkZVJlc3BvbnNlEkgKCUdldFBvbGljeRIcLnF1b3JhdGUudjEuR2V0UG9saWN5UmVxdWVzdBodLnF1b3JhdGUudjEuR2V0UG9saWN5UmVzcG9uc2USSAoJR2V0U3RhdHVzEhwucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZRJQCgtXYXRjaFN0YXR1cxIeLnF1b3JhdGUudjEuV2F0Y2hTdGF0dXNSZXF1ZXN0Gh8ucXVvcmF0ZS52MS5XYXRjaFN0YXR1c1Jlc3BvbnNlMAESQQoGQmFja3VwEhkucXVvcmF0ZS52MS5CYWNrdXBSZXF1ZXN0GhoucXVvcmF0ZS52MS5CYWNrdXBSZXNwb25zZTABEkgKCUdldENhbGxlchIcLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVxdWVzdBodLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVzcG9uc2VCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_quorate_v1_roster]);
 
 /**
  * Proof that a command was committed.
@@ -116,6 +116,13 @@ export type Effect = Message<"quorate.v1.Effect"> & {
    * @generated from field: string successor = 8;
    */
   successor: string;
+
+  /**
+   * The cluster version that an upgrade leads to. 0 for any other change.
+   *
+   * @generated from field: uint32 new_cluster_version = 9;
+   */
+  newClusterVersion: number;
 };
 
 /**
@@ -614,6 +621,33 @@ export const SetPolicyRequestSchema: GenMessage<SetPolicyRequest> = /*@__PURE__*
   messageDesc(file_quorate_v1_membership, 12);
 
 /**
+ * @generated from message quorate.v1.FinishUpgradeRequest
+ */
+export type FinishUpgradeRequest = Message<"quorate.v1.FinishUpgradeRequest"> & {
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+
+  /**
+   * @generated from field: bool dry_run = 14;
+   */
+  dryRun: boolean;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 15;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.FinishUpgradeRequest.
+ * Use `create(FinishUpgradeRequestSchema)` to create a new message.
+ */
+export const FinishUpgradeRequestSchema: GenMessage<FinishUpgradeRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 13);
+
+/**
  * @generated from message quorate.v1.BootstrapResponse
  */
 export type BootstrapResponse = Message<"quorate.v1.BootstrapResponse"> & {
@@ -633,7 +667,7 @@ export type BootstrapResponse = Message<"quorate.v1.BootstrapResponse"> & {
  * Use `create(BootstrapResponseSchema)` to create a new message.
  */
 export const BootstrapResponseSchema: GenMessage<BootstrapResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 13);
+  messageDesc(file_quorate_v1_membership, 14);
 
 /**
  * @generated from message quorate.v1.AddMemberResponse
@@ -655,7 +689,7 @@ export type AddMemberResponse = Message<"quorate.v1.AddMemberResponse"> & {
  * Use `create(AddMemberResponseSchema)` to create a new message.
  */
 export const AddMemberResponseSchema: GenMessage<AddMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 14);
+  messageDesc(file_quorate_v1_membership, 15);
 
 /**
  * @generated from message quorate.v1.PromoteMemberResponse
@@ -677,7 +711,7 @@ export type PromoteMemberResponse = Message<"quorate.v1.PromoteMemberResponse"> 
  * Use `create(PromoteMemberResponseSchema)` to create a new message.
  */
 export const PromoteMemberResponseSchema: GenMessage<PromoteMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 15);
+  messageDesc(file_quorate_v1_membership, 16);
 
 /**
  * @generated from message quorate.v1.DemoteMemberResponse
@@ -699,7 +733,7 @@ export type DemoteMemberResponse = Message<"quorate.v1.DemoteMemberResponse"> & 
  * Use `create(DemoteMemberResponseSchema)` to create a new message.
  */
 export const DemoteMemberResponseSchema: GenMessage<DemoteMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 16);
+  messageDesc(file_quorate_v1_membership, 17);
 
 /**
  * @generated from message quorate.v1.RemoveMemberResponse
@@ -721,7 +755,7 @@ export type RemoveMemberResponse = Message<"quorate.v1.RemoveMemberResponse"> & 
  * Use `create(RemoveMemberResponseSchema)` to create a new message.
  */
 export const RemoveMemberResponseSchema: GenMessage<RemoveMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 17);
+  messageDesc(file_quorate_v1_membership, 18);
 
 /**
  * @generated from message quorate.v1.ReplaceMemberResponse
@@ -743,7 +777,7 @@ export type ReplaceMemberResponse = Message<"quorate.v1.ReplaceMemberResponse"> 
  * Use `create(ReplaceMemberResponseSchema)` to create a new message.
  */
 export const ReplaceMemberResponseSchema: GenMessage<ReplaceMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 18);
+  messageDesc(file_quorate_v1_membership, 19);
 
 /**
  * @generated from message quorate.v1.UpdateMemberResponse
@@ -765,7 +799,7 @@ export type UpdateMemberResponse = Message<"quorate.v1.UpdateMemberResponse"> & 
  * Use `create(UpdateMemberResponseSchema)` to create a new message.
  */
 export const UpdateMemberResponseSchema: GenMessage<UpdateMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 19);
+  messageDesc(file_quorate_v1_membership, 20);
 
 /**
  * @generated from message quorate.v1.ReseatMemberResponse
@@ -787,7 +821,7 @@ export type ReseatMemberResponse = Message<"quorate.v1.ReseatMemberResponse"> & 
  * Use `create(ReseatMemberResponseSchema)` to create a new message.
  */
 export const ReseatMemberResponseSchema: GenMessage<ReseatMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 20);
+  messageDesc(file_quorate_v1_membership, 21);
 
 /**
  * @generated from message quorate.v1.JoinResponse
@@ -809,7 +843,7 @@ export type JoinResponse = Message<"quorate.v1.JoinResponse"> & {
  * Use `create(JoinResponseSchema)` to create a new message.
  */
 export const JoinResponseSchema: GenMessage<JoinResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 21);
+  messageDesc(file_quorate_v1_membership, 22);
 
 /**
  * @generated from message quorate.v1.TransferLeadershipResponse
@@ -831,7 +865,7 @@ export type TransferLeadershipResponse = Message<"quorate.v1.TransferLeadershipR
  * Use `create(TransferLeadershipResponseSchema)` to create a new message.
  */
 export const TransferLeadershipResponseSchema: GenMessage<TransferLeadershipResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 22);
+  messageDesc(file_quorate_v1_membership, 23);
 
 /**
  * @generated from message quorate.v1.SetPolicyResponse
@@ -853,7 +887,29 @@ export type SetPolicyResponse = Message<"quorate.v1.SetPolicyResponse"> & {
  * Use `create(SetPolicyResponseSchema)` to create a new message.
  */
 export const SetPolicyResponseSchema: GenMessage<SetPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 23);
+  messageDesc(file_quorate_v1_membership, 24);
+
+/**
+ * @generated from message quorate.v1.FinishUpgradeResponse
+ */
+export type FinishUpgradeResponse = Message<"quorate.v1.FinishUpgradeResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Effect effect = 2;
+   */
+  effect?: Effect | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.FinishUpgradeResponse.
+ * Use `create(FinishUpgradeResponseSchema)` to create a new message.
+ */
+export const FinishUpgradeResponseSchema: GenMessage<FinishUpgradeResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 25);
 
 /**
  * @generated from message quorate.v1.GetPolicyRequest
@@ -866,7 +922,7 @@ export type GetPolicyRequest = Message<"quorate.v1.GetPolicyRequest"> & {
  * Use `create(GetPolicyRequestSchema)` to create a new message.
  */
 export const GetPolicyRequestSchema: GenMessage<GetPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 24);
+  messageDesc(file_quorate_v1_membership, 26);
 
 /**
  * @generated from message quorate.v1.GetPolicyResponse
@@ -888,7 +944,7 @@ export type GetPolicyResponse = Message<"quorate.v1.GetPolicyResponse"> & {
  * Use `create(GetPolicyResponseSchema)` to create a new message.
  */
 export const GetPolicyResponseSchema: GenMessage<GetPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 25);
+  messageDesc(file_quorate_v1_membership, 27);
 
 /**
  * @generated from message quorate.v1.GetStatusRequest
@@ -901,7 +957,7 @@ export type GetStatusRequest = Message<"quorate.v1.GetStatusRequest"> & {
  * Use `create(GetStatusRequestSchema)` to create a new message.
  */
 export const GetStatusRequestSchema: GenMessage<GetStatusRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 26);
+  messageDesc(file_quorate_v1_membership, 28);
 
 /**
  * The cluster as its leader sees it.
@@ -1019,6 +1075,42 @@ export type GetStatusResponse = Message<"quorate.v1.GetStatusResponse"> & {
    * @generated from field: quorate.v1.Authority authority = 17;
    */
   authority?: Authority | undefined;
+
+  /**
+   * Decides what the services store, send and do. It rises only through FinishUpgrade.
+   *
+   * @generated from field: uint32 cluster_version = 18;
+   */
+  clusterVersion: number;
+
+  /**
+   * Every service supports a higher cluster version, so only FinishUpgrade is left to do.
+   *
+   * @generated from field: bool upgrade_pending = 19;
+   */
+  upgradePending: boolean;
+
+  /**
+   * The authorities and audit sinks that call the leader, those that it turns away included.
+   *
+   * @generated from field: repeated quorate.v1.ConnectedService services = 20;
+   */
+  services: ConnectedService[];
+
+  /**
+   * The members' states differ, and no majority of the voters agrees on one.
+   *
+   * @generated from field: bool states_disputed = 21;
+   */
+  statesDisputed: boolean;
+
+  /**
+   * The newest log index at which a majority of the voters were seen to hold the same state. 0 if
+   * there is none yet, as in a cluster at version 1.
+   *
+   * @generated from field: uint64 agreed_index = 22;
+   */
+  agreedIndex: bigint;
 };
 
 /**
@@ -1026,7 +1118,7 @@ export type GetStatusResponse = Message<"quorate.v1.GetStatusResponse"> & {
  * Use `create(GetStatusResponseSchema)` to create a new message.
  */
 export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 27);
+  messageDesc(file_quorate_v1_membership, 29);
 
 /**
  * @generated from message quorate.v1.WatchStatusRequest
@@ -1046,7 +1138,7 @@ export type WatchStatusRequest = Message<"quorate.v1.WatchStatusRequest"> & {
  * Use `create(WatchStatusRequestSchema)` to create a new message.
  */
 export const WatchStatusRequestSchema: GenMessage<WatchStatusRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 28);
+  messageDesc(file_quorate_v1_membership, 30);
 
 /**
  * @generated from message quorate.v1.WatchStatusResponse
@@ -1063,7 +1155,7 @@ export type WatchStatusResponse = Message<"quorate.v1.WatchStatusResponse"> & {
  * Use `create(WatchStatusResponseSchema)` to create a new message.
  */
 export const WatchStatusResponseSchema: GenMessage<WatchStatusResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 29);
+  messageDesc(file_quorate_v1_membership, 31);
 
 /**
  * @generated from message quorate.v1.BackupRequest
@@ -1076,7 +1168,7 @@ export type BackupRequest = Message<"quorate.v1.BackupRequest"> & {
  * Use `create(BackupRequestSchema)` to create a new message.
  */
 export const BackupRequestSchema: GenMessage<BackupRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 30);
+  messageDesc(file_quorate_v1_membership, 32);
 
 /**
  * @generated from message quorate.v1.BackupResponse
@@ -1093,7 +1185,7 @@ export type BackupResponse = Message<"quorate.v1.BackupResponse"> & {
  * Use `create(BackupResponseSchema)` to create a new message.
  */
 export const BackupResponseSchema: GenMessage<BackupResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 31);
+  messageDesc(file_quorate_v1_membership, 33);
 
 /**
  * @generated from message quorate.v1.GetCallerRequest
@@ -1106,7 +1198,7 @@ export type GetCallerRequest = Message<"quorate.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 32);
+  messageDesc(file_quorate_v1_membership, 34);
 
 /**
  * @generated from message quorate.v1.GetCallerResponse
@@ -1149,7 +1241,7 @@ export type GetCallerResponse = Message<"quorate.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 33);
+  messageDesc(file_quorate_v1_membership, 35);
 
 /**
  * @generated from enum quorate.v1.Outcome
@@ -1305,6 +1397,18 @@ export const MembershipService: GenService<{
     methodKind: "unary";
     input: typeof SetPolicyRequestSchema;
     output: typeof SetPolicyResponseSchema;
+  },
+  /**
+   * Raises the cluster version to the newest that this software supports. Older software cannot
+   * take part afterwards. It is refused with UPGRADE_NEEDED, naming them, while a member is older or
+   * silent, or an older authority or audit sink is connected.
+   *
+   * @generated from rpc quorate.v1.MembershipService.FinishUpgrade
+   */
+  finishUpgrade: {
+    methodKind: "unary";
+    input: typeof FinishUpgradeRequestSchema;
+    output: typeof FinishUpgradeResponseSchema;
   },
   /**
    * Reads the policy.

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/roster.proto.
  */
 export const file_quorate_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSLOAgoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAimAEKClRyYW5zaXRpb24SDwoHY29tbWFuZBgBIAEoCRIOCgZ0YXJnZXQYAiABKAkSDQoFYWN0b3IYAyABKAkSEgoKb2xkX3ZvdGVycxgEIAMoCRISCgpuZXdfdm90ZXJzGAUgAygJEiAKBXBoYXNlGAYgASgOMhEucXVvcmF0ZS52MS5QaGFzZRIQCgh0cmFjZV9pZBgHIAEoCSKyAwoGUG9saWN5Ei0KCXByb21vdGlvbhgBIAEoDjIVLnF1b3JhdGUudjEuUHJvbW90aW9uSACIAQESGgoNdGFyZ2V0X3ZvdGVycxgCIAEoDUgBiAEBEicKBGpvaW4YAyABKA4yFC5xdW9yYXRlLnYxLkpvaW5Nb2RlSAKIAQESNwoUcmVwbGFjZV9mYWlsZWRfYWZ0ZXIYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SIwoWcmVxdWlyZV96b25lX3RvbGVyYW5jZRgFIAEoCEgDiAEBEiIKFXByZWZlcnJlZF9sZWFkZXJfem9uZRgGIAEoCUgEiAEBEjAKDW1heF9sZWFzZV90dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFQoIbWF4X2tleXMYCCABKA1IBYgBAUIMCgpfcHJvbW90aW9uQhAKDl90YXJnZXRfdm90ZXJzQgcKBV9qb2luQhkKF19yZXF1aXJlX3pvbmVfdG9sZXJhbmNlQhgKFl9wcmVmZXJyZWRfbGVhZGVyX3pvbmVCCwoJX21heF9rZXlzIo8BCglBdXRob3JpdHkSGAoQc29mdHdhcmVfdmVyc2lvbhgBIAEoCRIZChFwcmluY2lwYWxzX2RpZ2VzdBgCIAEoCRI2ChJjZXJ0aWZpY2F0ZV9leHBpcnkYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDXN0YXRpY19yb3N0ZXIYBCABKAgqPgoEUm9sZRIUChBST0xFX1VOU1BFQ0lGSUVEEAASDgoKUk9MRV9WT1RFUhABEhAKDFJPTEVfTEVBUk5FUhACKqwBCgZIZWFsdGgSFgoSSEVBTFRIX1VOU1BFQ0lGSUVEEAASEgoOSEVBTFRIX0hFQUxUSFkQARIWChJIRUFMVEhfQ0FUQ0hJTkdfVVAQAhIWChJIRUFMVEhfVU5SRUFDSEFCTEUQAxIZChVIRUFMVEhfV1JPTkdfSURFTlRJVFkQBBIUChBIRUFMVEhfRElTS19MT1NUEAUSFQoRSEVBTFRIX1JFQ09WRVJJTkcQBipTCgVQaGFzZRIVChFQSEFTRV9VTlNQRUNJRklFRBAAEg8KC1BIQVNFX0pPSU5UEAESDwoLUEhBU0VfRklOQUwQAhIRCg1QSEFTRV9BUFBMSUVEEAMqVQoJUHJvbW90aW9uEhkKFVBST01PVElPTl9VTlNQRUNJRklFRBAAEhcKE1BST01PVElPTl9BVVRPTUFUSUMQARIUChBQUk9NT1RJT05fTUFOVUFMEAIqYAoISm9pbk1vZGUSGQoVSk9JTl9NT0RFX1VOU1BFQ0lGSUVEEAASEgoOSk9JTl9NT0RFX09QRU4QARISCg5KT0lOX01PREVfSEVMRBACEhEKDUpPSU5fTU9ERV9PRkYQA0IYUAFaFHF1b3JhdGUvdjE7cXVvcmF0ZXYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSLrAgoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgPIAEoDSKYAQoKVHJhbnNpdGlvbhIPCgdjb21tYW5kGAEgASgJEg4KBnRhcmdldBgCIAEoCRINCgVhY3RvchgDIAEoCRISCgpvbGRfdm90ZXJzGAQgAygJEhIKCm5ld192b3RlcnMYBSADKAkSIAoFcGhhc2UYBiABKA4yES5xdW9yYXRlLnYxLlBoYXNlEhAKCHRyYWNlX2lkGAcgASgJIrIDCgZQb2xpY3kSLQoJcHJvbW90aW9uGAEgASgOMhUucXVvcmF0ZS52MS5Qcm9tb3Rpb25IAIgBARIaCg10YXJnZXRfdm90ZXJzGAIgASgNSAGIAQESJwoEam9pbhgDIAEoDjIULnF1b3JhdGUudjEuSm9pbk1vZGVIAogBARI3ChRyZXBsYWNlX2ZhaWxlZF9hZnRlchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIjChZyZXF1aXJlX3pvbmVfdG9sZXJhbmNlGAUgASgISAOIAQESIgoVcHJlZmVycmVkX2xlYWRlcl96b25lGAYgASgJSASIAQESMAoNbWF4X2xlYXNlX3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIVCghtYXhfa2V5cxgIIAEoDUgFiAEBQgwKCl9wcm9tb3Rpb25CEAoOX3RhcmdldF92b3RlcnNCBwoFX2pvaW5CGQoXX3JlcXVpcmVfem9uZV90b2xlcmFuY2VCGAoWX3ByZWZlcnJlZF9sZWFkZXJfem9uZUILCglfbWF4X2tleXMirAEKCUF1dGhvcml0eRIYChBzb2Z0d2FyZV92ZXJzaW9uGAEgASgJEhkKEXByaW5jaXBhbHNfZGlnZXN0GAIgASgJEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNc3RhdGljX3Jvc3RlchgEIAEoCBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAUgASgNImUKEENvbm5lY3RlZFNlcnZpY2USDAoEcm9sZRgBIAEoCRIMCgRob3N0GAIgASgJEhgKEHNvZnR3YXJlX3ZlcnNpb24YAyABKAkSGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgEIAEoDSo+CgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX1ZPVEVSEAESEAoMUk9MRV9MRUFSTkVSEAIq1gEKBkhlYWx0aBIWChJIRUFMVEhfVU5TUEVDSUZJRUQQABISCg5IRUFMVEhfSEVBTFRIWRABEhYKEkhFQUxUSF9DQVRDSElOR19VUBACEhYKEkhFQUxUSF9VTlJFQUNIQUJMRRADEhkKFUhFQUxUSF9XUk9OR19JREVOVElUWRAEEhQKEEhFQUxUSF9ESVNLX0xPU1QQBRIVChFIRUFMVEhfUkVDT1ZFUklORxAGEhMKD0hFQUxUSF9ESVZFUkdFRBAHEhMKD0hFQUxUSF9PVVREQVRFRBAIKlMKBVBoYXNlEhUKEVBIQVNFX1VOU1BFQ0lGSUVEEAASDwoLUEhBU0VfSk9JTlQQARIPCgtQSEFTRV9GSU5BTBACEhEKDVBIQVNFX0FQUExJRUQQAypVCglQcm9tb3Rpb24SGQoVUFJPTU9USU9OX1VOU1BFQ0lGSUVEEAASFwoTUFJPTU9USU9OX0FVVE9NQVRJQxABEhQKEFBST01PVElPTl9NQU5VQUwQAipgCghKb2luTW9kZRIZChVKT0lOX01PREVfVU5TUEVDSUZJRUQQABISCg5KT0lOX01PREVfT1BFThABEhIKDkpPSU5fTU9ERV9IRUxEEAISEQoNSk9JTl9NT0RFX09GRhADQhhQAVoUcXVvcmF0ZS92MTtxdW9yYXRldjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message quorate.v1.Member
@@ -105,6 +105,13 @@ export type Member = Message<"quorate.v1.Member"> & {
    * @generated from field: google.protobuf.Timestamp certificate_expiry = 14;
    */
   certificateExpiry?: Timestamp | undefined;
+
+  /**
+   * The highest cluster version that its software supports. 0 until it has answered.
+   *
+   * @generated from field: uint32 max_cluster_version = 15;
+   */
+  maxClusterVersion: number;
 };
 
 /**
@@ -258,6 +265,13 @@ export type Authority = Message<"quorate.v1.Authority"> & {
    * @generated from field: bool static_roster = 4;
    */
   staticRoster: boolean;
+
+  /**
+   * The highest cluster version that its software supports.
+   *
+   * @generated from field: uint32 max_cluster_version = 5;
+   */
+  maxClusterVersion: number;
 };
 
 /**
@@ -266,6 +280,46 @@ export type Authority = Message<"quorate.v1.Authority"> & {
  */
 export const AuthoritySchema: GenMessage<Authority> = /*@__PURE__*/
   messageDesc(file_quorate_v1_roster, 3);
+
+/**
+ * An authority or an audit sink, as a node sees it.
+ *
+ * @generated from message quorate.v1.ConnectedService
+ */
+export type ConnectedService = Message<"quorate.v1.ConnectedService"> & {
+  /**
+   * `authority` or `audit`.
+   *
+   * @generated from field: string role = 1;
+   */
+  role: string;
+
+  /**
+   * The IP address from which it calls.
+   *
+   * @generated from field: string host = 2;
+   */
+  host: string;
+
+  /**
+   * Empty for Quorate 0.1, which does not say.
+   *
+   * @generated from field: string software_version = 3;
+   */
+  softwareVersion: string;
+
+  /**
+   * @generated from field: uint32 max_cluster_version = 4;
+   */
+  maxClusterVersion: number;
+};
+
+/**
+ * Describes the message quorate.v1.ConnectedService.
+ * Use `create(ConnectedServiceSchema)` to create a new message.
+ */
+export const ConnectedServiceSchema: GenMessage<ConnectedService> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 4);
 
 /**
  * @generated from enum quorate.v1.Role
@@ -345,6 +399,20 @@ export enum Health {
    * @generated from enum value: HEALTH_RECOVERING = 6;
    */
   RECOVERING = 6,
+
+  /**
+   * Its state differs from the one that a majority of the voters hold. Reseat it.
+   *
+   * @generated from enum value: HEALTH_DIVERGED = 7;
+   */
+  DIVERGED = 7,
+
+  /**
+   * Its software does not support the cluster's version, so it is sent nothing. Upgrade it.
+   *
+   * @generated from enum value: HEALTH_OUTDATED = 8;
+   */
+  OUTDATED = 8,
 }
 
 /**

@@ -3,7 +3,7 @@ import type { Member } from "@quorate/api/storage/v1/log";
 import { Reason } from "@quorate/api/v1/errors";
 import { automatic, reconcile } from "@quorate/policy";
 import { withMember } from "@quorate/state";
-import type { Introductions } from "../peers/introductions.ts";
+import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
 import type { Observer } from "../view.ts";
 import type { Changes } from "./changes.ts";
@@ -16,13 +16,13 @@ export class Autopilot {
   readonly #replica: Replica;
   readonly #observer: Observer;
   readonly #changes: Changes;
-  readonly #introductions: Introductions;
+  readonly #sightings: Sightings;
 
-  constructor(replica: Replica, observer: Observer, changes: Changes, introductions: Introductions) {
+  constructor(replica: Replica, observer: Observer, changes: Changes, sightings: Sightings) {
     this.#replica = replica;
     this.#observer = observer;
     this.#changes = changes;
-    this.#introductions = introductions;
+    this.#sightings = sightings;
   }
 
   async run(): Promise<void> {
@@ -38,12 +38,13 @@ export class Autopilot {
     const { heartbeatMs, electionMs } = replica.settings;
     const since = replica.now();
     while (replica.leads(term)) {
-      const seen = this.#news();
+      const [rosterIndex, ready] = [replica.state.rosterIndex, this.#readyLearners()];
       const view = this.#observer.view();
       const proposal =
         this.#noteDisk(view) ?? this.#endPause(view, since) ?? reconcile(view, steadyTimeouts * electionMs);
       const refused = proposal !== undefined && (await this.#carryOut(proposal));
-      const news = (): boolean => !replica.leads(term) || (!refused && this.#news() !== seen);
+      const moved = (): boolean => replica.state.rosterIndex !== rosterIndex || this.#readyLearners() !== ready;
+      const news = (): boolean => !replica.leads(term) || (!refused && moved());
       const { members, policy } = replica.state.roster;
       const atRest = members.every(({ voter }) => voter) && !policy?.preferredLeaderZone;
       await replica.until(news, replica.now() + (refused || atRest ? electionMs : heartbeatMs));
@@ -68,13 +69,13 @@ export class Autopilot {
       if (member.disk !== "") continue;
       const disk = this.#newDiskOf(member);
       if (disk) return automatic(view, "", member.name, { roster: withMember(roster, { ...member, disk }) });
-      this.#introductions.greet(member);
+      this.#sightings.greet(member);
     }
     return undefined;
   }
 
   #newDiskOf(member: Member): string | undefined {
-    return this.#observer.mismatch(member) ? undefined : this.#introductions.sightingOf(member)?.profile.identity?.disk;
+    return this.#observer.mismatch(member) ? undefined : this.#sightings.of(member)?.profile.identity?.disk;
   }
 
   #endPause(view: View, since: number): Proposal | undefined {
@@ -83,14 +84,13 @@ export class Autopilot {
     return automatic(view, "resume-leases", "", { resumeLeases: true, detail: "the old leases have run out" });
   }
 
-  /** Changes when there may be something new to do. */
-  #news(): number {
-    const { roster, rosterIndex } = this.#replica.state;
+  /** How many learners have a disk to record, or have caught up. */
+  #readyLearners(): number {
     let ready = 0;
-    for (const member of roster.members) {
+    for (const member of this.#replica.state.roster.members) {
       if (member.voter) continue;
       if (member.disk === "" ? this.#newDiskOf(member) : this.#observer.isCaughtUp(member.name)) ready++;
     }
-    return rosterIndex * 100 + ready;
+    return ready;
   }
 }

@@ -5,11 +5,19 @@ import { changesVoters } from "@quorate/policy";
 import type { Span } from "@quorate/runtime/ports";
 import { configurationOf, keyReused, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
 import { nothing, type Reply, refused, retry, unknown } from "../answers.ts";
-import type { Introductions } from "../peers/introductions.ts";
+import type { ConnectedServices } from "../connected-services.ts";
+import type { Links } from "../peers/links.ts";
+import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
-import { inTransition } from "../view.ts";
-import { checkOrphans, checkQuorum, checkReceipts, checkRoster } from "./guards.ts";
+import { checkClusterVersion, checkOrphans, checkQuorum, checkReceipts, checkRoster } from "./guards.ts";
 import type { Proposer } from "./proposer.ts";
+
+export interface ChangesParts {
+  readonly proposer: Proposer;
+  readonly links: Links;
+  readonly sightings: Sightings;
+  readonly services: ConnectedServices;
+}
 
 /** One proposal on its way through the leader. */
 interface Attempt {
@@ -26,15 +34,13 @@ interface Attempt {
  */
 export class Changes {
   readonly #replica: Replica;
-  readonly #proposer: Proposer;
-  readonly #introductions: Introductions;
+  readonly #parts: ChangesParts;
   #busy = false;
   #lastAppended = { term: 0, index: 0 };
 
-  constructor(replica: Replica, proposer: Proposer, introductions: Introductions) {
+  constructor(replica: Replica, parts: ChangesParts) {
     this.#replica = replica;
-    this.#proposer = proposer;
-    this.#introductions = introductions;
+    this.#parts = parts;
   }
 
   async propose(proposal: Proposal, traceparent: string, deadline: number): Promise<Reply> {
@@ -60,7 +66,7 @@ export class Changes {
       return await this.#run(attempt);
     } finally {
       this.#busy = false;
-      this.#proposer.paused = false;
+      this.#parts.proposer.resume();
       replica.wake();
     }
   }
@@ -79,19 +85,21 @@ export class Changes {
     if (this.#overtaken(attempt) || !this.#settled()) return retry;
     if (proposal.dryRun) return nothing;
     const timeMs = BigInt(this.#replica.ports.clock.wall());
-    const data = this.#proposer.encode({ case: "change", value: { ...change, timeMs } }, span.traceparent);
+    const data = this.#parts.proposer.encode({ case: "change", value: { ...change, timeMs } }, span.traceparent);
     return proposal.successor ? this.#handOver(attempt, data) : this.#append(attempt, data);
   }
 
   async #guard({ change, deadline }: Attempt): Promise<Refusal | undefined> {
     const replica = this.#replica;
+    const { proposer, links, sightings, services } = this.#parts;
     const next = change.roster;
-    const full = checkReceipts(replica.state, change, this.#proposer.clusterClock());
+    const full = checkReceipts(replica.state, change, proposer.clusterClock());
     if (full || !next) return full;
     return (
       checkRoster(replica.state, next) ??
-      (await checkQuorum(replica, this.#introductions, next, deadline)) ??
-      (await checkOrphans(replica, this.#proposer, next, change.heir, deadline))
+      (await checkClusterVersion(replica, sightings, services, next)) ??
+      (await checkQuorum(replica, links, next, deadline)) ??
+      (await checkOrphans(replica, proposer, next, change.heir, deadline))
     );
   }
 
@@ -103,12 +111,12 @@ export class Changes {
     const { index } = change.roster ? raft.configure(configurationOf(change.roster), data) : raft.propose(data);
     const startedAt = replica.now();
     this.#lastAppended = { term, index };
-    this.#proposer.paused = false;
+    this.#parts.proposer.resume();
     span.set({ "raft.index": index });
     replica.wake();
     const done = (): boolean =>
-      replica.applied >= index && raft.state.log.termAt(index) === term && !replica.state.nextRoster;
-    await replica.until(() => done() || (!replica.leads(term) && replica.applied >= raft.state.commit), deadline);
+      replica.applied >= index && raft.log.termAt(index) === term && !replica.state.nextRoster;
+    await replica.until(() => done() || (!replica.leads(term) && replica.applied >= raft.commitIndex), deadline);
     if (!done()) return unknown;
     ports.measure("commit", replica.now() - startedAt);
     const { command, target, origin } = change;
@@ -133,13 +141,13 @@ export class Changes {
   /** A leader dials out, so it would never notice that nothing reaches it at its new address. */
   #stepAside(): void {
     const { raft } = this.#replica;
-    if (raft.mayPropose && raft.state.log.configuration.voters.length > 1) raft.transfer();
+    if (raft.mayPropose && raft.configuration.voters.length > 1) raft.transfer();
   }
 
   #settled(): boolean {
     const { current, raft, applied, term } = this.#replica;
     const ownApplied = this.#lastAppended.term !== term || applied >= this.#lastAppended.index;
-    return current && raft.mayConfigure && applied >= raft.state.log.configurationIndex && ownApplied;
+    return current && raft.mayConfigure && applied >= raft.log.configurationIndex && ownApplied;
   }
 
   /** The proposal was reviewed against something that no longer holds. */
@@ -148,6 +156,6 @@ export class Changes {
     const { roster, rosterIndex } = replica.state;
     if (!replica.leads(term) || replica.now() >= deadline) return true;
     if (replica.current && BigInt(rosterIndex) !== proposal.rosterIndex) return true;
-    return inTransition(replica) && changesVoters(roster, change.roster);
+    return replica.inTransition && changesVoters(roster, change.roster);
   }
 }

@@ -8,7 +8,7 @@ export async function confirmLeadership(replica: Replica, deadline: number): Pro
   if (!replica.leads()) return false;
   const { raft, term } = replica;
   const round = raft.beginRound();
-  const readIndex = raft.state.commit;
+  const readIndex = raft.commitIndex;
   replica.wake();
   const confirmed = (): boolean => replica.current && replica.applied >= readIndex && raft.confirmedRound >= round;
   const inTime = await replica.until(() => !replica.leads(term) || confirmed(), deadline);

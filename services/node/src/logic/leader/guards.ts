@@ -1,9 +1,20 @@
 import type { Change, Member, Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { changesVoters, checkKeys, checkVoterCount } from "@quorate/policy";
+import { changesVoters, checkKeys, checkUpgrade, checkVoterCount } from "@quorate/policy";
 import { isQuorum } from "@quorate/raft";
-import { limits, memberOf, refuse, type State, votersOf } from "@quorate/state";
-import type { Introductions } from "../peers/introductions.ts";
+import {
+  clusterVersionOf,
+  limits,
+  maxVersionOf,
+  memberOf,
+  newestClusterVersion,
+  refuse,
+  type State,
+  votersOf,
+} from "@quorate/state";
+import type { ConnectedServices } from "../connected-services.ts";
+import type { Links } from "../peers/links.ts";
+import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
 import type { Proposer } from "./proposer.ts";
 
@@ -39,7 +50,7 @@ export function checkRoster({ roster, retiredDisks }: State, next: Roster): Refu
  */
 export async function checkQuorum(
   replica: Replica,
-  introductions: Introductions,
+  links: Links,
   next: Roster,
   deadline: number,
 ): Promise<Refusal | undefined> {
@@ -53,7 +64,11 @@ export async function checkQuorum(
   replica.wake();
 
   const arrived = new Set<string>();
-  for (const member of moved) replica.spawn(lookFor(replica, introductions, member, arrived));
+  const lookFor = async ({ name, address, disk }: Member): Promise<void> => {
+    if ((await links.hello(links.to(address)))?.profile?.identity?.disk === disk) arrived.add(name);
+    replica.wake();
+  };
+  for (const member of moved) replica.spawn(lookFor(member));
   const answers = (name: string): boolean => {
     if (moved.some((member) => member.name === name)) return arrived.has(name);
     const progress = raft.progressOf(name);
@@ -86,20 +101,31 @@ export async function checkOrphans(
   const { state, raft, term } = replica;
   const removed = state.roster.members.find(({ name }) => !memberOf(next, name));
   if (!removed || memberOf(next, heir)) return undefined;
-  proposer.paused = true;
-  const { lastIndex } = raft.state.log;
+  proposer.pause();
+  const { lastIndex } = raft.log;
   await replica.until(() => !replica.leads(term) || replica.applied >= lastIndex, deadline);
   if (replica.applied < lastIndex) return refuse("NO_LEADER", "the leader cannot commit: see `quorate status`");
   return checkKeys(removed.name, state.keysByHome.get(removed.name) ?? 0, "");
 }
 
-async function lookFor(
+/** The cluster version rises only once every member has said, now and from its own disk, that it can follow. */
+export async function checkClusterVersion(
   replica: Replica,
-  introductions: Introductions,
-  member: Member,
-  arrived: Set<string>,
-): Promise<void> {
-  const introduction = await introductions.hello(member.address);
-  if (introduction?.profile?.identity?.disk === member.disk) arrived.add(member.name);
-  replica.wake();
+  sightings: Sightings,
+  services: ConnectedServices,
+  next: Roster,
+): Promise<Refusal | undefined> {
+  const version = clusterVersionOf(next);
+  if (version === replica.clusterVersion) return undefined;
+  if (version < replica.clusterVersion) return refuse("INVALID_REQUEST", "the cluster version never falls");
+  const ask = async (member: Member): Promise<number> => {
+    if (member.name === replica.identity.name) return newestClusterVersion;
+    const profile = member.address === "" ? undefined : await sightings.look(member);
+    const isMember = profile?.identity?.name === member.name && ["", profile.identity.disk].includes(member.disk);
+    return isMember ? maxVersionOf(profile) : 0;
+  };
+  const progress = await Promise.all(
+    next.members.map(async (member) => ({ name: member.name, maxClusterVersion: await ask(member) })),
+  );
+  return checkUpgrade({ progress, services: services.list() }, version);
 }

@@ -1,7 +1,6 @@
-import { toBinary } from "@bufbuild/protobuf";
-import { type Payload, PayloadSchema } from "@quorate/api/storage/v1/log";
+import type { Payload } from "@quorate/api/storage/v1/log";
 import type { Entry } from "@quorate/raft";
-import { type Applied, isRefusal, refuse } from "@quorate/state";
+import { type Applied, admitBatch, encodePayload, isRefusal, refuse } from "@quorate/state";
 import { type Reply, refused, retry, unknown, withResults } from "../answers.ts";
 import type { Replica } from "../replica.ts";
 
@@ -14,10 +13,9 @@ interface Waiter {
 
 /** Appends ownership batches, and answers each when it applies or when nobody can say whether it will. */
 export class Proposer {
-  /** Holds batches back, while the leader looks at the state that they would change. */
-  paused = false;
   readonly #replica: Replica;
   readonly #waiters = new Map<number, Waiter>();
+  #paused = false;
   #pendingBytes = 0;
   #clock = { term: 0, offsetMs: 0 };
 
@@ -25,22 +23,33 @@ export class Proposer {
     this.#replica = replica;
   }
 
-  encode(kind: Payload["kind"], traceparent = ""): Uint8Array {
-    const clockMs = BigInt(Math.floor(this.clusterClock()));
-    return toBinary(PayloadSchema, { $typeName: "quorate.storage.v1.Payload", clockMs, traceparent, kind });
+  /** Holds batches back, while the leader looks at the state that they would change. */
+  pause(): void {
+    this.#paused = true;
   }
 
-  async write(batch: Uint8Array, traceparent: string, deadline: number): Promise<Reply> {
+  resume(): void {
+    this.#paused = false;
+  }
+
+  encode(kind: Payload["kind"], traceparent = ""): Uint8Array {
+    const clockMs = BigInt(Math.floor(this.clusterClock()));
+    return encodePayload({ $typeName: "quorate.storage.v1.Payload", clockMs, traceparent, kind });
+  }
+
+  async write(encoded: Uint8Array, traceparent: string, deadline: number): Promise<Reply> {
     const replica = this.#replica;
-    const open = (): boolean => replica.raft.mayPropose && !this.paused;
+    const open = (): boolean => replica.raft.mayPropose && !this.#paused;
     while (replica.leads() && !open() && replica.now() < deadline) {
       await replica.until(() => !replica.leads() || open(), deadline);
     }
     if (!replica.leads() || !open()) return retry;
     const { raft, ports } = replica;
-    if (raft.state.log.lastIndex - replica.applied >= maxPending.entries || this.#pendingBytes >= maxPending.bytes) {
+    if (raft.log.lastIndex - replica.applied >= maxPending.entries || this.#pendingBytes >= maxPending.bytes) {
       return refused(refuse("OVERLOADED", "the leader has too many commands pending: retry later"));
     }
+    const batch = admitBatch(encoded, replica.logVersion);
+    if (isRefusal(batch)) return refused(batch);
     const span = ports.tracer.child("raft.propose", traceparent);
     const { index, term } = raft.propose(this.encode({ case: "batch", value: batch }, span.traceparent));
     const startedAt = replica.now();
@@ -76,7 +85,7 @@ export class Proposer {
     if (replica.leads(this.#clock.term)) return;
     if (replica.leads()) this.clusterClock();
     for (const [index, waiter] of this.#waiters) {
-      const willApply = replica.serving && index <= replica.raft.state.commit;
+      const willApply = replica.serving && index <= replica.raft.commitIndex;
       if (!willApply && !replica.leads(waiter.term)) waiter.settle(unknown);
     }
   }

@@ -1,8 +1,11 @@
+import type { Introduction } from "@quorate/api/internal/v1/peer";
 import type { MemberId } from "@quorate/raft";
-import type { Body, Link } from "../ports.ts";
+import { newestClusterVersion } from "@quorate/state";
+import type { Body, Envelope, Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
 
-export const anyone: MemberId = { name: "", disk: "" };
+const anyone: MemberId = { name: "", disk: "" };
+const maxHeld = 8;
 
 interface Question {
   readonly link: Link;
@@ -18,6 +21,10 @@ export class Links {
   /** The link on which each member last asked something. */
   readonly #inbound = new Map<string, Link>();
   readonly #questions = new Map<bigint, Question>();
+  /** The highest cluster version that the process at the other end supports, once it has spoken. */
+  readonly #maxVersions = new WeakMap<Link, number>();
+  /** The newest envelopes that wait for it to speak. */
+  readonly #held = new WeakMap<Link, readonly { envelope: Envelope; needs: number }[]>();
   #lastQuestion = 0n;
 
   constructor(replica: Replica) {
@@ -44,17 +51,32 @@ export class Links {
     return closedAt !== undefined && this.#replica.now() - closedAt < this.#replica.settings.heartbeatMs / 2;
   }
 
+  /** The log and snapshots go only to a process that has said, on this very link, that it can follow them. */
   send(link: Link, to: MemberId, body: Body): void {
-    const { clusterId, generation, name, disk } = this.#replica.identity;
-    link.send({
-      clusterId,
-      generation,
-      sender: name,
-      senderDisk: disk,
+    const { identity, logVersion } = this.#replica;
+    const envelope: Envelope = {
+      clusterId: identity.clusterId,
+      generation: identity.generation,
+      sender: identity.name,
+      senderDisk: identity.disk,
       receiver: to.name,
       receiverDisk: to.disk,
+      maxClusterVersion: newestClusterVersion,
       body,
-    });
+    };
+    const needs = body.case === "raft" || body.case === "chunk" ? logVersion : 1;
+    const supports = this.#maxVersions.get(link);
+    if (needs <= (supports ?? 1)) link.send(envelope);
+    else if (supports === undefined) {
+      this.#held.set(link, [...(this.#held.get(link) ?? []).slice(1 - maxHeld), { envelope, needs }]);
+      this.send(link, anyone, helloWith(0n));
+    }
+  }
+
+  /** Asks whoever is at the other end to introduce itself. */
+  async hello(link: Link): Promise<Introduction | undefined> {
+    const answer = await this.ask(link, anyone, helloWith, this.#replica.settings.electionMs);
+    return answer?.case === "introduction" ? answer.value : undefined;
   }
 
   /** Resolves to the answer that carries the question's ID, or to undefined if none comes in time. */
@@ -77,8 +99,12 @@ export class Links {
     if (question?.link === link) question.settle(answer);
   }
 
-  heardOn(link: Link): void {
+  heardOn(link: Link, maxVersion: number): void {
     if (this.#closedAt.size > 0) this.#closedAt.delete(this.#dialled.get(link) ?? "");
+    if (this.#maxVersions.has(link)) return;
+    this.#maxVersions.set(link, maxVersion);
+    for (const { envelope, needs } of this.#held.get(link) ?? []) if (needs <= maxVersion) link.send(envelope);
+    this.#held.delete(link);
   }
 
   askedBy(name: string, link: Link): void {
@@ -90,7 +116,7 @@ export class Links {
     const address = this.#dialled.get(link);
     this.#dialled.delete(link);
     if (address !== undefined) this.#closedAt.set(address, this.#replica.now());
-    const { seats } = this.#replica.raft.state.log.configuration;
+    const { seats } = this.#replica.raft.configuration;
     for (const known of this.#closedAt.keys()) {
       if (!seats.some((seat) => seat.address === known)) this.#closedAt.delete(known);
     }
@@ -99,4 +125,8 @@ export class Links {
     for (const name of senders) this.#inbound.delete(name);
     return senders;
   }
+}
+
+function helloWith(id: bigint): Body {
+  return { case: "hello", value: { $typeName: "quorate.internal.v1.Hello", id } };
 }

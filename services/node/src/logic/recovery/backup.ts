@@ -2,10 +2,10 @@ import { create } from "@bufbuild/protobuf";
 import { sizeDelimitedDecodeStream, sizeDelimitedEncode } from "@bufbuild/protobuf/wire";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { type BackupFrame, BackupFrameSchema, type Snapshot } from "@quorate/api/storage/v1/snapshot";
-import { type State, toPages } from "@quorate/state";
+import type { State } from "@quorate/state";
 import { confirmLeadership } from "../leader/confirm.ts";
 import type { Replica } from "../replica.ts";
-import { baseOf, Checksum, checkFormat, SnapshotReader, snapshotFormat } from "../snapshots/format.ts";
+import { baseOf, Checksum, checkFormat, freezeState, SnapshotReader } from "../snapshots/format.ts";
 import { checkOwner, type RecoveryOrder, type RecoveryPorts, waiting } from "./rebuild.ts";
 
 /** The state as of now, encoded a chunk at a time while the node goes on. */
@@ -13,19 +13,19 @@ export async function backup(replica: Replica): Promise<AsyncIterable<Uint8Array
   const { settings, ports } = replica;
   if (!(await confirmLeadership(replica, replica.now() + 2 * settings.electionMs))) return undefined;
   const { identity } = replica;
-  const base = { ...replica.raft.state.log.baseAt(replica.applied), configuration: undefined };
-  const pages = toPages(replica.state, settings.snapshotChunkRows);
+  const base = { ...replica.raft.log.baseAt(replica.applied), configuration: undefined };
+  const { format, chunks } = freezeState(replica.state, settings.snapshotChunkRows);
   const frame = (kind: BackupFrame["kind"]): Uint8Array =>
     sizeDelimitedEncode(BackupFrameSchema, create(BackupFrameSchema, { kind }));
   return (async function* frames(): AsyncGenerator<Uint8Array> {
     const checksum = new Checksum();
-    yield frame({ case: "format", value: snapshotFormat });
-    for (const page of pages) {
-      checksum.add(page);
-      yield frame({ case: "chunk", value: page });
+    yield frame({ case: "format", value: format });
+    for (const chunk of chunks) {
+      checksum.add(chunk);
+      yield frame({ case: "chunk", value: chunk });
       await new Promise<void>((resolve) => ports.clock.soon(resolve));
     }
-    yield frame({ case: "snapshot", value: checksum.describe("", identity, base) });
+    yield frame({ case: "snapshot", value: checksum.describe(format, { id: "", identity, base }) });
   })();
 }
 

@@ -1,12 +1,12 @@
 import type { Introduction } from "@quorate/api/internal/v1/peer";
-import type { Identity, Peer, Recovery } from "@quorate/api/storage/v1/identity";
+import type { Peer, Recovery } from "@quorate/api/storage/v1/identity";
 import { sameAddress } from "@quorate/policy";
-import { beginGeneration, configurationOf, recoveredRoster, toPages } from "@quorate/state";
-import type { Introductions } from "../peers/introductions.ts";
+import { beginGeneration, configurationOf, recoveredRoster } from "@quorate/state";
 import type { Links } from "../peers/links.ts";
+import type { OwnProfile } from "../peers/own-profile.ts";
 import type { Replica } from "../replica.ts";
 import { type Fetched, fetchSnapshot } from "../snapshots/fetch.ts";
-import { baseOf } from "../snapshots/format.ts";
+import { freezeState } from "../snapshots/format.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import { storeChunks } from "../snapshots/store.ts";
 import { countEntries } from "./survey.ts";
@@ -19,13 +19,13 @@ import { furthest, nextGeneration, type Survivor, whyWait } from "./survivors.ts
 export class Convergence {
   readonly #replica: Replica;
   readonly #links: Links;
-  readonly #introductions: Introductions;
+  readonly #ownProfile: OwnProfile;
   readonly #snapshots: Snapshots;
 
-  constructor(replica: Replica, links: Links, introductions: Introductions, snapshots: Snapshots) {
+  constructor(replica: Replica, links: Links, ownProfile: OwnProfile, snapshots: Snapshots) {
     this.#replica = replica;
     this.#links = links;
-    this.#introductions = introductions;
+    this.#ownProfile = ownProfile;
     this.#snapshots = snapshots;
   }
 
@@ -37,18 +37,20 @@ export class Convergence {
     if (listed && !sameAddress(listed, address)) {
       replica.ports.log.warn({ listed, address }, "the peers file gives this node another address than it advertises");
     }
-    while (replica.identity.recovery && !replica.stopped) {
-      await this.#attempt(replica.identity.recovery);
-      await replica.until(() => !replica.identity.recovery, replica.now() + replica.settings.heartbeatMs);
+    for (let now = replica.lifecycle; now.kind === "recovering"; now = replica.lifecycle) {
+      await this.#attempt(now.recovery);
+      await replica.until(() => replica.lifecycle !== now, replica.now() + replica.settings.heartbeatMs);
     }
   }
 
   async #attempt(recovery: Recovery): Promise<void> {
     const { identity } = this.#replica;
     const greet = async (peer: Peer): Promise<Survivor & { introduction?: Introduction | undefined }> => {
-      if (peer.name === identity.name) return { peer, identity };
-      const introduction = await this.#introductions.hello(peer.address);
-      return { peer, introduction, identity: introduction?.profile?.identity };
+      const isSelf = peer.name === identity.name;
+      const introduction = isSelf ? undefined : await this.#links.hello(this.#links.to(peer.address));
+      const profile = isSelf ? this.#ownProfile.profile() : introduction?.profile;
+      const { maxClusterVersion = 0, clusterVersion = 0 } = profile ?? {};
+      return { peer, introduction, identity: profile?.identity, maxClusterVersion, clusterVersion };
     };
     const survivors = await Promise.all(recovery.peers.map(greet));
     if (this.#replica.stopped) return;
@@ -66,21 +68,22 @@ export class Convergence {
     }
     const founder = recovery.peers.find((peer) => !peer.nonVoter)?.name;
     const cause = whyWait(survivors, recovery.digest, identity.generation);
-    if (cause) this.#report(cause);
-    else if (founder !== identity.name) this.#report(`waiting for ${founder} to found the new generation`);
-    else await this.#found(survivors, recovery);
+    if (cause) this.#ownProfile.reportRecovery(cause);
+    else if (founder !== identity.name)
+      this.#ownProfile.reportRecovery(`waiting for ${founder} to found the new generation`);
+    else await this.#foundGeneration(survivors, recovery);
   }
 
-  async #found(survivors: readonly Survivor[], recovery: Recovery): Promise<void> {
+  async #foundGeneration(survivors: readonly Survivor[], recovery: Recovery): Promise<void> {
     const replica = this.#replica;
     const { clock, disk, random, tracer } = replica.ports;
     const source = furthest(survivors);
     const offered = source?.identity?.recovery;
     if (!source?.identity || !offered) return;
-    this.#report(`founding the new generation from the state of ${source.peer.name}`);
+    this.#ownProfile.reportRecovery(`founding the new generation from the state of ${source.peer.name}`);
     const fetched =
       source.peer.name === replica.identity.name ? undefined : await this.#fetch(source, offered.lastIndex);
-    if (fetched) await disk.commit({ dropSnapshots: [fetched.snapshot.id] });
+    if (fetched) await this.#snapshots.discard(fetched.snapshot);
     else if (source.peer.name !== replica.identity.name) return;
     const state = fetched?.state ?? replica.state;
 
@@ -106,21 +109,17 @@ export class Convergence {
     const entry = { ...position, data: new Uint8Array(), configuration: configurationOf(roster) };
     const identity = { ...source.identity, generation };
     const about = { id: random.id(), identity, base: { ...position, configuration: entry } };
-    const snapshot = await storeChunks(disk, toPages(state, replica.settings.snapshotChunkRows), about);
+    const snapshot = await storeChunks(disk, freezeState(state, replica.settings.snapshotChunkRows), about);
     await this.#enter({ snapshot, state }, recovery);
     span.end();
   }
 
-  async #enter({ snapshot, state }: Fetched, { digest }: Recovery): Promise<void> {
-    const replica = this.#replica;
-    const { clusterId, generation } = snapshot;
-    const identity: Identity = { ...replica.identity, clusterId, generation, recovery: undefined, foundedFrom: digest };
-    const base = baseOf(snapshot);
-    const hardState = { term: base.term, vote: "", commit: base.index };
-    const durable = { hardState, snapshot: base, entries: [] };
-    this.#snapshots.replaceAll(snapshot);
-    await replica.become(identity, { ...this.#snapshots.install(), hardState }, { durable, state });
-    replica.ports.log.info({ generation: String(generation), index: base.index }, "entered the new generation");
+  async #enter(fetched: Fetched, { digest }: Recovery): Promise<void> {
+    const { identity, ports } = this.#replica;
+    const { clusterId, generation, index } = fetched.snapshot;
+    const entered = { clusterId, generation, foundedFrom: digest, recovery: undefined, divergedAt: 0n };
+    await this.#snapshots.startFrom(fetched, { ...identity, ...entered });
+    ports.log.info({ generation: String(generation), index: Number(index) }, "entered the new generation");
   }
 
   async #fetch({ peer, identity }: Survivor, index: bigint): Promise<Fetched | undefined> {
@@ -129,15 +128,7 @@ export class Convergence {
     const fetched = await fetchSnapshot(this.#replica, this.#links, source);
     // The node may have moved on, or been rebuilt again, since it introduced itself.
     const expected = fetched?.snapshot.generation === identity.generation;
-    if (fetched && !expected) await this.#replica.ports.disk.commit({ dropSnapshots: [fetched.snapshot.id] });
+    if (fetched && !expected) await this.#snapshots.discard(fetched.snapshot);
     return expected ? fetched : undefined;
-  }
-
-  #report(cause: string): void {
-    const problem = `recovery: ${cause}`;
-    if (problem === this.#introductions.recoveryProblem) return;
-    this.#introductions.recoveryProblem = problem;
-    this.#replica.ports.log.warn({}, problem);
-    this.#replica.wake();
   }
 }

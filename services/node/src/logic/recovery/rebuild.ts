@@ -3,8 +3,9 @@ import { type Identity, IdentitySchema, type Peer, RecoverySchema } from "@quora
 import { InvalidInput, parsePeers, peersDigest } from "@quorate/policy";
 import type { Position } from "@quorate/raft";
 import type { World } from "@quorate/runtime/ports";
-import { type State, toPages } from "@quorate/state";
+import type { State } from "@quorate/state";
 import type { Disk, Stored } from "@quorate/storage/disk";
+import { freezeState } from "../snapshots/format.ts";
 import { storeChunks } from "../snapshots/store.ts";
 import { countEntries, type Survey, survey } from "./survey.ts";
 
@@ -45,20 +46,20 @@ export async function rebuild(
   order: RecoveryOrder & { readonly snapshotChunkRows: number; readonly dryRun?: boolean },
 ): Promise<Rebuilt> {
   checkOwner(await disk.load(), order.name);
-  const found = await survey(disk, log);
-  const { stored, state, last, uncommitted } = found;
-  if (order.dryRun) return { survey: found, copy: undefined };
+  const surveyed = await survey(disk, log);
+  const { stored, state, last, uncommitted } = surveyed;
+  if (order.dryRun) return { survey: surveyed, copy: undefined };
   const identity = waiting(stored.identity, order, { state, last, uncommitted, disk: random.id() });
   if (stored.identity?.recovery || identity.recovery?.blank) {
     await disk.commit({ identity });
-    return { survey: found, copy: undefined };
+    return { survey: surveyed, copy: undefined };
   }
   const copy = await disk.copyAside();
   log.info({ copy, keys: state.keys.size }, "copied the database aside; writing the rebuilt snapshot");
   const about = { id: random.id(), identity, base: { ...last, configuration: undefined } };
   await disk.commit({
     identity,
-    addSnapshot: await storeChunks(disk, toPages(state, order.snapshotChunkRows), about),
+    addSnapshot: await storeChunks(disk, freezeState(state, order.snapshotChunkRows), about),
     dropSnapshots: stored.snapshots.map(({ id }) => id),
     compactThrough: Number.POSITIVE_INFINITY,
     hardState: { term: last.term, vote: "", commit: last.index },
@@ -67,7 +68,7 @@ export async function rebuild(
     { lastIndex: last.index, uncommitted },
     `rebuilt from the peers file, replaying ${countEntries(uncommitted)} past the commit index: acknowledged changes that no listed node holds are lost, and changes never acknowledged may appear`,
   );
-  return { survey: found, copy };
+  return { survey: surveyed, copy };
 }
 
 interface Holdings {
@@ -83,7 +84,7 @@ interface Holdings {
  */
 export function waiting(before: Identity | undefined, order: RecoveryOrder, holdings: Holdings): Identity {
   const { state, last, uncommitted } = holdings;
-  const { clusterId = "", generation = 0n, supersededBy = 0n, recovery } = before ?? {};
+  const { clusterId = "", generation = 0n, supersededBy = 0n, divergedAt, recovery } = before ?? {};
   const blank = state.roster.members.length === 0;
   const known = [order.minEpoch ?? 0n, recovery?.minEpoch ?? 0n, generation, supersededBy, state.epoch, state.revision];
   return create(IdentitySchema, {
@@ -91,6 +92,7 @@ export function waiting(before: Identity | undefined, order: RecoveryOrder, hold
     disk: before?.recovery ? before.disk : holdings.disk,
     clusterId,
     generation,
+    divergedAt,
     recovery: create(RecoverySchema, {
       peers: order.peers,
       digest: peersDigest(order.peers),

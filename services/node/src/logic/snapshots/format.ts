@@ -3,10 +3,8 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import { type Snapshot, SnapshotSchema } from "@quorate/api/storage/v1/snapshot";
 import type { Base } from "@quorate/raft";
-import { addPage, emptyState, type State } from "@quorate/state";
+import { addPage, clusterVersionOf, emptyState, newestClusterVersion, type State, toPages } from "@quorate/state";
 import { decodeEntry, encodeEntry } from "@quorate/storage/entry-codec";
-
-export const snapshotFormat = 1;
 
 export const noSnapshot: Base = { index: 0, term: 0, configuration: undefined };
 
@@ -15,8 +13,26 @@ export function baseOf({ index, term, configuration }: Snapshot): Base {
 }
 
 export function checkFormat(what: string, format: number): void {
-  if (format <= snapshotFormat) return;
-  throw new Error(`${what} has format ${format}, and this version reads up to ${snapshotFormat}: upgrade Quorate`);
+  if (format <= newestClusterVersion) return;
+  throw new Error(
+    `${what} has format ${format}, and this version reads up to ${newestClusterVersion}: upgrade Quorate`,
+  );
+}
+
+/** A state as it was at one moment, to be stored or sent while entries go on applying. */
+export interface FrozenState {
+  readonly format: number;
+  readonly chunks: Iterable<Uint8Array>;
+}
+
+export function freezeState(state: State, chunkRows: number): FrozenState {
+  return { format: clusterVersionOf(state.roster), chunks: toPages(state, chunkRows) };
+}
+
+export interface Provenance {
+  readonly id: string;
+  readonly identity: Pick<Identity, "clusterId" | "generation">;
+  readonly base: Base;
 }
 
 /** Sums up the chunks of a snapshot as they pass. */
@@ -31,9 +47,9 @@ export class Checksum {
     this.#bytes += chunk.length;
   }
 
-  describe(id: string, { clusterId, generation }: Pick<Identity, "clusterId" | "generation">, base: Base): Snapshot {
+  describe(format: number, { id, identity: { clusterId, generation }, base }: Provenance): Snapshot {
     const snapshot = create(SnapshotSchema, {
-      format: snapshotFormat,
+      format,
       clusterId,
       generation,
       index: BigInt(base.index),
@@ -53,7 +69,8 @@ export class Checksum {
 /** Builds a state from chunks, and gives it out only if they were all intact. */
 export class SnapshotReader {
   readonly #checksum = new Checksum();
-  #state: State | undefined = emptyState();
+  readonly #state = emptyState();
+  #failure: Error | undefined;
 
   get chunks(): number {
     return this.#checksum.chunks;
@@ -62,13 +79,18 @@ export class SnapshotReader {
   add(chunk: Uint8Array): void {
     this.#checksum.add(chunk);
     try {
-      if (this.#state) addPage(this.#state, chunk);
-    } catch {
-      this.#state = undefined;
+      if (!this.#failure) addPage(this.#state, chunk);
+    } catch (error) {
+      this.#failure = error as Error;
     }
   }
 
+  /** Throws if the snapshot is intact and still cannot be read. That is no damage, and an older one would not help. */
   finish(snapshot: Snapshot): State | undefined {
-    return this.#checksum.finish(snapshot) === snapshot.checksum ? this.#state : undefined;
+    if (this.#checksum.finish(snapshot) !== snapshot.checksum) return undefined;
+    if (!this.#failure) return this.#state;
+    throw new Error(
+      `the snapshot at index ${snapshot.index} cannot be read: ${this.#failure.message}: run a newer Quorate`,
+    );
   }
 }

@@ -1,14 +1,15 @@
 import { create } from "@bufbuild/protobuf";
 import { ChunkSchema, type Fetch } from "@quorate/api/internal/v1/peer";
+import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
-import { type Entry, invariant, type MemberId, sizeOf } from "@quorate/raft";
-import { toPages } from "@quorate/state";
+import { type Entry, invariant, type MemberId, type Seat, sizeOf } from "@quorate/raft";
 import type { Transaction } from "@quorate/storage/disk";
 import type { Links } from "../peers/links.ts";
+import type { Sightings } from "../peers/sightings.ts";
 import type { Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
-import { fetchSnapshot } from "./fetch.ts";
-import { baseOf } from "./format.ts";
+import { type Fetched, fetchSnapshot } from "./fetch.ts";
+import { baseOf, freezeState } from "./format.ts";
 import { storeChunks } from "./store.ts";
 
 /** Two, so that damage to the newest is survivable; more while a member still needs an older one. */
@@ -16,10 +17,16 @@ const snapshotCount = { least: 2, most: 4 };
 /** A snapshot that keeps being fetched from its start may be damaged, so a new one is taken. */
 const maxFetches = 8;
 
+export interface StoredSnapshots {
+  readonly usable: readonly Snapshot[];
+  readonly unusable: readonly Snapshot[];
+}
+
 /** Takes, serves and installs a node's snapshots, one job at a time. */
 export class Snapshots {
   readonly #replica: Replica;
   readonly #links: Links;
+  readonly #sightings: Sightings;
   /** Newest first. */
   #usable: readonly Snapshot[];
   #garbage: readonly Snapshot[];
@@ -27,9 +34,10 @@ export class Snapshots {
   #fetches = 0;
   #busy = false;
 
-  constructor(replica: Replica, links: Links, usable: readonly Snapshot[], unusable: readonly Snapshot[]) {
+  constructor(replica: Replica, links: Links, sightings: Sightings, { usable, unusable }: StoredSnapshots) {
     this.#replica = replica;
     this.#links = links;
+    this.#sightings = sightings;
     this.#usable = usable;
     this.#garbage = unusable;
   }
@@ -41,10 +49,10 @@ export class Snapshots {
   turned(): void {
     const replica = this.#replica;
     if (this.#busy || !replica.serving) return;
-    const { wanted } = replica.raft.state;
+    const wanted = replica.raft.wantedSnapshot;
     // Waiting for a log as large as the state keeps the cost of snapshots in proportion to the writes.
     const due = this.#logBytes > Math.max(replica.settings.snapshotLogBytes, Number(this.#usable[0]?.bytes ?? 0));
-    if (!wanted && !due && this.#fetches < maxFetches) return;
+    if (!wanted && !due && this.#fetches < maxFetches && !this.#awaitedByDiverged()) return;
     this.#busy = true;
     const job = wanted ? this.#fetch(wanted.from, wanted.index) : this.#take();
     replica.spawn(job.then(() => (this.#busy = false)));
@@ -57,31 +65,52 @@ export class Snapshots {
     this.#links.send(link, to, { case: "chunk", value: create(ChunkSchema, data ? { id, snapshot, data } : { id }) });
   }
 
-  /** Makes a snapshot, whose chunks are stored, the only one. `install` then gives the write for it. */
-  replaceAll(snapshot: Snapshot): void {
+  /** The write that makes the newest snapshot all that the node holds. */
+  install(): Transaction {
+    return this.#addNewest(Number.POSITIVE_INFINITY);
+  }
+
+  /** Outside Raft: the node becomes this identity, with this snapshot and nothing else, in one write. */
+  startFrom({ snapshot, state }: Fetched, identity: Identity): Promise<void> {
+    const base = baseOf(snapshot);
+    const hardState = { term: base.term, vote: "", commit: base.index };
+    const durable = { hardState, snapshot: base, entries: [] };
+    this.#replaceAll(snapshot);
+    return this.#replica.become(identity, { ...this.install(), hardState }, { durable, state });
+  }
+
+  /** Drops the chunks of a snapshot that was never added. */
+  async discard({ id }: Snapshot): Promise<void> {
+    if (!this.#replica.stopped) await this.#replica.ports.disk.commit({ dropSnapshots: [id] });
+  }
+
+  #replaceAll(snapshot: Snapshot): void {
     this.#garbage = [...this.#garbage, ...this.#usable];
     this.#usable = [snapshot];
     this.#logBytes = 0;
   }
 
-  install(): Transaction {
-    return this.#addNewest(Number.POSITIVE_INFINITY);
+  /** A member whose state diverged takes only a snapshot from after that. */
+  #awaitedByDiverged(): boolean {
+    const { raft, applied, current } = this.#replica;
+    const awaits = (seat: Seat): boolean => {
+      const divergedAt = this.#sightings.of(seat)?.profile.identity?.divergedAt ?? 0n;
+      return divergedAt > raft.snapshotIndex && divergedAt <= applied;
+    };
+    return current && raft.configuration.seats.some(awaits);
   }
 
   async #take(): Promise<void> {
     const replica = this.#replica;
-    const { raft, identity, settings, ports } = replica;
+    const { raft, state, identity, settings, ports } = replica;
     const start = replica.now();
-    const base = raft.state.log.baseAt(replica.applied);
-    const pages = toPages(replica.state, settings.snapshotChunkRows);
+    const base = raft.log.baseAt(replica.applied);
+    const { format, chunks } = freezeState(state, settings.snapshotChunkRows);
     this.#logBytes = 0;
     this.#fetches = 0;
-    const snapshot = await storeChunks(ports.disk, this.#whileRunning(pages), {
-      id: ports.random.id(),
-      identity,
-      base,
-    });
-    if (!(await this.#logIsDurable(base.index))) return;
+    const about = { id: ports.random.id(), identity, base };
+    const snapshot = await storeChunks(ports.disk, { format, chunks: this.#whileRunning(chunks) }, about);
+    if (!(await this.#logIsDurable(base.index)) || replica.state !== state) return this.discard(snapshot);
     const all = [snapshot, ...this.#usable];
     let count = snapshotCount.least;
     while (count < snapshotCount.most && Number(all[count - 1]?.index ?? 0) > raft.oldestNeeded) count++;
@@ -96,7 +125,7 @@ export class Snapshots {
 
   async #fetch(from: MemberId, index: number): Promise<void> {
     const replica = this.#replica;
-    const { raft, ports } = replica;
+    const { ports } = replica;
     const fetched = await fetchSnapshot(replica, this.#links, { from, index, link: () => this.#links.from(from.name) });
     if (!fetched) {
       await replica.until(() => false, replica.now() + replica.settings.heartbeatMs);
@@ -104,23 +133,17 @@ export class Snapshots {
     }
     const base = baseOf(fetched.snapshot);
     invariant(base.index === index, "a fetched snapshot is the one asked for");
-    if (!replica.serving || !raft.restore(base)) {
-      if (!replica.stopped) await ports.disk.commit({ dropSnapshots: [fetched.snapshot.id] });
-      return;
-    }
-    this.replaceAll(fetched.snapshot);
-    replica.state = fetched.state;
-    replica.applied = index;
-    replica.wake();
+    if (!replica.restore(base, fetched.state)) return this.discard(fetched.snapshot);
+    this.#replaceAll(fetched.snapshot);
     if (await this.#logIsDurable(index)) ports.log.info({ index, from: from.name }, "installed a snapshot");
   }
 
   /** An entry can apply before this node has stored it, and a snapshot must not get ahead of the log. */
   async #logIsDurable(index: number): Promise<boolean> {
     const replica = this.#replica;
-    const durable = (): boolean => replica.raft.state.pending.durableIndex >= index;
-    while (!replica.stopped && !durable()) await replica.until(durable, replica.now() + 60_000);
-    return !replica.stopped;
+    const settled = (): boolean => !replica.serving || replica.raft.durableIndex >= index;
+    while (!settled()) await replica.until(settled, replica.now() + 60_000);
+    return replica.serving;
   }
 
   #addNewest(compactThrough: number): Transaction {

@@ -1,23 +1,26 @@
-import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
-import type { Base, Durable } from "@quorate/raft";
+import type { Durable } from "@quorate/raft";
 import type { Logger } from "@quorate/runtime/ports";
 import { emptyState, type State } from "@quorate/state";
 import type { Disk, Stored } from "@quorate/storage/disk";
-import { baseOf, Checksum, checkFormat, noSnapshot, SnapshotReader } from "./format.ts";
+import {
+  baseOf,
+  Checksum,
+  checkFormat,
+  type FrozenState,
+  noSnapshot,
+  type Provenance,
+  SnapshotReader,
+} from "./format.ts";
 
 /** Stores the chunks one by one, between other writes. They count once the description is added. */
-export async function storeChunks(
-  disk: Disk,
-  chunks: Iterable<Uint8Array>,
-  about: { readonly id: string; readonly identity: Identity; readonly base: Base },
-): Promise<Snapshot> {
+export async function storeChunks(disk: Disk, { format, chunks }: FrozenState, about: Provenance): Promise<Snapshot> {
   const checksum = new Checksum();
   for (const data of chunks) {
     await disk.commit({ chunk: { snapshotId: about.id, number: checksum.chunks, data } });
     checksum.add(data);
   }
-  return checksum.describe(about.id, about.identity, about.base);
+  return checksum.describe(format, about);
 }
 
 export interface Loaded {

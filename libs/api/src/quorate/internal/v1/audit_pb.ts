@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/audit.proto.
  */
 export const file_quorate_internal_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("Ch9xdW9yYXRlL2ludGVybmFsL3YxL2F1ZGl0LnByb3RvEhNxdW9yYXRlLmludGVybmFsLnYxIj0KElJlYWRSZWNvcmRzUmVxdWVzdBIWCg5hZnRlcl9zZXF1ZW5jZRgBIAEoBBIPCgd3YWl0X21zGAIgASgNIp0BChNSZWFkUmVjb3Jkc1Jlc3BvbnNlEhIKCmNsdXN0ZXJfaWQYASABKAkSEgoKZ2VuZXJhdGlvbhgCIAEoBBIjCgdyZWNvcmRzGAMgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSFQoNaGVhZF9zZXF1ZW5jZRgEIAEoBBIRCglhZGRyZXNzZXMYBSADKAkSDwoHY3VycmVudBgGIAEoCCI6CgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIc2VxdWVuY2UYAiABKAQSDAoEaGFzaBgDIAEoCSJACg1SZXBvcnRSZXF1ZXN0EgoKAmlkGAEgASgJEiMKB3JlY29yZHMYAiADKAsyEi5xdW9yYXRlLnYxLlJlY29yZCIQCg5SZXBvcnRSZXNwb25zZSJnCgtMaXN0UmVxdWVzdBIvCgdyZXF1ZXN0GAEgASgLMh4ucXVvcmF0ZS52MS5MaXN0UmVjb3Jkc1JlcXVlc3QSJwoEaGVhZBgCIAEoCzIZLnF1b3JhdGUuaW50ZXJuYWwudjEuSGVhZCJBCgxMaXN0UmVzcG9uc2USMQoIcmVzcG9uc2UYASABKAsyHy5xdW9yYXRlLnYxLkxpc3RSZWNvcmRzUmVzcG9uc2UiQgoNRm9sbG93UmVxdWVzdBIxCgdyZXF1ZXN0GAEgASgLMiAucXVvcmF0ZS52MS5Gb2xsb3dSZWNvcmRzUmVxdWVzdCJFCg5Gb2xsb3dSZXNwb25zZRIzCghyZXNwb25zZRgBIAEoCzIhLnF1b3JhdGUudjEuRm9sbG93UmVjb3Jkc1Jlc3BvbnNlImcKDVZvdGVyc1JlcXVlc3QSLQoHcmVxdWVzdBgBIAEoCzIcLnF1b3JhdGUudjEuR2V0Vm90ZXJzUmVxdWVzdBInCgRoZWFkGAIgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWFkIkEKDlZvdGVyc1Jlc3BvbnNlEi8KCHJlc3BvbnNlGAEgASgLMh0ucXVvcmF0ZS52MS5HZXRWb3RlcnNSZXNwb25zZSI4Cg1WZXJpZnlSZXF1ZXN0EicKBGhlYWQYASABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkhlYWQiQwoOVmVyaWZ5UmVzcG9uc2USMQoIcmVzcG9uc2UYASABKAsyHy5xdW9yYXRlLnYxLlZlcmlmeUNoYWluUmVzcG9uc2UybwoLRmVlZFNlcnZpY2USYAoLUmVhZFJlY29yZHMSJy5xdW9yYXRlLmludGVybmFsLnYxLlJlYWRSZWNvcmRzUmVxdWVzdBooLnF1b3JhdGUuaW50ZXJuYWwudjEuUmVhZFJlY29yZHNSZXNwb25zZTKoAwoLU2lua1NlcnZpY2USUQoGUmVwb3J0EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXBvcnRSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXBvcnRSZXNwb25zZRJLCgRMaXN0EiAucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UmVxdWVzdBohLnF1b3JhdGUuaW50ZXJuYWwudjEuTGlzdFJlc3BvbnNlElMKBkZvbGxvdxIiLnF1b3JhdGUuaW50ZXJuYWwudjEuRm9sbG93UmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuRm9sbG93UmVzcG9uc2UwARJRCgZWb3RlcnMSIi5xdW9yYXRlLmludGVybmFsLnYxLlZvdGVyc1JlcXVlc3QaIy5xdW9yYXRlLmludGVybmFsLnYxLlZvdGVyc1Jlc3BvbnNlElEKBlZlcmlmeRIiLnF1b3JhdGUuaW50ZXJuYWwudjEuVmVyaWZ5UmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuVmVyaWZ5UmVzcG9uc2ViBnByb3RvMw", [file_quorate_v1_audit]);
+  fileDesc("Ch9xdW9yYXRlL2ludGVybmFsL3YxL2F1ZGl0LnByb3RvEhNxdW9yYXRlLmludGVybmFsLnYxIj0KElJlYWRSZWNvcmRzUmVxdWVzdBIWCg5hZnRlcl9zZXF1ZW5jZRgBIAEoBBIPCgd3YWl0X21zGAIgASgNIrYBChNSZWFkUmVjb3Jkc1Jlc3BvbnNlEhIKCmNsdXN0ZXJfaWQYASABKAkSEgoKZ2VuZXJhdGlvbhgCIAEoBBIjCgdyZWNvcmRzGAMgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSFQoNaGVhZF9zZXF1ZW5jZRgEIAEoBBIRCglhZGRyZXNzZXMYBSADKAkSDwoHY3VycmVudBgGIAEoCBIXCg9jbHVzdGVyX3ZlcnNpb24YByABKA0iEQoPRGVzY3JpYmVSZXF1ZXN0Ii8KEERlc2NyaWJlUmVzcG9uc2USGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgBIAEoDSI6CgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIc2VxdWVuY2UYAiABKAQSDAoEaGFzaBgDIAEoCSJACg1SZXBvcnRSZXF1ZXN0EgoKAmlkGAEgASgJEiMKB3JlY29yZHMYAiADKAsyEi5xdW9yYXRlLnYxLlJlY29yZCIQCg5SZXBvcnRSZXNwb25zZSJnCgtMaXN0UmVxdWVzdBIvCgdyZXF1ZXN0GAEgASgLMh4ucXVvcmF0ZS52MS5MaXN0UmVjb3Jkc1JlcXVlc3QSJwoEaGVhZBgCIAEoCzIZLnF1b3JhdGUuaW50ZXJuYWwudjEuSGVhZCJBCgxMaXN0UmVzcG9uc2USMQoIcmVzcG9uc2UYASABKAsyHy5xdW9yYXRlLnYxLkxpc3RSZWNvcmRzUmVzcG9uc2UiQgoNRm9sbG93UmVxdWVzdBIxCgdyZXF1ZXN0GAEgASgLMiAucXVvcmF0ZS52MS5Gb2xsb3dSZWNvcmRzUmVxdWVzdCJFCg5Gb2xsb3dSZXNwb25zZRIzCghyZXNwb25zZRgBIAEoCzIhLnF1b3JhdGUudjEuRm9sbG93UmVjb3Jkc1Jlc3BvbnNlImcKDVZvdGVyc1JlcXVlc3QSLQoHcmVxdWVzdBgBIAEoCzIcLnF1b3JhdGUudjEuR2V0Vm90ZXJzUmVxdWVzdBInCgRoZWFkGAIgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWFkIkEKDlZvdGVyc1Jlc3BvbnNlEi8KCHJlc3BvbnNlGAEgASgLMh0ucXVvcmF0ZS52MS5HZXRWb3RlcnNSZXNwb25zZSI4Cg1WZXJpZnlSZXF1ZXN0EicKBGhlYWQYASABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkhlYWQiQwoOVmVyaWZ5UmVzcG9uc2USMQoIcmVzcG9uc2UYASABKAsyHy5xdW9yYXRlLnYxLlZlcmlmeUNoYWluUmVzcG9uc2UybwoLRmVlZFNlcnZpY2USYAoLUmVhZFJlY29yZHMSJy5xdW9yYXRlLmludGVybmFsLnYxLlJlYWRSZWNvcmRzUmVxdWVzdBooLnF1b3JhdGUuaW50ZXJuYWwudjEuUmVhZFJlY29yZHNSZXNwb25zZTKBBAoLU2lua1NlcnZpY2USVwoIRGVzY3JpYmUSJC5xdW9yYXRlLmludGVybmFsLnYxLkRlc2NyaWJlUmVxdWVzdBolLnF1b3JhdGUuaW50ZXJuYWwudjEuRGVzY3JpYmVSZXNwb25zZRJRCgZSZXBvcnQSIi5xdW9yYXRlLmludGVybmFsLnYxLlJlcG9ydFJlcXVlc3QaIy5xdW9yYXRlLmludGVybmFsLnYxLlJlcG9ydFJlc3BvbnNlEksKBExpc3QSIC5xdW9yYXRlLmludGVybmFsLnYxLkxpc3RSZXF1ZXN0GiEucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UmVzcG9uc2USUwoGRm9sbG93EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5Gb2xsb3dSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5Gb2xsb3dSZXNwb25zZTABElEKBlZvdGVycxIiLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZXJzUmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZXJzUmVzcG9uc2USUQoGVmVyaWZ5EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5WZXJpZnlSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5WZXJpZnlSZXNwb25zZWIGcHJvdG8z", [file_quorate_v1_audit]);
 
 /**
  * @generated from message quorate.internal.v1.ReadRecordsRequest
@@ -77,6 +77,13 @@ export type ReadRecordsResponse = Message<"quorate.internal.v1.ReadRecordsRespon
    * @generated from field: bool current = 6;
    */
   current: boolean;
+
+  /**
+   * Absent means 1.
+   *
+   * @generated from field: uint32 cluster_version = 7;
+   */
+  clusterVersion: number;
 };
 
 /**
@@ -85,6 +92,36 @@ export type ReadRecordsResponse = Message<"quorate.internal.v1.ReadRecordsRespon
  */
 export const ReadRecordsResponseSchema: GenMessage<ReadRecordsResponse> = /*@__PURE__*/
   messageDesc(file_quorate_internal_v1_audit, 1);
+
+/**
+ * @generated from message quorate.internal.v1.DescribeRequest
+ */
+export type DescribeRequest = Message<"quorate.internal.v1.DescribeRequest"> & {
+};
+
+/**
+ * Describes the message quorate.internal.v1.DescribeRequest.
+ * Use `create(DescribeRequestSchema)` to create a new message.
+ */
+export const DescribeRequestSchema: GenMessage<DescribeRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_audit, 2);
+
+/**
+ * @generated from message quorate.internal.v1.DescribeResponse
+ */
+export type DescribeResponse = Message<"quorate.internal.v1.DescribeResponse"> & {
+  /**
+   * @generated from field: uint32 max_cluster_version = 1;
+   */
+  maxClusterVersion: number;
+};
+
+/**
+ * Describes the message quorate.internal.v1.DescribeResponse.
+ * Use `create(DescribeResponseSchema)` to create a new message.
+ */
+export const DescribeResponseSchema: GenMessage<DescribeResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_audit, 3);
 
 /**
  * The cluster's newest record. The sink waits briefly for it, so that a caller reads its own change.
@@ -113,7 +150,7 @@ export type Head = Message<"quorate.internal.v1.Head"> & {
  * Use `create(HeadSchema)` to create a new message.
  */
 export const HeadSchema: GenMessage<Head> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 2);
+  messageDesc(file_quorate_internal_v1_audit, 4);
 
 /**
  * @generated from message quorate.internal.v1.ReportRequest
@@ -137,7 +174,7 @@ export type ReportRequest = Message<"quorate.internal.v1.ReportRequest"> & {
  * Use `create(ReportRequestSchema)` to create a new message.
  */
 export const ReportRequestSchema: GenMessage<ReportRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 3);
+  messageDesc(file_quorate_internal_v1_audit, 5);
 
 /**
  * @generated from message quorate.internal.v1.ReportResponse
@@ -150,7 +187,7 @@ export type ReportResponse = Message<"quorate.internal.v1.ReportResponse"> & {
  * Use `create(ReportResponseSchema)` to create a new message.
  */
 export const ReportResponseSchema: GenMessage<ReportResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 4);
+  messageDesc(file_quorate_internal_v1_audit, 6);
 
 /**
  * @generated from message quorate.internal.v1.ListRequest
@@ -172,7 +209,7 @@ export type ListRequest = Message<"quorate.internal.v1.ListRequest"> & {
  * Use `create(ListRequestSchema)` to create a new message.
  */
 export const ListRequestSchema: GenMessage<ListRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 5);
+  messageDesc(file_quorate_internal_v1_audit, 7);
 
 /**
  * @generated from message quorate.internal.v1.ListResponse
@@ -189,7 +226,7 @@ export type ListResponse = Message<"quorate.internal.v1.ListResponse"> & {
  * Use `create(ListResponseSchema)` to create a new message.
  */
 export const ListResponseSchema: GenMessage<ListResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 6);
+  messageDesc(file_quorate_internal_v1_audit, 8);
 
 /**
  * @generated from message quorate.internal.v1.FollowRequest
@@ -206,7 +243,7 @@ export type FollowRequest = Message<"quorate.internal.v1.FollowRequest"> & {
  * Use `create(FollowRequestSchema)` to create a new message.
  */
 export const FollowRequestSchema: GenMessage<FollowRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 7);
+  messageDesc(file_quorate_internal_v1_audit, 9);
 
 /**
  * @generated from message quorate.internal.v1.FollowResponse
@@ -223,7 +260,7 @@ export type FollowResponse = Message<"quorate.internal.v1.FollowResponse"> & {
  * Use `create(FollowResponseSchema)` to create a new message.
  */
 export const FollowResponseSchema: GenMessage<FollowResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 8);
+  messageDesc(file_quorate_internal_v1_audit, 10);
 
 /**
  * @generated from message quorate.internal.v1.VotersRequest
@@ -245,7 +282,7 @@ export type VotersRequest = Message<"quorate.internal.v1.VotersRequest"> & {
  * Use `create(VotersRequestSchema)` to create a new message.
  */
 export const VotersRequestSchema: GenMessage<VotersRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 9);
+  messageDesc(file_quorate_internal_v1_audit, 11);
 
 /**
  * @generated from message quorate.internal.v1.VotersResponse
@@ -262,7 +299,7 @@ export type VotersResponse = Message<"quorate.internal.v1.VotersResponse"> & {
  * Use `create(VotersResponseSchema)` to create a new message.
  */
 export const VotersResponseSchema: GenMessage<VotersResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 10);
+  messageDesc(file_quorate_internal_v1_audit, 12);
 
 /**
  * @generated from message quorate.internal.v1.VerifyRequest
@@ -279,7 +316,7 @@ export type VerifyRequest = Message<"quorate.internal.v1.VerifyRequest"> & {
  * Use `create(VerifyRequestSchema)` to create a new message.
  */
 export const VerifyRequestSchema: GenMessage<VerifyRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 11);
+  messageDesc(file_quorate_internal_v1_audit, 13);
 
 /**
  * @generated from message quorate.internal.v1.VerifyResponse
@@ -296,7 +333,7 @@ export type VerifyResponse = Message<"quorate.internal.v1.VerifyResponse"> & {
  * Use `create(VerifyResponseSchema)` to create a new message.
  */
 export const VerifyResponseSchema: GenMessage<VerifyResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_audit, 12);
+  messageDesc(file_quorate_internal_v1_audit, 14);
 
 /**
  * Served by every node. Needs an audit sink's certificate.
@@ -323,6 +360,16 @@ export const FeedService: GenService<{
  * @generated from service quorate.internal.v1.SinkService
  */
 export const SinkService: GenService<{
+  /**
+   * Says which cluster versions the sink supports. One that lacks this call supports only the first.
+   *
+   * @generated from rpc quorate.internal.v1.SinkService.Describe
+   */
+  describe: {
+    methodKind: "unary";
+    input: typeof DescribeRequestSchema;
+    output: typeof DescribeResponseSchema;
+  },
   /**
    * Stores denials and refusals, which never reach the Raft log.
    *

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/peer.proto.
  */
 export const file_quorate_internal_v1_peer: GenFile = /*@__PURE__*/
-  fileDesc("Ch5xdW9yYXRlL2ludGVybmFsL3YxL3BlZXIucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiQwoPRXhjaGFuZ2VSZXF1ZXN0EjAKCWVudmVsb3BlcxgBIAMoCzIdLnF1b3JhdGUuaW50ZXJuYWwudjEuRW52ZWxvcGUiRAoQRXhjaGFuZ2VSZXNwb25zZRIwCgllbnZlbG9wZXMYASADKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLkVudmVsb3BlIugECghFbnZlbG9wZRISCgpjbHVzdGVyX2lkGAEgASgJEhIKCmdlbmVyYXRpb24YAiABKAQSDgoGc2VuZGVyGAMgASgJEhMKC3NlbmRlcl9kaXNrGAQgASgJEhAKCHJlY2VpdmVyGAUgASgJEhUKDXJlY2VpdmVyX2Rpc2sYBiABKAkSLQoGYXBwZW5kGAcgASgLMhsucXVvcmF0ZS5pbnRlcm5hbC52MS5BcHBlbmRIABIrCgVvZmZlchgIIAEoCzIaLnF1b3JhdGUuaW50ZXJuYWwudjEuT2ZmZXJIABInCgNhY2sYCSABKAsyGC5xdW9yYXRlLmludGVybmFsLnYxLkFja0gAEjgKDHZvdGVfcmVxdWVzdBgKIAEoCzIgLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZVJlcXVlc3RIABIpCgR2b3RlGAsgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5Wb3RlSAASMgoJdGFrZV9vdmVyGAwgASgLMh0ucXVvcmF0ZS5pbnRlcm5hbC52MS5UYWtlT3ZlckgAEisKBWhlbGxvGA0gASgLMhoucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWxsb0gAEjkKDGludHJvZHVjdGlvbhgOIAEoCzIhLnF1b3JhdGUuaW50ZXJuYWwudjEuSW50cm9kdWN0aW9uSAASKwoFZmV0Y2gYDyABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLkZldGNoSAASKwoFY2h1bmsYECABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLkNodW5rSABCBgoEYm9keSKyAQoGQXBwZW5kEgwKBHRlcm0YASABKAQSDwoHc2Vzc2lvbhgCIAEoBBINCgVyb3VuZBgDIAEoBBIWCg5wcmV2aW91c19pbmRleBgEIAEoBBIVCg1wcmV2aW91c190ZXJtGAUgASgEEioKB2VudHJpZXMYBiADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY29tbWl0GAcgASgEEg8KB21hdGNoZWQYCCABKAQidQoFT2ZmZXISDAoEdGVybRgBIAEoBBIPCgdzZXNzaW9uGAIgASgEEg0KBXJvdW5kGAMgASgEEhYKDnNuYXBzaG90X2luZGV4GAQgASgEEhUKDXNuYXBzaG90X3Rlcm0YBSABKAQSDwoHbWF0Y2hlZBgGIAEoBCJ7CgNBY2sSDAoEdGVybRgBIAEoBBIPCgdzZXNzaW9uGAIgASgEEg0KBXJvdW5kGAMgASgEEhAKCGFjY2VwdGVkGAQgASgIEg0KBWluZGV4GAUgASgEEhIKCmhpbnRfaW5kZXgYBiABKAQSEQoJaGludF90ZXJtGAcgASgEImYKC1ZvdGVSZXF1ZXN0EgwKBHRlcm0YASABKAQSEAoIcHJlX3ZvdGUYAiABKAgSEAoIdHJhbnNmZXIYAyABKAgSEgoKbGFzdF9pbmRleBgEIAEoBBIRCglsYXN0X3Rlcm0YBSABKAQiNwoEVm90ZRIMCgR0ZXJtGAEgASgEEhAKCHByZV92b3RlGAIgASgIEg8KB2dyYW50ZWQYAyABKAgiJgoIVGFrZU92ZXISDAoEdGVybRgBIAEoBBIMCgRkYXRhGAIgASgMIhMKBUhlbGxvEgoKAmlkGAEgASgEIpABCgxJbnRyb2R1Y3Rpb24SCgoCaWQYASABKAQSLQoHcHJvZmlsZRgCIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZmlsZRIUCgxtaXN0YWtlbl9mb3IYAyABKAkSFgoOeW91X2FyZV9zZWF0ZWQYBCABKAgSFwoPeW91X2FyZV9yZXRpcmVkGAUgASgIItQBCgdQcm9maWxlEi4KCGlkZW50aXR5GAEgASgLMhwucXVvcmF0ZS5zdG9yYWdlLnYxLklkZW50aXR5Eg8KB2FkZHJlc3MYAiABKAkSGAoQc29mdHdhcmVfdmVyc2lvbhgDIAEoCRIdChVjZXJ0aWZpY2F0ZV9leHBpcnlfbXMYBCABKAQSFgoOc25hcHNob3RfaW5kZXgYBSABKAQSDwoHcHJvYmxlbRgGIAEoCRIMCgR6b25lGAcgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYCCABKAkiMQoFRmV0Y2gSCgoCaWQYASABKAQSDQoFaW5kZXgYAiABKAQSDQoFY2h1bmsYAyABKA0iUQoFQ2h1bmsSCgoCaWQYASABKAQSLgoIc25hcHNob3QYAiABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3QSDAoEZGF0YRgDIAEoDDJqCgtQZWVyU2VydmljZRJbCghFeGNoYW5nZRIkLnF1b3JhdGUuaW50ZXJuYWwudjEuRXhjaGFuZ2VSZXF1ZXN0GiUucXVvcmF0ZS5pbnRlcm5hbC52MS5FeGNoYW5nZVJlc3BvbnNlKAEwAWIGcHJvdG8z", [file_quorate_storage_v1_identity, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot]);
+  fileDesc("Ch5xdW9yYXRlL2ludGVybmFsL3YxL3BlZXIucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiQwoPRXhjaGFuZ2VSZXF1ZXN0EjAKCWVudmVsb3BlcxgBIAMoCzIdLnF1b3JhdGUuaW50ZXJuYWwudjEuRW52ZWxvcGUiRAoQRXhjaGFuZ2VSZXNwb25zZRIwCgllbnZlbG9wZXMYASADKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLkVudmVsb3BlIoUFCghFbnZlbG9wZRISCgpjbHVzdGVyX2lkGAEgASgJEhIKCmdlbmVyYXRpb24YAiABKAQSDgoGc2VuZGVyGAMgASgJEhMKC3NlbmRlcl9kaXNrGAQgASgJEhAKCHJlY2VpdmVyGAUgASgJEhUKDXJlY2VpdmVyX2Rpc2sYBiABKAkSLQoGYXBwZW5kGAcgASgLMhsucXVvcmF0ZS5pbnRlcm5hbC52MS5BcHBlbmRIABIrCgVvZmZlchgIIAEoCzIaLnF1b3JhdGUuaW50ZXJuYWwudjEuT2ZmZXJIABInCgNhY2sYCSABKAsyGC5xdW9yYXRlLmludGVybmFsLnYxLkFja0gAEjgKDHZvdGVfcmVxdWVzdBgKIAEoCzIgLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZVJlcXVlc3RIABIpCgR2b3RlGAsgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5Wb3RlSAASMgoJdGFrZV9vdmVyGAwgASgLMh0ucXVvcmF0ZS5pbnRlcm5hbC52MS5UYWtlT3ZlckgAEisKBWhlbGxvGA0gASgLMhoucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWxsb0gAEjkKDGludHJvZHVjdGlvbhgOIAEoCzIhLnF1b3JhdGUuaW50ZXJuYWwudjEuSW50cm9kdWN0aW9uSAASKwoFZmV0Y2gYDyABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLkZldGNoSAASKwoFY2h1bmsYECABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLkNodW5rSAASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgRIAEoDUIGCgRib2R5IrIBCgZBcHBlbmQSDAoEdGVybRgBIAEoBBIPCgdzZXNzaW9uGAIgASgEEg0KBXJvdW5kGAMgASgEEhYKDnByZXZpb3VzX2luZGV4GAQgASgEEhUKDXByZXZpb3VzX3Rlcm0YBSABKAQSKgoHZW50cmllcxgGIAMoCzIZLnF1b3JhdGUuc3RvcmFnZS52MS5FbnRyeRIOCgZjb21taXQYByABKAQSDwoHbWF0Y2hlZBgIIAEoBCJ1CgVPZmZlchIMCgR0ZXJtGAEgASgEEg8KB3Nlc3Npb24YAiABKAQSDQoFcm91bmQYAyABKAQSFgoOc25hcHNob3RfaW5kZXgYBCABKAQSFQoNc25hcHNob3RfdGVybRgFIAEoBBIPCgdtYXRjaGVkGAYgASgEInsKA0FjaxIMCgR0ZXJtGAEgASgEEg8KB3Nlc3Npb24YAiABKAQSDQoFcm91bmQYAyABKAQSEAoIYWNjZXB0ZWQYBCABKAgSDQoFaW5kZXgYBSABKAQSEgoKaGludF9pbmRleBgGIAEoBBIRCgloaW50X3Rlcm0YByABKAQiZgoLVm90ZVJlcXVlc3QSDAoEdGVybRgBIAEoBBIQCghwcmVfdm90ZRgCIAEoCBIQCgh0cmFuc2ZlchgDIAEoCBISCgpsYXN0X2luZGV4GAQgASgEEhEKCWxhc3RfdGVybRgFIAEoBCI3CgRWb3RlEgwKBHRlcm0YASABKAQSEAoIcHJlX3ZvdGUYAiABKAgSDwoHZ3JhbnRlZBgDIAEoCCImCghUYWtlT3ZlchIMCgR0ZXJtGAEgASgEEgwKBGRhdGEYAiABKAwiEwoFSGVsbG8SCgoCaWQYASABKAQikAEKDEludHJvZHVjdGlvbhIKCgJpZBgBIAEoBBItCgdwcm9maWxlGAIgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEhQKDG1pc3Rha2VuX2ZvchgDIAEoCRIWCg55b3VfYXJlX3NlYXRlZBgEIAEoCBIXCg95b3VfYXJlX3JldGlyZWQYBSABKAgivQIKB1Byb2ZpbGUSLgoIaWRlbnRpdHkYASABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuSWRlbnRpdHkSDwoHYWRkcmVzcxgCIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAMgASgJEh0KFWNlcnRpZmljYXRlX2V4cGlyeV9tcxgEIAEoBBIWCg5zbmFwc2hvdF9pbmRleBgFIAEoBBIPCgdwcm9ibGVtGAYgASgJEgwKBHpvbmUYByABKAkSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAkgASgNEhcKD2NsdXN0ZXJfdmVyc2lvbhgKIAEoDRIxCgdkaWdlc3RzGAsgAygLMiAucXVvcmF0ZS5pbnRlcm5hbC52MS5TdGF0ZURpZ2VzdCIsCgtTdGF0ZURpZ2VzdBINCgVpbmRleBgBIAEoBBIOCgZkaWdlc3QYAiABKAkiMQoFRmV0Y2gSCgoCaWQYASABKAQSDQoFaW5kZXgYAiABKAQSDQoFY2h1bmsYAyABKA0iUQoFQ2h1bmsSCgoCaWQYASABKAQSLgoIc25hcHNob3QYAiABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3QSDAoEZGF0YRgDIAEoDDJqCgtQZWVyU2VydmljZRJbCghFeGNoYW5nZRIkLnF1b3JhdGUuaW50ZXJuYWwudjEuRXhjaGFuZ2VSZXF1ZXN0GiUucXVvcmF0ZS5pbnRlcm5hbC52MS5FeGNoYW5nZVJlc3BvbnNlKAEwAWIGcHJvdG8z", [file_quorate_storage_v1_identity, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot]);
 
 /**
  * @generated from message quorate.internal.v1.ExchangeRequest
@@ -152,6 +152,13 @@ export type Envelope = Message<"quorate.internal.v1.Envelope"> & {
     value: Chunk;
     case: "chunk";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * The highest that the sender supports. Absent means 1.
+   *
+   * @generated from field: uint32 max_cluster_version = 17;
+   */
+  maxClusterVersion: number;
 };
 
 /**
@@ -521,6 +528,25 @@ export type Profile = Message<"quorate.internal.v1.Profile"> & {
    * @generated from field: string control_endpoint = 8;
    */
   controlEndpoint: string;
+
+  /**
+   * The highest that it supports, and that of its state. Absent means 1.
+   *
+   * @generated from field: uint32 max_cluster_version = 9;
+   */
+  maxClusterVersion: number;
+
+  /**
+   * @generated from field: uint32 cluster_version = 10;
+   */
+  clusterVersion: number;
+
+  /**
+   * Its newest few, oldest first.
+   *
+   * @generated from field: repeated quorate.internal.v1.StateDigest digests = 11;
+   */
+  digests: StateDigest[];
 };
 
 /**
@@ -529,6 +555,30 @@ export type Profile = Message<"quorate.internal.v1.Profile"> & {
  */
 export const ProfileSchema: GenMessage<Profile> = /*@__PURE__*/
   messageDesc(file_quorate_internal_v1_peer, 11);
+
+/**
+ * Sums up a node's state as of a Comparison entry.
+ *
+ * @generated from message quorate.internal.v1.StateDigest
+ */
+export type StateDigest = Message<"quorate.internal.v1.StateDigest"> & {
+  /**
+   * @generated from field: uint64 index = 1;
+   */
+  index: bigint;
+
+  /**
+   * @generated from field: string digest = 2;
+   */
+  digest: string;
+};
+
+/**
+ * Describes the message quorate.internal.v1.StateDigest.
+ * Use `create(StateDigestSchema)` to create a new message.
+ */
+export const StateDigestSchema: GenMessage<StateDigest> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_peer, 12);
 
 /**
  * Asks for one chunk of the snapshot that ends at an index.
@@ -557,7 +607,7 @@ export type Fetch = Message<"quorate.internal.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_peer, 12);
+  messageDesc(file_quorate_internal_v1_peer, 13);
 
 /**
  * @generated from message quorate.internal.v1.Chunk
@@ -586,7 +636,7 @@ export type Chunk = Message<"quorate.internal.v1.Chunk"> & {
  * Use `create(ChunkSchema)` to create a new message.
  */
 export const ChunkSchema: GenMessage<Chunk> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_peer, 13);
+  messageDesc(file_quorate_internal_v1_peer, 14);
 
 /**
  * What nodes say to each other. Needs a node's certificate.

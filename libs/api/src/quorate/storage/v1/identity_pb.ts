@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/identity.proto.
  */
 export const file_quorate_storage_v1_identity: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvaWRlbnRpdHkucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSK8AQoISWRlbnRpdHkSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBIPCgdyZXRpcmVkGAUgASgIEhUKDXN1cGVyc2VkZWRfYnkYBiABKAQSLgoIcmVjb3ZlcnkYByABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuUmVjb3ZlcnkSFAoMZm91bmRlZF9mcm9tGAggASgJIqEBCghSZWNvdmVyeRInCgVwZWVycxgBIAMoCzIYLnF1b3JhdGUuc3RvcmFnZS52MS5QZWVyEg4KBmRpZ2VzdBgCIAEoCRINCgVibGFuaxgDIAEoCBIRCglsYXN0X3Rlcm0YBCABKAQSEgoKbGFzdF9pbmRleBgFIAEoBBITCgt1bmNvbW1pdHRlZBgGIAEoBBIRCgltaW5fZXBvY2gYByABKAQiOAoEUGVlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSEQoJbm9uX3ZvdGVyGAMgASgIYgZwcm90bzM");
+  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvaWRlbnRpdHkucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLRAQoISWRlbnRpdHkSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBIPCgdyZXRpcmVkGAUgASgIEhUKDXN1cGVyc2VkZWRfYnkYBiABKAQSLgoIcmVjb3ZlcnkYByABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuUmVjb3ZlcnkSFAoMZm91bmRlZF9mcm9tGAggASgJEhMKC2RpdmVyZ2VkX2F0GAkgASgEIqEBCghSZWNvdmVyeRInCgVwZWVycxgBIAMoCzIYLnF1b3JhdGUuc3RvcmFnZS52MS5QZWVyEg4KBmRpZ2VzdBgCIAEoCRINCgVibGFuaxgDIAEoCBIRCglsYXN0X3Rlcm0YBCABKAQSEgoKbGFzdF9pbmRleBgFIAEoBBITCgt1bmNvbW1pdHRlZBgGIAEoBBIRCgltaW5fZXBvY2gYByABKAQiOAoEUGVlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSEQoJbm9uX3ZvdGVyGAMgASgIYgZwcm90bzM");
 
 /**
  * Whose data directory this is.
@@ -67,6 +67,13 @@ export type Identity = Message<"quorate.storage.v1.Identity"> & {
    * @generated from field: string founded_from = 8;
    */
   foundedFrom: string;
+
+  /**
+   * The log index at which its state differed from the majority's. 0 once that state is replaced.
+   *
+   * @generated from field: uint64 diverged_at = 9;
+   */
+  divergedAt: bigint;
 };
 
 /**

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCKlAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SABCBgoEa2luZCKXAQoGUm9zdGVyEg8KB3ZlcnNpb24YASABKAQSKwoHbWVtYmVycxgCIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5NZW1iZXISIgoGcG9saWN5GAMgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSKwoLbGFzdF9jaGFuZ2UYBCABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi/gEKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCCJFCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJIr8BCgVCYXRjaBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEiQKB3Nlc3Npb24YAiABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SJQoIY29tbWFuZHMYAyADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSDwoHd2FpdF9tcxgEIAEoBBIsCgh3aXRoZHJhdxgFIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXQiJwoGVGlja2V0Eg0KBWxlYXNlGAEgASgJEg4KBm51bWJlchgCIAEoBCI4CgZFeHBpcnkSLgoGbGVhc2VzGAEgAygLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkTGVhc2UiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi/gEKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCCJFCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJIr8BCgVCYXRjaBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEiQKB3Nlc3Npb24YAiABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SJQoIY29tbWFuZHMYAyADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSDwoHd2FpdF9tcxgEIAEoBBIsCgh3aXRoZHJhdxgFIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXQiJwoGVGlja2V0Eg0KBWxlYXNlGAEgASgJEg4KBm51bWJlchgCIAEoBCI4CgZFeHBpcnkSLgoGbGVhc2VzGAEgAygLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkTGVhc2UiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * An entry of the Raft log.
@@ -163,6 +163,14 @@ export type Payload = Message<"quorate.storage.v1.Payload"> & {
      */
     value: Expiry;
     case: "expiry";
+  } | {
+    /**
+     * From cluster version 2.
+     *
+     * @generated from field: quorate.storage.v1.Comparison comparison = 6;
+     */
+    value: Comparison;
+    case: "comparison";
   } | { case: undefined; value?: undefined };
 };
 
@@ -172,6 +180,21 @@ export type Payload = Message<"quorate.storage.v1.Payload"> & {
  */
 export const PayloadSchema: GenMessage<Payload> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 3);
+
+/**
+ * Asks every member for a digest of its state as of this entry.
+ *
+ * @generated from message quorate.storage.v1.Comparison
+ */
+export type Comparison = Message<"quorate.storage.v1.Comparison"> & {
+};
+
+/**
+ * Describes the message quorate.storage.v1.Comparison.
+ * Use `create(ComparisonSchema)` to create a new message.
+ */
+export const ComparisonSchema: GenMessage<Comparison> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 4);
 
 /**
  * @generated from message quorate.storage.v1.Roster
@@ -200,6 +223,13 @@ export type Roster = Message<"quorate.storage.v1.Roster"> & {
    * @generated from field: quorate.v1.Transition last_change = 4;
    */
   lastChange?: Transition | undefined;
+
+  /**
+   * Absent at cluster version 1.
+   *
+   * @generated from field: uint32 cluster_version = 5;
+   */
+  clusterVersion: number;
 };
 
 /**
@@ -207,7 +237,7 @@ export type Roster = Message<"quorate.storage.v1.Roster"> & {
  * Use `create(RosterSchema)` to create a new message.
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 4);
+  messageDesc(file_quorate_storage_v1_log, 5);
 
 /**
  * @generated from message quorate.storage.v1.Member
@@ -265,7 +295,7 @@ export type Member = Message<"quorate.storage.v1.Member"> & {
  * Use `create(MemberSchema)` to create a new message.
  */
 export const MemberSchema: GenMessage<Member> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 5);
+  messageDesc(file_quorate_storage_v1_log, 6);
 
 /**
  * One step of a membership command. A joint entry and its final entry carry the same one.
@@ -341,7 +371,7 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
  * Use `create(ChangeSchema)` to create a new message.
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 6);
+  messageDesc(file_quorate_storage_v1_log, 7);
 
 /**
  * Who asked for a command.
@@ -372,7 +402,7 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 7);
+  messageDesc(file_quorate_storage_v1_log, 8);
 
 /**
  * Ownership commands that are applied together, once.
@@ -417,7 +447,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
  * Use `create(BatchSchema)` to create a new message.
  */
 export const BatchSchema: GenMessage<Batch> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 8);
+  messageDesc(file_quorate_storage_v1_log, 9);
 
 /**
  * @generated from message quorate.storage.v1.Ticket
@@ -439,7 +469,7 @@ export type Ticket = Message<"quorate.storage.v1.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 9);
+  messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
  * The leader found that these leases ran out.
@@ -458,7 +488,7 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  * Use `create(ExpirySchema)` to create a new message.
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 10);
+  messageDesc(file_quorate_storage_v1_log, 11);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -482,5 +512,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 11);
+  messageDesc(file_quorate_storage_v1_log, 12);
 

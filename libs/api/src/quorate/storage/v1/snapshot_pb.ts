@@ -27,6 +27,8 @@ export const file_quorate_storage_v1_snapshot: GenFile = /*@__PURE__*/
  */
 export type Snapshot = Message<"quorate.storage.v1.Snapshot"> & {
   /**
+   * The cluster version of the state in it.
+   *
    * @generated from field: uint32 format = 1;
    */
   format: number;

@@ -1,0 +1,101 @@
+import { EventKind, OwnershipService } from "@quorate/api/v1/ownership";
+import { dropKey, findHome, findKey, settleKey } from "../keys.ts";
+import { isRefusal, refuse } from "../refusal.ts";
+import { keyResult, refusedResult } from "../results.ts";
+import { checkName, checkRoom } from "../validation.ts";
+import { defineCommand, defineQuery } from "./operation.ts";
+
+const { method } = OwnershipService;
+
+export const assignKey = defineCommand({
+  method: method.assignKey,
+  command: "assign",
+  scope: "ownership:write",
+  version: 1,
+  fields: { key: 1, home: 1, idempotencyKey: 1 },
+  names: ({ key }) => [key],
+  check: ({ key, home }) => checkName("key", key) ?? checkName("home", home),
+  apply({ state }, request) {
+    const winner = state.keys.get(request.key);
+    if (winner) return keyResult(winner);
+    const home = checkRoom(state) ?? findHome(state, request.home);
+    if (typeof home !== "string") return refusedResult(home);
+    return { ...keyResult(settleKey(state, EventKind.ASSIGNED, request.key, home)), created: true };
+  },
+  respond: ({ ownership, created }) => ({ ownership, created }),
+});
+
+export const transferKey = defineCommand({
+  method: method.transferKey,
+  command: "transfer",
+  scope: "ownership:write",
+  version: 1,
+  fields: { key: 1, home: 1, expectedEpoch: 1, idempotencyKey: 1 },
+  names: ({ key }) => [key],
+  check: ({ key, home }) => checkName("key", key) ?? checkName("home", home),
+  apply({ state }, request) {
+    const current = findKey(state, request);
+    if (isRefusal(current)) return refusedResult(current);
+    const home = findHome(state, request.home);
+    if (typeof home !== "string") return refusedResult(home);
+    return keyResult(settleKey(state, EventKind.TRANSFERRED, current.key, home));
+  },
+  respond: ({ ownership }) => ({ ownership }),
+});
+
+export const advanceKey = defineCommand({
+  method: method.advanceKey,
+  command: "advance",
+  scope: "ownership:write",
+  version: 1,
+  fields: { key: 1, expectedEpoch: 1, idempotencyKey: 1 },
+  names: ({ key }) => [key],
+  check: ({ key }) => checkName("key", key),
+  apply({ state }, request) {
+    const current = findKey(state, request);
+    if (isRefusal(current)) return refusedResult(current);
+    return keyResult(settleKey(state, EventKind.ADVANCED, current.key, current.home));
+  },
+  respond: ({ ownership }) => ({ ownership }),
+});
+
+export const forgetKey = defineCommand({
+  method: method.forgetKey,
+  command: "forget",
+  scope: "ownership:write",
+  version: 1,
+  fields: { key: 1, expectedEpoch: 1, idempotencyKey: 1 },
+  names: ({ key }) => [key],
+  check: ({ key }) => checkName("key", key),
+  apply({ state }, request) {
+    const current = findKey(state, request);
+    if (isRefusal(current)) return refusedResult(current);
+    dropKey(state, current);
+    return keyResult(current);
+  },
+  respond: ({ ownership }) => ({ ownership }),
+});
+
+export const getKey = defineQuery({
+  method: method.getKey,
+  scope: "ownership:read",
+  version: 1,
+  fields: { key: 1, stale: 1 },
+  names: ({ key }) => [key],
+  check: ({ key }) => checkName("key", key),
+  needsOwnCall: ({ stale }) => stale,
+  query: ({ key }) => ({ case: "key", value: key }),
+  respond: ({ ownership }, { key }) =>
+    ownership ? { ownership } : refuse("UNKNOWN_KEY", `there is no key ${JSON.stringify(key)}`),
+});
+
+export const checkKey = defineQuery({
+  method: method.checkKey,
+  scope: "ownership:read",
+  version: 1,
+  fields: { key: 1, epoch: 1 },
+  names: ({ key }) => [key],
+  check: ({ key }) => checkName("key", key),
+  query: ({ key }) => ({ case: "key", value: key }),
+  respond: ({ ownership }, { epoch }) => ({ current: ownership?.epoch === epoch, ownership }),
+});

@@ -1,0 +1,60 @@
+import type { DescMessage, DescMethodUnary, MessageShape } from "@bufbuild/protobuf";
+import type { Batch } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { Command, Query, Result } from "@quorate/api/v1/ownership";
+import type { ApplyContext } from "../context.ts";
+
+export type CommandKind = NonNullable<Command["kind"]["case"]>;
+export type QueryKind = NonNullable<Query["kind"]["case"]>;
+
+type Fields<Schema extends DescMessage> = Omit<MessageShape<Schema>, "$typeName" | "$unknown">;
+
+/** Everything about one RPC on keys or leases. The SDK, the authority and the state machine all work from it. */
+interface Definition<I extends DescMessage, O extends DescMessage> {
+  readonly method: DescMethodUnary<I, O>;
+  readonly scope: "ownership:read" | "ownership:write";
+  /** The cluster version that introduced it. */
+  readonly version: number;
+  /** The same for each field of its request. */
+  readonly fields: Record<keyof Fields<I>, number>;
+  /** The keys and leases that it touches, all of which a token's prefix must cover. */
+  names(request: MessageShape<I>): readonly string[];
+  /** What can be said against the request without looking at the state. */
+  check(request: MessageShape<I>): Refusal | undefined;
+  /** The request asks for something that only a unary call offers, so it cannot share a batch. */
+  needsOwnCall?(request: MessageShape<I>): boolean;
+  /** The response for a result that holds no refusal. */
+  respond(result: Result, request: MessageShape<I>): Fields<O> | Refusal;
+}
+
+export interface CommandOperation<
+  Kind extends CommandKind = CommandKind,
+  I extends DescMessage = DescMessage,
+  O extends DescMessage = DescMessage,
+> extends Definition<I, O> {
+  /** Its case in `Command`. */
+  readonly command: Kind;
+  /** Runs on every node, once `check` has passed. */
+  apply(context: ApplyContext, request: MessageShape<I>, batch: Batch): Result;
+}
+
+export interface QueryOperation<I extends DescMessage = DescMessage, O extends DescMessage = DescMessage>
+  extends Definition<I, O> {
+  query(request: MessageShape<I>): Query["kind"];
+}
+
+export type Operation = CommandOperation | QueryOperation;
+
+// These two only infer the types of the request and the response from `method`.
+
+export function defineCommand<Kind extends CommandKind, I extends DescMessage, O extends DescMessage>(
+  definition: CommandOperation<Kind, I, O>,
+): CommandOperation<Kind, I, O> {
+  return definition;
+}
+
+export function defineQuery<I extends DescMessage, O extends DescMessage>(
+  definition: QueryOperation<I, O>,
+): QueryOperation<I, O> {
+  return definition;
+}

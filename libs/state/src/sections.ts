@@ -1,0 +1,120 @@
+import { create } from "@bufbuild/protobuf";
+import { type Head, HeadSchema, type Page } from "@quorate/api/storage/v1/snapshot";
+import { countKeys } from "./keys.ts";
+import { setLine } from "./leases.ts";
+import { addStoredResults, freezeRetryResults, receiptId } from "./retries.ts";
+import { memberOf, noRoster } from "./roster.ts";
+import type { State } from "./state.ts";
+
+export type SectionName = Exclude<keyof Page, "$typeName" | "$unknown" | "head">;
+
+/** One kind of row in the state. Snapshots and digests are both made from these. */
+export interface Section<Row = unknown> {
+  /** The rows as they are now, in runs. The call is quick, and entries that apply later do not show in them. */
+  freeze(state: State): Iterable<readonly Row[]>;
+  add(state: State, row: Row): void;
+  /** How many plain rows one is worth, if more than 1. */
+  weigh?(row: Row): number;
+}
+
+const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
+  rosters: {
+    freeze: (state) => [state.rosters.slice()],
+    add: (state, roster) => state.rosters.push(roster),
+    weigh: (roster) => roster.members.length,
+  },
+  retiredDisks: {
+    freeze: (state) => [[...state.retiredDisks]],
+    add: (state, disk) => state.retiredDisks.add(disk),
+  },
+  records: {
+    freeze: (state) => [state.records.slice()],
+    add: (state, record) => state.records.push(record),
+  },
+  receipts: {
+    freeze: (state) => [[...state.receipts.values()]],
+    add: (state, stored) => stored.origin && state.receipts.set(receiptId(stored.origin), stored),
+  },
+  keys: {
+    freeze: (state) => state.keys.freeze(),
+    add(state, ownership) {
+      ownership.home = memberOf(state.roster, ownership.home)?.name ?? ownership.home;
+      state.keys.set(ownership.key, ownership);
+      countKeys(state, ownership.home, 1);
+    },
+  },
+  grants: {
+    freeze: (state) => state.grants.freeze(),
+    add: (state, grant) => state.grants.set(grant.lease?.name ?? "", grant),
+  },
+  waiters: {
+    freeze: (state) => [...state.lines.values()],
+    add(state, waiter) {
+      const name = waiter.lease?.name ?? "";
+      setLine(state, name, [...(state.lines.get(name) ?? []), waiter]);
+    },
+  },
+  events: {
+    freeze: (state) => [state.events.slice()],
+    add: (state, event) => state.events.push(event),
+  },
+  results: {
+    freeze: freezeRetryResults,
+    add: addStoredResults,
+    weigh: (stored) => stored.batches.reduce((sum, batch) => sum + batch.results.length, 1),
+  },
+};
+
+export const sections = Object.entries(typed) as [SectionName, Section][];
+
+/** Some rows of one section. */
+export interface Slice {
+  readonly name: SectionName;
+  readonly rows: readonly unknown[];
+}
+
+/** Every row as it is now, in slices of about `size` plain rows. Each slice is made when it is asked for. */
+export function freezeRows(state: State, size: number): Iterable<Slice> {
+  const frozen = sections.map(([name, { freeze, weigh }]) => ({ name, weigh, runs: freeze(state) }));
+  return (function* slices(): Generator<Slice> {
+    for (const { name, weigh, runs } of frozen) {
+      let rows: unknown[] = [];
+      let weight = 0;
+      for (const run of runs) {
+        for (const row of run) {
+          rows.push(row);
+          weight += weigh?.(row) ?? 1;
+          if (weight < size) continue;
+          yield { name, rows };
+          rows = [];
+          weight = 0;
+        }
+      }
+      if (rows.length > 0) yield { name, rows };
+    }
+  })();
+}
+
+export function headOf(state: State): Head {
+  return create(HeadSchema, {
+    generation: state.generation,
+    clockMs: BigInt(state.clockMs),
+    epoch: state.epoch,
+    revision: state.revision,
+    rosterIndex: BigInt(state.rosterIndex),
+    roster: state.roster,
+    nextRoster: state.nextRoster,
+    leasePauseMs: BigInt(state.leasePauseMs),
+  });
+}
+
+export function addHead(state: State, head: Head): void {
+  state.generation = head.generation;
+  state.clockMs = Number(head.clockMs);
+  state.epoch = head.epoch;
+  state.revision = head.revision;
+  state.roster = head.roster ?? noRoster;
+  state.rosterIndex = Number(head.rosterIndex);
+  state.nextRoster = head.nextRoster;
+  state.leasePauseMs = Number(head.leasePauseMs);
+}
