@@ -23,6 +23,8 @@ const codes: Record<Reason, Code> = {
   [Reason.STATIC_ROSTER]: Code.FailedPrecondition,
   [Reason.JOIN_DISABLED]: Code.FailedPrecondition,
   [Reason.UPGRADE_NEEDED]: Code.FailedPrecondition,
+  [Reason.PRESENCE_ENDED]: Code.FailedPrecondition,
+  [Reason.CONDITION_FAILED]: Code.Aborted,
   [Reason.TRANSITION_IN_FLIGHT]: Code.Aborted,
   [Reason.STALE_ROSTER]: Code.Aborted,
   [Reason.STALE_EPOCH]: Code.Aborted,

@@ -21,6 +21,7 @@ export {
   withMember,
   withoutMember,
 } from "./roster.ts";
+export { Share } from "./share.ts";
 export { emptyState, type State } from "./state.ts";
 export { digestState } from "./state-digest.ts";
 export { traceIdOf } from "./traceparent.ts";

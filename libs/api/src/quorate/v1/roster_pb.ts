@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/roster.proto.
  */
 export const file_quorate_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSLrAgoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgPIAEoDSKYAQoKVHJhbnNpdGlvbhIPCgdjb21tYW5kGAEgASgJEg4KBnRhcmdldBgCIAEoCRINCgVhY3RvchgDIAEoCRISCgpvbGRfdm90ZXJzGAQgAygJEhIKCm5ld192b3RlcnMYBSADKAkSIAoFcGhhc2UYBiABKA4yES5xdW9yYXRlLnYxLlBoYXNlEhAKCHRyYWNlX2lkGAcgASgJIrIDCgZQb2xpY3kSLQoJcHJvbW90aW9uGAEgASgOMhUucXVvcmF0ZS52MS5Qcm9tb3Rpb25IAIgBARIaCg10YXJnZXRfdm90ZXJzGAIgASgNSAGIAQESJwoEam9pbhgDIAEoDjIULnF1b3JhdGUudjEuSm9pbk1vZGVIAogBARI3ChRyZXBsYWNlX2ZhaWxlZF9hZnRlchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIjChZyZXF1aXJlX3pvbmVfdG9sZXJhbmNlGAUgASgISAOIAQESIgoVcHJlZmVycmVkX2xlYWRlcl96b25lGAYgASgJSASIAQESMAoNbWF4X2xlYXNlX3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIVCghtYXhfa2V5cxgIIAEoDUgFiAEBQgwKCl9wcm9tb3Rpb25CEAoOX3RhcmdldF92b3RlcnNCBwoFX2pvaW5CGQoXX3JlcXVpcmVfem9uZV90b2xlcmFuY2VCGAoWX3ByZWZlcnJlZF9sZWFkZXJfem9uZUILCglfbWF4X2tleXMirAEKCUF1dGhvcml0eRIYChBzb2Z0d2FyZV92ZXJzaW9uGAEgASgJEhkKEXByaW5jaXBhbHNfZGlnZXN0GAIgASgJEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNc3RhdGljX3Jvc3RlchgEIAEoCBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAUgASgNImUKEENvbm5lY3RlZFNlcnZpY2USDAoEcm9sZRgBIAEoCRIMCgRob3N0GAIgASgJEhgKEHNvZnR3YXJlX3ZlcnNpb24YAyABKAkSGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgEIAEoDSo+CgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX1ZPVEVSEAESEAoMUk9MRV9MRUFSTkVSEAIq1gEKBkhlYWx0aBIWChJIRUFMVEhfVU5TUEVDSUZJRUQQABISCg5IRUFMVEhfSEVBTFRIWRABEhYKEkhFQUxUSF9DQVRDSElOR19VUBACEhYKEkhFQUxUSF9VTlJFQUNIQUJMRRADEhkKFUhFQUxUSF9XUk9OR19JREVOVElUWRAEEhQKEEhFQUxUSF9ESVNLX0xPU1QQBRIVChFIRUFMVEhfUkVDT1ZFUklORxAGEhMKD0hFQUxUSF9ESVZFUkdFRBAHEhMKD0hFQUxUSF9PVVREQVRFRBAIKlMKBVBoYXNlEhUKEVBIQVNFX1VOU1BFQ0lGSUVEEAASDwoLUEhBU0VfSk9JTlQQARIPCgtQSEFTRV9GSU5BTBACEhEKDVBIQVNFX0FQUExJRUQQAypVCglQcm9tb3Rpb24SGQoVUFJPTU9USU9OX1VOU1BFQ0lGSUVEEAASFwoTUFJPTU9USU9OX0FVVE9NQVRJQxABEhQKEFBST01PVElPTl9NQU5VQUwQAipgCghKb2luTW9kZRIZChVKT0lOX01PREVfVU5TUEVDSUZJRUQQABISCg5KT0lOX01PREVfT1BFThABEhIKDkpPSU5fTU9ERV9IRUxEEAISEQoNSk9JTl9NT0RFX09GRhADQhhQAVoUcXVvcmF0ZS92MTtxdW9yYXRldjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSLrAgoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgPIAEoDSKYAQoKVHJhbnNpdGlvbhIPCgdjb21tYW5kGAEgASgJEg4KBnRhcmdldBgCIAEoCRINCgVhY3RvchgDIAEoCRISCgpvbGRfdm90ZXJzGAQgAygJEhIKCm5ld192b3RlcnMYBSADKAkSIAoFcGhhc2UYBiABKA4yES5xdW9yYXRlLnYxLlBoYXNlEhAKCHRyYWNlX2lkGAcgASgJIrIDCgZQb2xpY3kSLQoJcHJvbW90aW9uGAEgASgOMhUucXVvcmF0ZS52MS5Qcm9tb3Rpb25IAIgBARIaCg10YXJnZXRfdm90ZXJzGAIgASgNSAGIAQESJwoEam9pbhgDIAEoDjIULnF1b3JhdGUudjEuSm9pbk1vZGVIAogBARI3ChRyZXBsYWNlX2ZhaWxlZF9hZnRlchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIjChZyZXF1aXJlX3pvbmVfdG9sZXJhbmNlGAUgASgISAOIAQESIgoVcHJlZmVycmVkX2xlYWRlcl96b25lGAYgASgJSASIAQESMAoNbWF4X2xlYXNlX3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIVCghtYXhfa2V5cxgIIAEoDUgFiAEBQgwKCl9wcm9tb3Rpb25CEAoOX3RhcmdldF92b3RlcnNCBwoFX2pvaW5CGQoXX3JlcXVpcmVfem9uZV90b2xlcmFuY2VCGAoWX3ByZWZlcnJlZF9sZWFkZXJfem9uZUILCglfbWF4X2tleXMirAEKCUF1dGhvcml0eRIYChBzb2Z0d2FyZV92ZXJzaW9uGAEgASgJEhkKEXByaW5jaXBhbHNfZGlnZXN0GAIgASgJEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNc3RhdGljX3Jvc3RlchgEIAEoCBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAUgASgNImUKEENvbm5lY3RlZFNlcnZpY2USDAoEcm9sZRgBIAEoCRIMCgRob3N0GAIgASgJEhgKEHNvZnR3YXJlX3ZlcnNpb24YAyABKAkSGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgEIAEoDSJaCgVTaGFyZRIMCgRuYW1lGAEgASgJEg0KBWxpbWl0GAIgASgEEgwKBHVzZWQYAyABKAQSJgoGYWN0b3JzGAQgAygLMhYucXVvcmF0ZS52MS5BY3RvclVzYWdlIjgKCkFjdG9yVXNhZ2USDQoFYWN0b3IYASABKAkSDAoEdXNlZBgCIAEoBBINCgVsaW1pdBgDIAEoBCo+CgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX1ZPVEVSEAESEAoMUk9MRV9MRUFSTkVSEAIq1gEKBkhlYWx0aBIWChJIRUFMVEhfVU5TUEVDSUZJRUQQABISCg5IRUFMVEhfSEVBTFRIWRABEhYKEkhFQUxUSF9DQVRDSElOR19VUBACEhYKEkhFQUxUSF9VTlJFQUNIQUJMRRADEhkKFUhFQUxUSF9XUk9OR19JREVOVElUWRAEEhQKEEhFQUxUSF9ESVNLX0xPU1QQBRIVChFIRUFMVEhfUkVDT1ZFUklORxAGEhMKD0hFQUxUSF9ESVZFUkdFRBAHEhMKD0hFQUxUSF9PVVREQVRFRBAIKlMKBVBoYXNlEhUKEVBIQVNFX1VOU1BFQ0lGSUVEEAASDwoLUEhBU0VfSk9JTlQQARIPCgtQSEFTRV9GSU5BTBACEhEKDVBIQVNFX0FQUExJRUQQAypVCglQcm9tb3Rpb24SGQoVUFJPTU9USU9OX1VOU1BFQ0lGSUVEEAASFwoTUFJPTU9USU9OX0FVVE9NQVRJQxABEhQKEFBST01PVElPTl9NQU5VQUwQAipgCghKb2luTW9kZRIZChVKT0lOX01PREVfVU5TUEVDSUZJRUQQABISCg5KT0lOX01PREVfT1BFThABEhIKDkpPSU5fTU9ERV9IRUxEEAISEQoNSk9JTl9NT0RFX09GRhADQhhQAVoUcXVvcmF0ZS92MTtxdW9yYXRldjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message quorate.v1.Member
@@ -320,6 +320,73 @@ export type ConnectedService = Message<"quorate.v1.ConnectedService"> & {
  */
 export const ConnectedServiceSchema: GenMessage<ConnectedService> = /*@__PURE__*/
   messageDesc(file_quorate_v1_roster, 4);
+
+/**
+ * Something that callers hold for a while, and of which no actor can take all.
+ *
+ * @generated from message quorate.v1.Share
+ */
+export type Share = Message<"quorate.v1.Share"> & {
+  /**
+   * For people, such as `retry results` or `watches`.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: uint64 limit = 2;
+   */
+  limit: bigint;
+
+  /**
+   * @generated from field: uint64 used = 3;
+   */
+  used: bigint;
+
+  /**
+   * The five that use the most.
+   *
+   * @generated from field: repeated quorate.v1.ActorUsage actors = 4;
+   */
+  actors: ActorUsage[];
+};
+
+/**
+ * Describes the message quorate.v1.Share.
+ * Use `create(ShareSchema)` to create a new message.
+ */
+export const ShareSchema: GenMessage<Share> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 5);
+
+/**
+ * @generated from message quorate.v1.ActorUsage
+ */
+export type ActorUsage = Message<"quorate.v1.ActorUsage"> & {
+  /**
+   * @generated from field: string actor = 1;
+   */
+  actor: string;
+
+  /**
+   * @generated from field: uint64 used = 2;
+   */
+  used: bigint;
+
+  /**
+   * What it may use, given what the others use now.
+   *
+   * @generated from field: uint64 limit = 3;
+   */
+  limit: bigint;
+};
+
+/**
+ * Describes the message quorate.v1.ActorUsage.
+ * Use `create(ActorUsageSchema)` to create a new message.
+ */
+export const ActorUsageSchema: GenMessage<ActorUsage> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 6);
 
 /**
  * @generated from enum quorate.v1.Role
