@@ -13,6 +13,7 @@ import { addLeaderCommand } from "./commands/leader.ts";
 import { addLeaseCommand } from "./commands/lease.ts";
 import { addMemberCommand } from "./commands/member.ts";
 import { addPolicyCommand } from "./commands/policy.ts";
+import { addPresenceCommand } from "./commands/presence.ts";
 import { addRecoverCommand } from "./commands/recover.ts";
 import { addServeAuditCommand } from "./commands/serve-audit.ts";
 import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   addUpgradeCommand(program);
   addKeyCommand(program);
   addLeaseCommand(program);
+  addPresenceCommand(program);
   addAuditCommand(program);
   addRecoverCommand(program);
   addBackupCommand(program);

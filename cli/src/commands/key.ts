@@ -12,6 +12,7 @@ import {
   addCheckOptions,
   addReadOptions,
   addWatchCommand,
+  allPages,
   printCheck,
   printKeys,
   printOne,
@@ -101,12 +102,7 @@ export function addKeyCommand(parent: Command): void {
       withClient(options, async ({ ownership }) => {
         const page = (pageToken: string) =>
           ownership.listKeys({ prefix, pageToken, stale: options.stale }, { timeoutMs: options.timeout });
-        const all = await page("");
-        while (all.nextPageToken) {
-          const { ownerships, nextPageToken } = await page(all.nextPageToken);
-          all.ownerships.push(...ownerships);
-          all.nextPageToken = nextPageToken;
-        }
+        const all = await allPages(page, ({ ownerships }) => ownerships);
         if (options.json) printJson(ListKeysResponseSchema, all);
         else printKeys(all.ownerships);
       }),

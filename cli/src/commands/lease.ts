@@ -14,6 +14,7 @@ import {
   addCheckOptions,
   addReadOptions,
   addWatchCommand,
+  allPages,
   printCheck,
   printLeases,
   printOne,
@@ -107,12 +108,7 @@ export function addLeaseCommand(parent: Command): void {
       withClient(options, async ({ ownership }) => {
         const page = (pageToken: string) =>
           ownership.listLeases({ prefix, pageToken, stale: options.stale }, { timeoutMs: options.timeout });
-        const all = await page("");
-        while (all.nextPageToken) {
-          const { leases, nextPageToken } = await page(all.nextPageToken);
-          all.leases.push(...leases);
-          all.nextPageToken = nextPageToken;
-        }
+        const all = await allPages(page, ({ leases }) => leases);
         if (options.json) printJson(ListLeasesResponseSchema, all);
         else printLeases(all.leases);
       }),

@@ -23,7 +23,7 @@ export interface ReadOptions extends ClientOptions {
   timeout?: number;
 }
 
-function addTimeout(command: Command): Command {
+export function addTimeout(command: Command): Command {
   return addClientOptions(command).option("--timeout <duration>", "how long to wait (default: 30s)", parseTimeout);
 }
 
@@ -33,6 +33,20 @@ export function addReadOptions(command: Command): Command {
 
 export function addCheckOptions(command: Command): Command {
   return addTimeout(command).argument("<epoch>", "the epoch to check", parseUint64);
+}
+
+/** The first page, with the rows of all the others added to it. */
+export async function allPages<Page extends { nextPageToken: string }>(
+  page: (pageToken: string) => Promise<Page>,
+  rowsOf: (page: Page) => unknown[],
+): Promise<Page> {
+  const all = await page("");
+  while (all.nextPageToken) {
+    const next = await page(all.nextPageToken);
+    rowsOf(all).push(...rowsOf(next));
+    all.nextPageToken = next.nextPageToken;
+  }
+  return all;
 }
 
 export function printKeys(ownerships: Ownership[]): void {

@@ -1,5 +1,5 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
-import { Health, type Member, Phase, Promotion, Role } from "@quorate/api/v1/roster";
+import { Health, type Member, Phase, Promotion, Role, type Share } from "@quorate/api/v1/roster";
 import { table } from "../shared/index.ts";
 
 /** `CATCHING_UP` as `catching up`. */
@@ -27,8 +27,19 @@ export function renderStatus(status: GetStatusResponse): string[] {
     ...table([], summary(status)),
     "",
     ...table(["NAME", "ROLE", "HEALTH", "LAG", "KEYS", "ZONE", "ADDRESS", "VERSION"], rows),
+    ...renderShares(status.shares),
     ...(notes.length > 0 ? ["", ...notes] : []),
   ];
+}
+
+/** Only the actors that use a noticeable part of their share. `--json` has the rest. */
+function renderShares(shares: readonly Share[]): string[] {
+  const rows = shares.flatMap(({ name, actors }) =>
+    actors
+      .filter(({ used, limit }) => 1000n * used >= limit)
+      .map(({ actor, used, limit }) => [name, actor, used, limit]),
+  );
+  return rows.length === 0 ? [] : ["", ...table(["SHARE", "ACTOR", "USED", "MAY USE"], rows)];
 }
 
 function summary(status: GetStatusResponse): string[][] {

@@ -1,22 +1,36 @@
 import { Readable } from "node:stream";
-import { type ExecuteRequest, type ExecuteResponse, OwnershipService } from "@quorate/api/v1/ownership";
+import {
+  type ExecuteRequest,
+  type ExecuteResponse,
+  OwnershipService,
+  type PresenceNews,
+} from "@quorate/api/v1/ownership";
 import type { Authorities, Authority } from "./authorities.ts";
 import { unreachable } from "./errors.ts";
 import { type Failure, failureOf } from "./retry.ts";
 
 type Answer = ExecuteResponse | Failure;
 
+export interface StreamListener {
+  /** What an authority sends unasked. */
+  news(news: PresenceNews): void;
+  /** A stream that had been answering has ended. */
+  broke(): void;
+}
+
 /** One Execute stream. It matches responses to requests, and when it breaks it fails every request still open. */
 export class BatchStream {
   readonly #authority: Authority;
   readonly #authorities: Authorities;
+  readonly #listener: StreamListener | undefined;
   readonly #requests = new Readable({ objectMode: true, read() {} });
   readonly #waiting = new Map<bigint, (answer: Answer) => void>();
   readonly #stop = new AbortController();
   #lastId = 0n;
   #answered = false;
 
-  constructor(authority: Authority, authorities: Authorities) {
+  constructor(authority: Authority, authorities: Authorities, listener: StreamListener | undefined) {
+    this.#listener = listener;
     this.#authority = authority;
     this.#authorities = authorities;
     this.#receive().then(
@@ -55,6 +69,7 @@ export class BatchStream {
       this.#answered = true;
       this.#waiting.get(response.id)?.(response);
       this.#waiting.delete(response.id);
+      if (response.news) this.#listener?.news(response.news);
     }
   }
 
@@ -67,6 +82,7 @@ export class BatchStream {
     this.#requests.push(null);
     for (const resolve of this.#waiting.values()) resolve({ error: failure.error, inDoubt });
     this.#waiting.clear();
+    if (this.#answered) this.#listener?.broke();
   }
 }
 
@@ -74,9 +90,14 @@ export class BatchStream {
 export class BatchStreams {
   readonly #authorities: Authorities;
   readonly #streams = new WeakMap<Authority, BatchStream>();
+  #listener: StreamListener | undefined;
 
   constructor(authorities: Authorities) {
     this.#authorities = authorities;
+  }
+
+  listen(listener: StreamListener): void {
+    this.#listener = listener;
   }
 
   existing(authority: Authority): BatchStream | undefined {
@@ -87,7 +108,7 @@ export class BatchStreams {
   /** If this throws, nothing was sent. */
   async open(authority: Authority): Promise<BatchStream> {
     await authority.batches.open();
-    const stream = this.existing(authority) ?? new BatchStream(authority, this.#authorities);
+    const stream = this.existing(authority) ?? new BatchStream(authority, this.#authorities, this.#listener);
     this.#streams.set(authority, stream);
     return stream;
   }

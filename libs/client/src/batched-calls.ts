@@ -21,11 +21,17 @@ type Call = (request: Record<string, unknown>, options?: CallOptions) => Promise
 /** A larger request is worth a call of its own. */
 const maxItemBytes = 64 * 1024;
 
+export interface Batchers {
+  readonly commands: Batcher;
+  readonly queries: Batcher;
+  /** A claim that waits is batched too, since its caller listens for the stream's news. */
+  readonly claimsWait?: boolean;
+}
+
 /** Sends each operation through a batcher where it can, and the other calls as they are. */
 export function batchCalls(
   unary: OwnershipCalls,
-  commands: Batcher,
-  queries: Batcher,
+  { commands, queries, claimsWait }: Batchers,
   defaultMs: number,
 ): OwnershipCalls {
   function submit(batcher: Batcher, message: object, bytes: number, options?: CallOptions): Promise<Result> {
@@ -46,10 +52,11 @@ export function batchCalls(
   /** A request that cannot be encoded travels as a unary call too, and gets its refusal alone. */
   function batched(operation: Operation, name: OperationName): Call {
     const { input } = operation.method;
+    const shares = claimsWait && name === "claimLease";
     return (init, options) => {
       const request = copyOf(input, init);
       const bytes = encodedSize(input, request);
-      if (!request || bytes > maxItemBytes || needsOwnCall(operation, request, options)) {
+      if (!request || bytes > maxItemBytes || (!shares && needsOwnCall(operation, request, options))) {
         return (unary[name] as Call)(init, options);
       }
       const result =

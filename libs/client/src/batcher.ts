@@ -18,6 +18,11 @@ const attemptMs = 5000;
 /** Well inside the 15 minutes for which the cluster remembers a session. */
 const longestDoubtMs = 10 * 60_000;
 const sweepMs = 50;
+/** A client that has been quiet this long lets the cluster drop the results of its last batches. */
+const idleMs = 10_000;
+
+/** Repeatable commands need no session, and their callers allow for attempts whose outcome is unknown. */
+export type BatchKind = "commands" | "repeatable" | "queries";
 
 /**
  * Sends the calls made in one turn of the event loop as a batch, and retries it until each call has an answer or is
@@ -25,6 +30,8 @@ const sweepMs = 50;
  */
 export class Batcher {
   readonly #writes: boolean;
+  readonly #numbered: boolean;
+  readonly #background: boolean;
   readonly #streams: BatchStreams;
   readonly #authorities: Authorities;
   readonly #session = randomUUID();
@@ -34,11 +41,15 @@ export class Batcher {
   #inFlight = 0;
   #flushDue = false;
   #sweeper: NodeJS.Timeout | undefined;
+  #idleTimer: NodeJS.Timeout | undefined;
   #lastError: QuorateError | undefined;
   #closed = false;
 
-  constructor(kind: "commands" | "queries", streams: BatchStreams, authorities: Authorities) {
-    this.#writes = kind === "commands";
+  /** Calls in the `background` do not keep the process alive. */
+  constructor(kind: BatchKind, streams: BatchStreams, authorities: Authorities, background = false) {
+    this.#writes = kind !== "queries";
+    this.#numbered = kind === "commands";
+    this.#background = background;
     this.#streams = streams;
     this.#authorities = authorities;
   }
@@ -62,11 +73,16 @@ export class Batcher {
     const closing = canceled();
     for (const { items } of [{ items: this.#queue }, ...this.#batches]) for (const item of items) fail(item, closing);
     this.#batches.clear();
+    clearTimeout(this.#idleTimer);
     const stream = this.#streams.existing(this.#authorities.current);
-    if (!stream || this.#lastSequence === 0n) return;
-    const timer = setTimeout(() => stream.abandon("timed out"), answerGraceMs);
-    await stream.send(this.#request([], ++this.#lastSequence, answerGraceMs));
+    const timer = setTimeout(() => stream?.abandon("timed out"), answerGraceMs);
+    await this.#dropResults();
     clearTimeout(timer);
+  }
+
+  async #dropResults(): Promise<void> {
+    const stream = this.#streams.existing(this.#authorities.current);
+    if (this.#lastSequence !== 0n) await stream?.send(this.#request([], ++this.#lastSequence, answerGraceMs));
   }
 
   #scheduleFlush(): void {
@@ -86,6 +102,7 @@ export class Batcher {
     if (this.#inFlight === 0) this.#sweeper?.unref();
     else if (this.#sweeper) this.#sweeper.ref();
     else this.#sweeper = setInterval(this.#sweep, sweepMs);
+    if (this.#background) this.#sweeper?.unref();
   };
 
   readonly #delivered = (): void => {
@@ -116,7 +133,7 @@ export class Batcher {
       if (!failure) break;
       const { error } = failure;
       this.#lastError = error;
-      batch.inDoubt ||= failure.inDoubt && this.#writes;
+      batch.inDoubt ||= failure.inDoubt && this.#numbered;
       if (error.reason === "PERMISSION_DENIED" && batch.items.length > 1 && !batch.inDoubt) {
         // A batch is denied as a whole. Halving it finds the items to blame, and lets the others through in order.
         const half = batch.items.length >> 1;
@@ -144,7 +161,7 @@ export class Batcher {
       // A caller who was told "not committed" must stay right, so the batch goes on without it, under a new number.
       batch.items = batch.items.filter((item) => !item.settled);
       if (batch.items.length === 0) return undefined;
-      if (this.#writes) batch.sequence = ++this.#lastSequence;
+      if (this.#numbered) batch.sequence = ++this.#lastSequence;
     }
     const now = performance.now();
     batch.due = now + attemptMs;
@@ -176,7 +193,7 @@ export class Batcher {
       id: 0n,
       commands: this.#writes ? (messages as Command[]) : [],
       queries: this.#writes ? [] : (messages as Query[]),
-      session: this.#writes ? { $typeName: "quorate.v1.Session", id: this.#session, sequence, floor } : undefined,
+      session: this.#numbered ? { $typeName: "quorate.v1.Session", id: this.#session, sequence, floor } : undefined,
       timeoutMs: Math.max(Math.ceil(timeoutMs), 1),
       traceparent: "",
     };
@@ -186,6 +203,8 @@ export class Batcher {
     if (this.#inFlight === 0) {
       clearInterval(this.#sweeper);
       this.#sweeper = undefined;
+      clearTimeout(this.#idleTimer);
+      if (this.#numbered) this.#idleTimer = setTimeout(() => void this.#dropResults(), idleMs).unref();
       return;
     }
     const now = performance.now();

@@ -6,7 +6,8 @@ import { BatchStreams } from "./batch-stream.ts";
 import { batchCalls } from "./batched-calls.ts";
 import { Batcher } from "./batcher.ts";
 import { QuorateError } from "./errors.ts";
-import { type HeldLease, type LeaseOptions, withLease } from "./lease.ts";
+import { createClientLeases } from "./leases/client-leases.ts";
+import type { LeaseCalls } from "./leases/lease.ts";
 import { type AuditCalls, createCalls, type MembershipCalls, type OwnershipCalls } from "./services.ts";
 
 export interface ClientOptions {
@@ -19,15 +20,10 @@ export interface ClientOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-export interface Client {
+export interface Client extends LeaseCalls {
   readonly membership: MembershipCalls;
   readonly audit: AuditCalls;
   readonly ownership: OwnershipCalls;
-  /**
-   * Takes the lease, runs `work` while renewing it, and releases it. If the lease cannot be kept, the signal aborts
-   * before anyone else can be granted it, and this throws LEASE_LOST once `work` has returned.
-   */
-  withLease<T>(name: string, options: LeaseOptions, work: (lease: HeldLease) => T | Promise<T>): Promise<T>;
   /** Ends every call and watch. An idle client lets the process exit without this. */
   close(): Promise<void>;
 }
@@ -45,17 +41,16 @@ export function createClient({ urls, token, ca, timeoutMs = 30_000 }: ClientOpti
   const streams = new BatchStreams(authorities);
   const queries = new Batcher("queries", streams, authorities);
   const commands = new Batcher("commands", streams, authorities);
-  // A queue of its own, so that no backlog of other calls can cost a lease.
-  const renewals = new Batcher("commands", streams, authorities);
   const unary = createCalls(OwnershipService, authorities, timeoutMs);
-  const leaseCalls = batchCalls(unary, renewals, queries, timeoutMs);
+  const leases = createClientLeases({ authorities, streams, unary, timeoutMs });
   return {
     membership: createCalls(MembershipService, authorities, timeoutMs),
     audit: createCalls(AuditService, authorities, timeoutMs),
-    ownership: batchCalls(unary, commands, queries, timeoutMs),
-    withLease: (name, options, work) => withLease(leaseCalls, authorities.closed, name, options, work),
+    ownership: batchCalls(unary, { commands, queries }, timeoutMs),
+    withLease: leases.withLease,
+    acquire: leases.acquire,
     async close() {
-      await Promise.all([queries.close(), commands.close(), renewals.close()]);
+      await Promise.all([queries.close(), commands.close(), leases.close()]);
       authorities.close();
     },
   };

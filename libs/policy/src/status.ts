@@ -27,6 +27,7 @@ export function statusOf(view: View): GetStatusResponse {
     clusterVersion: clusterVersionOf(roster),
     upgradePending: upgrade.pending,
     services: view.services,
+    shares: view.shares,
     statesDisputed: view.statesDisputed,
     agreedIndex: view.agreedIndex,
     clusterId,

@@ -4,10 +4,12 @@ import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { applyBatch } from "./batch.ts";
 import { applyChange } from "./change.ts";
-import type { ApplyContext } from "./context.ts";
+import type { ApplyContext, Timed } from "./context.ts";
 import { findUnknown } from "./known-fields.ts";
-import { expire } from "./leases.ts";
+import { expireLease } from "./leases.ts";
+import { sweepLines } from "./lines.ts";
 import { clusterVersionIn, payloadOf } from "./payload.ts";
+import { expirePresence } from "./presences.ts";
 import { advanceClock } from "./retries.ts";
 import type { State } from "./state.ts";
 import { clusterVersionOf, newestClusterVersion } from "./versions.ts";
@@ -15,8 +17,8 @@ import { clusterVersionOf, newestClusterVersion } from "./versions.ts";
 export interface Applied {
   /** For whoever proposed a batch. A change's receipt is kept in the state. */
   readonly answer: Result[] | Refusal | undefined;
-  /** The leases that were granted, renewed or ended. */
-  readonly touched: readonly string[];
+  /** The leases and presences whose time started or ended. */
+  readonly touched: readonly Timed[];
 }
 
 /**
@@ -39,9 +41,12 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
       applyChange(context, entry, kind.value, traceparent);
       return { answer: undefined, touched };
     case "expiry":
-      for (const timed of kind.value.leases) expire(context, timed);
+      for (const timed of kind.value.leases) expireLease(context, timed);
+      for (const timed of kind.value.presences) expirePresence(context, timed);
       return { answer: undefined, touched };
     case "comparison":
+      sweepLines(state);
+      return { answer: undefined, touched };
     case undefined:
       return { answer: undefined, touched };
   }

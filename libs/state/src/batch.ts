@@ -6,6 +6,7 @@ import type { ApplyContext } from "./context.ts";
 import { findUnknown, withoutUnknown } from "./known-fields.ts";
 import { withdraw } from "./leases.ts";
 import { commandOperations, unknownCommand } from "./operations/index.ts";
+import { vacate } from "./presences.ts";
 import { refuse } from "./refusal.ts";
 import { refusedResult } from "./results.ts";
 import { once } from "./retries.ts";
@@ -36,6 +37,7 @@ export function applyBatch(context: ApplyContext, encoded: Uint8Array): Result[]
     return undecodable;
   }
   if (batch.withdraw) withdraw(context, batch.withdraw);
+  if (batch.vacate) vacate(context, batch.vacate);
   return once(state, batch, () => batch.commands.map((command) => run(context, command, batch)));
 }
 

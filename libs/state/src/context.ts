@@ -1,9 +1,25 @@
 import type { State } from "./state.ts";
+import { clusterVersionOf } from "./versions.ts";
+
+/** What a leader times: a lease by its name, or a presence by its ID. */
+export type Timed = string | bigint;
 
 /** The entry being applied. */
 export interface ApplyContext {
   readonly state: State;
   readonly index: bigint;
-  /** Collects the leases whose time starts or ends here, for the leader to time. */
-  readonly touched: string[];
+  /** Collects what starts or ends its time here, for the leader. */
+  readonly touched: Timed[];
+}
+
+/** When a time that starts now is over, on the cluster's clock, which counts whole milliseconds. 0 at version 1. */
+export function endOf(state: State, ms: number): bigint {
+  return clusterVersionOf(state.roster) === 1 ? 0n : BigInt(state.clockMs + Math.ceil(ms) + 1);
+}
+
+/** A number for a ticket or a presence. It is never below the index, so no ticket of version 1 has it. */
+export function nextSerial({ state, index }: ApplyContext): bigint {
+  if (clusterVersionOf(state.roster) === 1) return index;
+  state.serial = state.serial < index ? index : state.serial + 1n;
+  return state.serial;
 }

@@ -5,6 +5,7 @@ import { MemberSchema, type Roster } from "@quorate/api/storage/v1/log";
 import { Phase, TransitionSchema } from "@quorate/api/v1/roster";
 import type { Position } from "@quorate/raft";
 import { setRoster } from "./change.ts";
+import { endOf } from "./context.ts";
 import { limits } from "./limits.ts";
 import { appendRecord } from "./records.ts";
 import { maxLeaseMs, memberOf, votersOf, withMember } from "./roster.ts";
@@ -12,6 +13,7 @@ import { SortedMap } from "./sorted-map.ts";
 import type { State } from "./state.ts";
 import { Tail } from "./tail.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
+import { clusterVersionOf } from "./versions.ts";
 
 /** The roster that a peers file asks for. Policy and zones carry over, and no key loses its home. */
 export function recoveredRoster(state: State, peers: readonly Peer[], diskOf: (name: string) => string): Roster {
@@ -48,9 +50,10 @@ export function beginGeneration(state: State, founding: Founding): void {
   const lastChange = create(TransitionSchema, { ...facts, phase: Phase.APPLIED });
   setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index, "");
   state.generation = generation;
-  // The lost generation may have issued epochs and revisions that no survivor saw.
+  // The lost generation may have issued epochs, revisions and presences that no survivor saw.
   state.epoch = generation;
   state.revision = generation;
+  if (clusterVersionOf(state.roster) > 1) state.serial = generation;
   state.events = new Tail(limits.events);
   dropLeases(state);
   appendRecord(state, {
@@ -72,5 +75,8 @@ function dropLeases(state: State): void {
   }
   state.grants = new SortedMap();
   state.lines.clear();
-  state.waiters = 0;
+  state.presences.clear();
+  state.shares.waiters.clear();
+  state.shares.presences.clear();
+  state.leasePauseEndsMs = endOf(state, state.leasePauseMs);
 }

@@ -1,12 +1,15 @@
 export { type Applied, apply } from "./apply.ts";
 export { admitBatch } from "./batch.ts";
 export { transitionOf } from "./change.ts";
+export type { Timed } from "./context.ts";
 export { eventsAfter } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
-export { turnOf } from "./leases.ts";
+export { isTimed, turnOf } from "./leases.ts";
 export { limits } from "./limits.ts";
 export { addPage, toPages } from "./pages.ts";
 export { clusterVersionIn, encodePayload, payloadOf } from "./payload.ts";
+export { listPresences, turnsOf } from "./presence-reads.ts";
+export { presenceEnded } from "./presences.ts";
 export { answerQuery, listKeys, listLeases } from "./reads.ts";
 export { digest, hashRecord, recordsAfter } from "./records.ts";
 export { isRefusal, type ReasonName, refuse } from "./refusal.ts";

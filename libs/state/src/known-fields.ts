@@ -1,6 +1,6 @@
 import type { DescField, DescMessage } from "@bufbuild/protobuf";
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { PayloadSchema } from "@quorate/api/storage/v1/log";
+import { BatchSchema, ExpirySchema, OriginSchema, PayloadSchema } from "@quorate/api/storage/v1/log";
 import { CommandSchema } from "@quorate/api/v1/ownership";
 import { commandOperations, versionOfField } from "./operations/index.ts";
 
@@ -8,7 +8,12 @@ import { commandOperations, versionOfField } from "./operations/index.ts";
 // field that an older node skips, and so the two would part.
 
 /** The cluster version that introduced each field of an entry, where that is not 1. */
-const versions = new Map<DescField, number>([[PayloadSchema.field.comparison, 2]]);
+const versions = new Map<DescField, number>([
+  [PayloadSchema.field.comparison, 2],
+  [ExpirySchema.field.presences, 2],
+  [BatchSchema.field.vacate, 2],
+  [OriginSchema.field.prefix, 2],
+]);
 for (const operation of Object.values(commandOperations)) {
   versions.set(CommandSchema.field[operation.command], operation.version);
   for (const field of operation.method.input.fields) versions.set(field, versionOfField(operation, field.localName));

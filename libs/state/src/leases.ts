@@ -1,32 +1,65 @@
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Ticket, TimedLease } from "@quorate/api/storage/v1/log";
-import type { Waiter } from "@quorate/api/storage/v1/snapshot";
+import type { Grant, Waiter } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { EventKind, type Lease, type Result } from "@quorate/api/v1/ownership";
-import type { ApplyContext } from "./context.ts";
+import { type ApplyContext, endOf, nextSerial } from "./context.ts";
 import { emit } from "./events.ts";
-import { limits } from "./limits.ts";
+import { addWaiter, checkLine, leaveLine, lineFor } from "./lines.ts";
 import { refuse } from "./refusal.ts";
 import { leaseResult, refusedResult } from "./results.ts";
-import type { State } from "./state.ts";
+import type { LivePresence, State } from "./state.ts";
+import { checkRoom, checkTtl } from "./validation.ts";
+
+/** Whose a grant is. All three are 0 for a plain lease that did not wait. */
+type Tenure = Pick<Grant, "ticket" | "presence" | "claim">;
+
+/** Grants the lease if it is free. Otherwise the applicant joins the line if it `waits`, and is refused if not. */
+export function askForLease(context: ApplyContext, applicant: Omit<Waiter, "ticket">, waits: boolean): Result {
+  const { state } = context;
+  const asked = applicant.lease as Lease;
+  const tooLong = checkTtl(state, asked.ttl);
+  if (tooLong) return refusedResult(tooLong);
+  if (state.leasePauseMs === 0 && !state.grants.get(asked.name)) {
+    const { presence, claim } = applicant;
+    const full = checkRoom(state);
+    return full ? refusedResult(full) : leaseResult(grantLease(context, asked, { ticket: 0n, presence, claim }));
+  }
+  const refusal = waits ? checkLine(state, asked.name, applicant.actor) : leaseHeld(state, asked.name);
+  if (refusal) return refusedResult(refusal);
+  const ticket = nextSerial(context);
+  addWaiter(state, { ...applicant, ticket });
+  leaveLine(state, asked.name, () => false);
+  return { ...leaseResult(undefined), ticket };
+}
+
+/** Gives a lease its full time again. Work may start now, so the ticket that won it can no longer give it up. */
+export function confirmLease(context: ApplyContext, { lease, presence, claim }: Grant): void {
+  stampLease(context, lease as Lease, { ticket: 0n, presence, claim });
+}
+
+/** The lease has a time of its own, and not just that of a presence. */
+export function isTimed({ presence, ticket }: Tenure): boolean {
+  return presence === 0n || ticket !== 0n;
+}
 
 /** An expiry does nothing if a later grant or renewal has applied since the one that it timed. */
-export function expire(context: ApplyContext, timed: TimedLease): void {
+export function expireLease(context: ApplyContext, timed: TimedLease): void {
   const current = context.state.grants.get(timed.name);
-  if (current?.lease && current.stamp === timed.stamp) endLease(context, current.lease, EventKind.EXPIRED);
+  if (current && current.stamp === timed.stamp && isTimed(current)) endLease(context, current, EventKind.EXPIRED);
 }
 
 export function withdraw(context: ApplyContext, { lease: name, number }: Ticket): void {
   const { state } = context;
-  const others = lineFor(state, name).filter((waiter) => waiter.ticket !== number);
-  setLine(state, name, others);
+  leaveLine(state, name, (waiter) => waiter.ticket === number);
   const current = state.grants.get(name);
-  if (current?.lease && number !== 0n && current.ticket === number)
-    endLease(context, current.lease, EventKind.RELEASED);
+  if (number !== 0n && current?.ticket === number) endLease(context, current, EventKind.RELEASED);
 }
 
 export function resumeLeases(context: ApplyContext): void {
   if (context.state.leasePauseMs === 0) return;
   context.state.leasePauseMs = 0;
+  context.state.leasePauseEndsMs = 0n;
   for (const name of [...context.state.lines.keys()].sort()) callNext(context, name);
 }
 
@@ -49,56 +82,63 @@ export function leaseHeld(state: State, name: string): Refusal {
   return refuse("LEASE_HELD", `${pause}, as an old holder may still run: if none can, run \`quorate lease resume\``);
 }
 
-export function setLine(state: State, name: string, line: readonly Waiter[]): void {
-  state.waiters += line.length - (state.lines.get(name)?.length ?? 0);
-  if (line.length === 0) state.lines.delete(name);
-  else state.lines.set(name, line);
+export function findGrant(state: State, { name, epoch }: Pick<Lease, "name" | "epoch">): Grant | Refusal {
+  const grant = state.grants.get(name);
+  const lease = grant?.lease;
+  if (grant && lease?.epoch === epoch) return grant;
+  const now = lease ? `it is now at epoch ${lease.epoch}` : "nobody holds it";
+  const message = `lease ${JSON.stringify(name)} is not held at epoch ${epoch}: ${now}`;
+  return { ...refuse("STALE_EPOCH", message), epoch: lease?.epoch ?? 0n };
 }
 
-function lineFor(state: State, name: string): Waiter[] {
-  return (state.lines.get(name) ?? []).filter((waiter) => waiter.expiresMs > state.clockMs);
-}
-
-export function joinLine({ state, index }: ApplyContext, lease: Lease, waitMs: bigint): Result {
-  const line = lineFor(state, lease.name);
-  if (line.length >= limits.waitersPerLease || state.waiters >= limits.waiters) {
-    const message = `too many callers are waiting (${limits.waitersPerLease} a lease, ${limits.waiters} in all)`;
-    return refusedResult(refuse("OVERLOADED", message));
+export function putGrant(state: State, grant: Grant): void {
+  const { name, epoch } = grant.lease as Lease;
+  state.grants.set(name, grant);
+  const presence = state.presences.get(grant.presence);
+  if (!presence) return;
+  presence.claims.set(grant.claim, name);
+  if (grant.ticket === 0n) presence.granted.delete(grant.claim);
+  else {
+    presence.granted.set(grant.claim, epoch);
+    if (epoch > presence.lastGranted) presence.lastGranted = epoch;
   }
-  const expiresMs = BigInt(state.clockMs) + waitMs;
-  setLine(state, lease.name, [...line, { $typeName: "quorate.storage.v1.Waiter", lease, ticket: index, expiresMs }]);
-  return { ...leaseResult(undefined), ticket: index };
+}
+
+/** A claim that still counts on the lease is told that it has lost it. */
+export function endLease(context: ApplyContext, grant: Grant, kind: EventKind): void {
+  const { state, touched } = context;
+  const lease = grant.lease as Lease;
+  state.grants.delete(lease.name);
+  if (isTimed(grant)) touched.push(lease.name);
+  const presence = state.presences.get(grant.presence);
+  presence?.granted.delete(grant.claim);
+  if (presence?.claims.delete(grant.claim)) loseClaim(state, presence, grant.claim);
+  emit(state, kind, undefined, lease);
+  callNext(context, lease.name);
+}
+
+export function loseClaim(state: State, presence: LivePresence, claim: bigint): void {
+  presence.lost.add(claim);
+  state.shares.waiters.add(presence.row.actor, 1);
 }
 
 function callNext(context: ApplyContext, name: string): void {
-  const [first, ...rest] = lineFor(context.state, name);
-  setLine(context.state, name, rest);
-  if (first?.lease) grantLease(context, first.lease, first.ticket);
+  const [first] = lineFor(context.state, name);
+  leaveLine(context.state, name, (waiter) => waiter === first);
+  if (first?.lease) grantLease(context, first.lease, first);
 }
 
-export function grantLease(context: ApplyContext, asked: Lease, ticket: bigint): Lease {
+function grantLease(context: ApplyContext, asked: Lease, tenure: Tenure): Lease {
   const lease = { ...asked, epoch: ++context.state.epoch };
-  stampLease(context, lease, ticket);
+  stampLease(context, lease, tenure);
   emit(context.state, EventKind.ACQUIRED, undefined, lease);
   return lease;
 }
 
-export function stampLease({ state, index, touched }: ApplyContext, lease: Lease, ticket: bigint): void {
-  state.grants.set(lease.name, { $typeName: "quorate.storage.v1.Grant", lease, stamp: index, ticket });
-  touched.push(lease.name);
-}
-
-export function endLease(context: ApplyContext, lease: Lease, kind: EventKind): void {
-  context.state.grants.delete(lease.name);
-  context.touched.push(lease.name);
-  emit(context.state, kind, undefined, lease);
-  callNext(context, lease.name);
-}
-
-export function findLease(state: State, { name, epoch }: Pick<Lease, "name" | "epoch">): Lease | Refusal {
-  const lease = state.grants.get(name)?.lease;
-  if (lease?.epoch === epoch) return lease;
-  const now = lease ? `it is now at epoch ${lease.epoch}` : "nobody holds it";
-  const message = `lease ${JSON.stringify(name)} is not held at epoch ${epoch}: ${now}`;
-  return { ...refuse("STALE_EPOCH", message), epoch: lease?.epoch ?? 0n };
+function stampLease({ state, index, touched }: ApplyContext, lease: Lease, tenure: Tenure): void {
+  const { ticket, presence, claim } = tenure;
+  const endsMs = isTimed(tenure) && lease.ttl ? endOf(state, durationMs(lease.ttl)) : 0n;
+  const wasTimed = state.presences.get(presence)?.granted.has(claim);
+  putGrant(state, { $typeName: "quorate.storage.v1.Grant", lease, stamp: index, ticket, endsMs, presence, claim });
+  if (isTimed(tenure) || wasTimed) touched.push(lease.name);
 }

@@ -12,12 +12,17 @@ export const limits = {
   /** How long a retry is recognised. */
   retryMs: 15 * 60_000,
   receipts: 100_000,
-  /** Ownership results kept for retries, over all sessions and idempotency keys. */
-  results: 250_000,
-  /** Idempotency keys may fill only this much of that, so that they cannot stop a session's renewals. */
+  /** Ownership results kept for retries, over all sessions and idempotency keys. Actors have shares of them. */
+  results: 300_000,
+  /** The same at cluster version 1, where any actor can take them all. */
+  unsharedResults: 250_000,
+  /** Idempotency keys may fill only this much, so that they cannot stop a session's renewals. */
   keyedResults: 200_000,
   waitersPerLease: 1024,
   waiters: 100_000,
+  presences: 100_000,
+  /** How many granted claims, and how many lost ones, a presence is told of at a time. */
+  claimsInNews: 1024,
   records: 100_000,
   events: 100_000,
   rosters: 256,

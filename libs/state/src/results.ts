@@ -9,6 +9,8 @@ function result(ownership: Ownership | undefined, lease: Lease | undefined, refu
   return { ...empty, ownership, lease, refusal };
 }
 
+export const noResult: Result = empty;
+
 export function keyResult(ownership: Ownership | undefined): Result {
   return result(ownership, undefined, undefined);
 }

@@ -4,8 +4,10 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
 import { limits } from "./limits.ts";
+import { allAre } from "./operations/index.ts";
 import { refuse } from "./refusal.ts";
 import type { RetryResults, State } from "./state.ts";
+import { clusterVersionOf } from "./versions.ts";
 
 export const keyReused: Refusal = refuse(
   "IDEMPOTENCY_KEY_REUSED",
@@ -35,6 +37,7 @@ export function storeReceipt(state: State, origin: Origin | undefined, receipt: 
 export function once(state: State, batch: Batch, run: () => Result[]): Result[] | Refusal {
   const { actor = "", idempotencyKey = "", fingerprint = "" } = batch.origin ?? {};
   const session = idempotencyKey ? undefined : batch.session;
+  if (!idempotencyKey && !session && clusterVersionOf(state.roster) > 1) return run();
   const id = JSON.stringify([actor, idempotencyKey, session?.id ?? ""]);
   const sequence = session?.sequence ?? 0n;
   const known = state.retryResults.get(id);
@@ -44,17 +47,36 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   const first = known?.batches.get(sequence);
   if (first) return first;
   if (known && sequence < known.floor) return refuse("INVALID_REQUEST", "this batch is below its session's floor");
-  const room = idempotencyKey ? limits.keyedResults : limits.results;
-  if (state.retryResultCount + batch.commands.length > room) {
-    return refuse("OVERLOADED", `the ${room} results kept for retries are all in use: retry later`);
-  }
+  const full = checkRoom(state, actor, batch);
+  if (full) return full;
   const results = run();
-  const remembered = known ?? { id, expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
+  const remembered = known ?? { id, actor, expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
   remembered.expiresMs = state.clockMs + limits.retryMs;
   remembered.batches.set(sequence, results);
-  state.retryResultCount += results.length + (known ? 0 : 1);
+  state.shares.results.add(actor, results.length + (known ? 0 : 1));
   moveToEnd(state.retryResults, id, remembered);
   return results;
+}
+
+function checkRoom(
+  { roster, shares: { results } }: State,
+  actor: string,
+  { origin, commands }: Batch,
+): Refusal | undefined {
+  const shared = clusterVersionOf(roster) > 1;
+  const room = origin?.idempotencyKey ? limits.keyedResults : limits.unsharedResults;
+  if (!shared) {
+    const message = `the ${room} results kept for retries are all in use: retry later`;
+    return results.used + commands.length > room ? refuse("OVERLOADED", message) : undefined;
+  }
+  const urgent = allAre("urgent", commands);
+  if (origin?.idempotencyKey && !urgent && results.usedBy(actor) + commands.length > room) {
+    return refuse(
+      "OVERLOADED",
+      `this actor's share of retry results is full for calls with an idempotency key (${room}): retry later`,
+    );
+  }
+  return results.check(actor, commands.length, urgent);
 }
 
 /** One row for each batch, so that a busy session does not make one huge chunk. */
@@ -77,12 +99,13 @@ export function freezeRetryResults(state: State): Iterable<StoredResults[]> {
 
 export function addStoredResults(state: State, { id, expiresMs, fingerprint, floor, batches }: StoredResults): void {
   const known = state.retryResults.get(id);
-  const remembered = known ?? { id, expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
+  const actor: string = known?.actor ?? JSON.parse(id)[0];
+  const remembered = known ?? { id, actor, expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
   state.retryResults.set(id, remembered);
-  if (!known) state.retryResultCount++;
+  if (!known) state.shares.results.add(actor, 1);
   for (const { sequence, results } of batches) {
     remembered.batches.set(sequence, results);
-    state.retryResultCount += results.length;
+    state.shares.results.add(actor, results.length);
   }
 }
 
@@ -101,7 +124,7 @@ export function advanceClock(state: State, clockMs: number): void {
   for (const [id, remembered] of state.retryResults) {
     if (remembered.expiresMs > clockMs) break;
     state.retryResults.delete(id);
-    state.retryResultCount -= sizeOf(remembered);
+    state.shares.results.add(remembered.actor, -sizeOf(remembered));
   }
 }
 
@@ -112,7 +135,7 @@ function raiseFloor(state: State, remembered: RetryResults, floor: bigint): void
   for (const [sequence, results] of remembered.batches) {
     if (sequence >= floor) break;
     remembered.batches.delete(sequence);
-    state.retryResultCount -= results.length;
+    state.shares.results.add(remembered.actor, -results.length);
   }
 }
 

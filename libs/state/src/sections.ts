@@ -1,7 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { type Head, HeadSchema, type Page } from "@quorate/api/storage/v1/snapshot";
 import { countKeys } from "./keys.ts";
-import { setLine } from "./leases.ts";
+import { putGrant } from "./leases.ts";
+import { addWaiter } from "./lines.ts";
+import { addPresence, storedPresence } from "./presences.ts";
 import { addStoredResults, freezeRetryResults, receiptId } from "./retries.ts";
 import { memberOf, noRoster } from "./roster.ts";
 import type { State } from "./state.ts";
@@ -43,16 +45,18 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
       countKeys(state, ownership.home, 1);
     },
   },
+  presences: {
+    freeze: (state) => [Array.from(state.presences.values(), storedPresence)],
+    add: addPresence,
+    weigh: ({ lost }) => 1 + lost.length,
+  },
   grants: {
     freeze: (state) => state.grants.freeze(),
-    add: (state, grant) => state.grants.set(grant.lease?.name ?? "", grant),
+    add: putGrant,
   },
   waiters: {
     freeze: (state) => [...state.lines.values()],
-    add(state, waiter) {
-      const name = waiter.lease?.name ?? "";
-      setLine(state, name, [...(state.lines.get(name) ?? []), waiter]);
-    },
+    add: addWaiter,
   },
   events: {
     freeze: (state) => [state.events.slice()],
@@ -105,6 +109,8 @@ export function headOf(state: State): Head {
     roster: state.roster,
     nextRoster: state.nextRoster,
     leasePauseMs: BigInt(state.leasePauseMs),
+    leasePauseEndsMs: state.leasePauseEndsMs,
+    serial: state.serial,
   });
 }
 
@@ -117,4 +123,6 @@ export function addHead(state: State, head: Head): void {
   state.rosterIndex = Number(head.rosterIndex);
   state.nextRoster = head.nextRoster;
   state.leasePauseMs = Number(head.leasePauseMs);
+  state.leasePauseEndsMs = head.leasePauseEndsMs;
+  state.serial = head.serial;
 }

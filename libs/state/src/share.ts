@@ -25,9 +25,13 @@ export class Share {
     return this.#used;
   }
 
+  usedBy(actor: string): number {
+    return this.#byActor.get(actor) ?? 0;
+  }
+
   /** Why the actor cannot have this much more. Reserves can together take the total to twice the limit, at most. */
   check(actor: string, amount = 1, urgent = false): Refusal | undefined {
-    const own = this.#byActor.get(actor) ?? 0;
+    const own = this.usedBy(actor);
     const reserve = urgent ? Math.ceil(this.#limit * reservePart) : 0;
     const allowed = this.#limitFor(own) + reserve;
     if (own + amount <= allowed && this.#used + amount <= 2 * this.#limit + reserve) return undefined;
@@ -37,10 +41,15 @@ export class Share {
 
   /** A negative amount gives back. */
   add(actor: string, amount: number): void {
-    const own = (this.#byActor.get(actor) ?? 0) + amount;
+    const own = this.usedBy(actor) + amount;
     if (own === 0) this.#byActor.delete(actor);
     else this.#byActor.set(actor, own);
     this.#used += amount;
+  }
+
+  clear(): void {
+    this.#byActor.clear();
+    this.#used = 0;
   }
 
   report(): ShareReport {

@@ -16,7 +16,8 @@ export function digestState(state: State, rows: number): Iterator<void, string> 
   add(hash, planOf(PageSchema.field.head), headOf(state));
   // A snapshot leaves these out and counts them again, but entries are applied by them.
   const homes = [...state.keysByHome].sort(([a], [b]) => (a < b ? -1 : 1));
-  hash.text(JSON.stringify([homes, state.waiters, state.retryResultCount]));
+  const { waiters, results, presences } = state.shares;
+  hash.text(JSON.stringify([homes, waiters.used, results.used, presences.used]));
   const slices = freezeRows(state, rows);
   return (function* digest(): Generator<void, string> {
     for (const slice of slices) {

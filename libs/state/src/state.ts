@@ -1,9 +1,10 @@
 import type { Roster } from "@quorate/api/storage/v1/log";
-import type { Grant, StoredReceipt, Waiter } from "@quorate/api/storage/v1/snapshot";
-import type { Record } from "@quorate/api/v1/audit";
+import type { Grant, StoredPresence, StoredReceipt, Waiter } from "@quorate/api/storage/v1/snapshot";
+import type { Record as AuditRecord } from "@quorate/api/v1/audit";
 import type { Event, Ownership, Result } from "@quorate/api/v1/ownership";
 import { limits } from "./limits.ts";
 import { noRoster } from "./roster.ts";
+import { Share } from "./share.ts";
 import { SortedMap } from "./sorted-map.ts";
 import { Tail } from "./tail.ts";
 
@@ -23,7 +24,7 @@ export interface State {
   nextRoster: Roster | undefined;
   readonly rosters: Tail<Roster>;
   readonly retiredDisks: Set<string>;
-  readonly records: Tail<Record>;
+  readonly records: Tail<AuditRecord>;
   /** In order of expiry. */
   readonly receipts: Map<string, StoredReceipt>;
 
@@ -36,22 +37,42 @@ export interface State {
   grants: SortedMap<Grant>;
   /** Who waits for each lease, first come first. */
   readonly lines: Map<string, readonly Waiter[]>;
-  waiters: number;
+  /** Oldest first. */
+  readonly presences: Map<bigint, LivePresence>;
+  /** The last ticket or presence ID issued. At version 1 a ticket is its entry's index, and this stays 0. */
+  serial: bigint;
   /** If not 0, no lease is granted until a leader has counted this long. */
   leasePauseMs: number;
+  /** When that pause ends on the cluster's clock. 0 if it began at version 1. */
+  leasePauseEndsMs: bigint;
   /** In order of expiry. */
   readonly retryResults: Map<string, RetryResults>;
-  /** How many results `retryResults` holds, counting each session or key as one more. */
-  retryResultCount: number;
+  /** Who holds how much. Each session or key counts as one more result, and each lost claim as a waiter. */
+  readonly shares: Readonly<Record<"results" | "waiters" | "presences", Share>>;
 }
 
 /** The results kept for the retries of one session or idempotency key. */
 export interface RetryResults {
   readonly id: string;
+  readonly actor: string;
   expiresMs: number;
   readonly fingerprint: string;
   floor: bigint;
   readonly batches: Map<bigint, Result[]>;
+}
+
+/** A presence, with an index of the grants and waiters that name it. */
+export interface LivePresence {
+  /** Its `lost` is empty here. */
+  row: StoredPresence;
+  /** The name of the lease that each claim holds or waits for. */
+  readonly claims: Map<bigint, string>;
+  /** The claims that are in line. */
+  readonly inLine: Set<bigint>;
+  /** The epoch of each grant that a claim won in line and has yet to confirm, and the highest there has been. */
+  readonly granted: Map<bigint, bigint>;
+  lastGranted: bigint;
+  readonly lost: Set<bigint>;
 }
 
 export function emptyState(): State {
@@ -72,9 +93,15 @@ export function emptyState(): State {
     keysByHome: new Map(),
     grants: new SortedMap(),
     lines: new Map(),
-    waiters: 0,
+    presences: new Map(),
+    serial: 0n,
     leasePauseMs: 0,
+    leasePauseEndsMs: 0n,
     retryResults: new Map(),
-    retryResultCount: 0,
+    shares: {
+      results: new Share("retry results", limits.results),
+      waiters: new Share("waiters", limits.waiters),
+      presences: new Share("presences", limits.presences),
+    },
   };
 }

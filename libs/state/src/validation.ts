@@ -1,7 +1,9 @@
+import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { limits } from "./limits.ts";
 import { refuse } from "./refusal.ts";
+import { maxLeaseMs } from "./roster.ts";
 import type { State } from "./state.ts";
 
 export function checkSize(what: string, text: string, maxBytes: number = limits.nameBytes): Refusal | undefined {
@@ -17,4 +19,15 @@ export function checkRoom(state: State): Refusal | undefined {
   const limit = state.roster.policy?.maxKeys ?? 0;
   if (state.keys.size + state.grants.size < limit) return undefined;
   return refuse("LIMIT_EXCEEDED", `the limit of ${limit} keys and leases is reached: forget some, or raise max_keys`);
+}
+
+export function checkLeastTtl(ttl: Duration | undefined): Refusal | undefined {
+  if (ttl && durationMs(ttl) >= limits.minLeaseMs) return undefined;
+  return refuse("INVALID_REQUEST", "a lease needs a ttl of at least 1 s");
+}
+
+export function checkTtl(state: State, ttl: Duration | undefined): Refusal | undefined {
+  const longest = maxLeaseMs(state.roster);
+  if (!ttl || durationMs(ttl) <= longest) return undefined;
+  return refuse("LIMIT_EXCEEDED", `the ttl is above the policy's max_lease_ttl of ${longest / 1000} s`);
 }

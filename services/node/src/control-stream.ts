@@ -76,7 +76,7 @@ export class ControlStream {
   #start(call: Call): void {
     const bytes = call.kind.case === "write" ? call.kind.value.length : 0;
     // Calls that only wait must leave room for renewals and roster changes.
-    const parks = call.kind.case === "watch" || call.kind.case === "awaitTurn";
+    const parks = call.kind.case === "watch" || call.kind.case === "awaitTurn" || call.kind.case === "awaitTurns";
     const room = parks ? maxCallsInFlight / 2 : maxCallsInFlight;
     if (++this.#unanswered > room || this.#writeBytes + bytes > maxWriteBytesInFlight) {
       const refusal = refuse("OVERLOADED", "the node has too many calls in flight from this authority: retry shortly");
@@ -101,6 +101,10 @@ function rowsOf(item: Answer | "notice"): number {
       return 1 + kind.value.ownerships.length;
     case "leases":
       return 1 + kind.value.leases.length;
+    case "presences":
+      return 1 + kind.value.presences.length;
+    case "turns":
+      return 1 + Math.ceil(((kind.value.news?.granted.length ?? 0) + (kind.value.news?.lost.length ?? 0)) / 200);
     case "events":
       return 1 + kind.value.events.length;
     case "view":

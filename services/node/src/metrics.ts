@@ -15,6 +15,7 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_failure_tolerance: ["How many more voters can fail; on the leader only", (node) => node.failureTolerance],
   quorate_keys: ["How many keys have a home", (node) => node.keys],
   quorate_leases: ["How many leases are held", (node) => node.leases],
+  quorate_presences: ["How many presences are open", (node) => node.presences],
   quorate_cluster_version: ["The cluster version of this node's state", (node) => node.clusterVersion],
   quorate_max_cluster_version: ["The highest cluster version that this node supports", () => newestClusterVersion],
   quorate_state_diverged: ["1 if this node's state differs from the majority's", (node) => node.diverged],

@@ -118,7 +118,9 @@ export function addHolder(load: Load, holder: string, pauseMs: number): void {
       if (until > world.now) referee.believe(name, holder, until);
     };
     const askedAt = world.now;
-    const { value } = await load.call(holder, (authority, caller) => authority.acquire(request, caller));
+    const { value } = await load.call(holder, (authority, caller) =>
+      authority.write(commandOf({ case: "acquire", value: request }), caller),
+    );
     if (!value?.lease) return;
     if (value.ticket) world.reached("a lease went to the first in line");
     else believe(askedAt);

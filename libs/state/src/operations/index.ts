@@ -6,11 +6,12 @@ import { checkVersion, newestClusterVersion } from "../versions.ts";
 import * as keys from "./keys.ts";
 import * as leases from "./leases.ts";
 import type { CommandKind, CommandOperation, Operation, QueryOperation } from "./operation.ts";
+import * as presences from "./presences.ts";
 
 export type { CommandOperation, Operation, QueryOperation } from "./operation.ts";
 
 /** By the name of their RPC. */
-export const operations = { ...keys, ...leases } satisfies Record<string, Operation>;
+export const operations = { ...keys, ...leases, ...presences } satisfies Record<string, Operation>;
 
 export type OperationName = keyof typeof operations;
 
@@ -41,6 +42,11 @@ export function checkRequest(operation: Operation, request: Message, clusterVers
 
 export function checkCommand({ kind }: Command, clusterVersion: number): Refusal | undefined {
   return kind.case ? checkRequest(commandOperations[kind.case], kind.value, clusterVersion) : unknownCommand;
+}
+
+/** Whether every command is of such an operation. An empty one does nothing, and passes for either. */
+export function allAre(quality: "urgent" | "repeatable", commands: readonly Command[]): boolean {
+  return commands.every(({ kind }) => !kind.case || commandOperations[kind.case][quality]);
 }
 
 export function commandOf(operation: CommandOperation, request: Message): Command {

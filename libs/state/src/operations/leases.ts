@@ -1,11 +1,10 @@
-import { durationMs } from "@bufbuild/protobuf/wkt";
 import { EventKind, type Lease, OwnershipService } from "@quorate/api/v1/ownership";
-import { endLease, findLease, grantLease, joinLine, leaseHeld, stampLease } from "../leases.ts";
-import { limits } from "../limits.ts";
+import { askForLease, confirmLease, endLease, findGrant } from "../leases.ts";
+import { stampPresence } from "../presences.ts";
 import { isRefusal, refuse } from "../refusal.ts";
 import { leaseResult, refusedResult } from "../results.ts";
-import { maxLeaseMs } from "../roster.ts";
-import { checkName, checkRoom } from "../validation.ts";
+import { checkLeastTtl, checkName } from "../validation.ts";
+import { clusterVersionOf } from "../versions.ts";
 import { defineCommand, defineQuery } from "./operation.ts";
 
 const { method } = OwnershipService;
@@ -17,25 +16,14 @@ export const acquireLease = defineCommand({
   version: 1,
   fields: { name: 1, holder: 1, ttl: 1, wait: 1, idempotencyKey: 1 },
   names: ({ name }) => [name],
-  check({ name, holder, ttl }) {
-    const tooShort = !ttl || durationMs(ttl) < limits.minLeaseMs;
-    const refusal = checkName("lease name", name) ?? checkName("holder", holder);
-    return refusal ?? (tooShort ? refuse("INVALID_REQUEST", "a lease needs a ttl of at least 1 s") : undefined);
-  },
+  check: ({ name, holder, ttl }) => checkName("lease name", name) ?? checkName("holder", holder) ?? checkLeastTtl(ttl),
   needsOwnCall: ({ wait }) => wait,
-  apply(context, { name, holder, ttl }, { waitMs }) {
-    const { state } = context;
-    const longest = maxLeaseMs(state.roster);
-    if (ttl && durationMs(ttl) > longest) {
-      const message = `the ttl is above the policy's max_lease_ttl of ${longest / 1000} s`;
-      return refusedResult(refuse("LIMIT_EXCEEDED", message));
-    }
-    const asked: Lease = { $typeName: "quorate.v1.Lease", name, holder, epoch: 0n, ttl };
-    if (state.leasePauseMs === 0 && !state.grants.get(name)) {
-      const full = checkRoom(state);
-      return full ? refusedResult(full) : leaseResult(grantLease(context, asked, 0n));
-    }
-    return waitMs > 0n ? joinLine(context, asked, waitMs) : refusedResult(leaseHeld(state, name));
+  apply(context, { name, holder, ttl }, { waitMs, origin }) {
+    const { roster, clockMs } = context.state;
+    const lease: Lease = { $typeName: "quorate.v1.Lease", name, holder, epoch: 0n, ttl };
+    const actor = clusterVersionOf(roster) === 1 ? "" : (origin?.actor ?? "");
+    const place = { lease, actor, expiresMs: BigInt(clockMs) + waitMs, presence: 0n, claim: 0n };
+    return askForLease(context, { $typeName: "quorate.storage.v1.Waiter", ...place }, waitMs > 0n);
   },
   respond: ({ lease, ticket }) => ({ lease, waited: ticket !== 0n }),
 });
@@ -43,17 +31,19 @@ export const acquireLease = defineCommand({
 export const renewLease = defineCommand({
   method: method.renewLease,
   command: "renew",
+  urgent: true,
   scope: "ownership:write",
   version: 1,
   fields: { name: 1, epoch: 1, idempotencyKey: 1 },
   names: ({ name }) => [name],
   check: ({ name }) => checkName("lease name", name),
   apply(context, request) {
-    const lease = findLease(context.state, request);
-    if (isRefusal(lease)) return refusedResult(lease);
-    // Work may start now, so the ticket that won the lease can no longer give it up.
-    stampLease(context, lease, 0n);
-    return leaseResult(lease);
+    const grant = findGrant(context.state, request);
+    if (isRefusal(grant)) return refusedResult(grant);
+    confirmLease(context, grant);
+    const presence = context.state.presences.get(grant.presence);
+    if (presence) stampPresence(context, presence);
+    return leaseResult(grant.lease);
   },
   respond: ({ lease }) => ({ lease }),
 });
@@ -61,16 +51,17 @@ export const renewLease = defineCommand({
 export const releaseLease = defineCommand({
   method: method.releaseLease,
   command: "release",
+  urgent: true,
   scope: "ownership:write",
   version: 1,
   fields: { name: 1, epoch: 1, idempotencyKey: 1 },
   names: ({ name }) => [name],
   check: ({ name }) => checkName("lease name", name),
   apply(context, request) {
-    const lease = findLease(context.state, request);
-    if (isRefusal(lease)) return refusedResult(lease);
-    endLease(context, lease, EventKind.RELEASED);
-    return leaseResult(lease);
+    const grant = findGrant(context.state, request);
+    if (isRefusal(grant)) return refusedResult(grant);
+    endLease(context, grant, EventKind.RELEASED);
+    return leaseResult(grant.lease);
   },
   respond: ({ lease }) => ({ lease }),
 });

@@ -17,6 +17,8 @@ interface Definition<I extends DescMessage, O extends DescMessage> {
   readonly version: number;
   /** The same for each field of its request. */
   readonly fields: Record<keyof Fields<I>, number>;
+  /** It keeps or frees what a caller already holds, so it has a reserve and goes first. */
+  readonly urgent?: boolean;
   /** The keys and leases that it touches, all of which a token's prefix must cover. */
   names(request: MessageShape<I>): readonly string[];
   /** What can be said against the request without looking at the state. */
@@ -34,6 +36,8 @@ export interface CommandOperation<
 > extends Definition<I, O> {
   /** Its case in `Command`. */
   readonly command: Kind;
+  /** Applying it twice does no harm, so no result needs to be kept for a retry. */
+  readonly repeatable?: boolean;
   /** Runs on every node, once `check` has passed. */
   apply(context: ApplyContext, request: MessageShape<I>, batch: Batch): Result;
 }

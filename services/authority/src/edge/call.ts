@@ -82,7 +82,7 @@ export class Call {
 
   identify(principal: Principal): void {
     this.#principal = principal;
-    this.#caller = { ...this.#caller, actor: principal.name };
+    this.#caller = { ...this.#caller, actor: principal.name, prefix: principal.prefix };
     this.span.set({ actor: principal.name });
   }
 

@@ -45,6 +45,7 @@ export async function executeRequest(
 
   const caller = {
     actor: principal.name,
+    prefix: principal.prefix,
     deadline: deadlineAfter(started, request.timeoutMs || undefined),
     traceparent,
   };
@@ -61,8 +62,14 @@ export async function executeRequest(
   return response;
 }
 
-function missingFor({ commands, queries }: ExecuteRequest, { scopes, prefix }: Principal): string | undefined {
-  if (commands.length > 0 && !scopes.includes("ownership:write")) return "ownership:write";
+/** One with a session and no commands only raises the session's floor. */
+function writes({ commands, queries, session }: ExecuteRequest): boolean {
+  return commands.length > 0 || (queries.length === 0 && session !== undefined);
+}
+
+function missingFor(request: ExecuteRequest, { scopes, prefix }: Principal): string | undefined {
+  const { commands, queries } = request;
+  if (writes(request) && !scopes.includes("ownership:write")) return "ownership:write";
   if (queries.length > 0 && !scopes.includes("ownership:read")) return "ownership:read";
   if (prefix === "") return undefined;
   if (commands.some((command) => namesIn(command).some((name) => !name.startsWith(prefix))))
@@ -73,13 +80,12 @@ function missingFor({ commands, queries }: ExecuteRequest, { scopes, prefix }: P
 
 function run(
   authority: Authority,
-  { commands, session, queries }: ExecuteRequest,
+  request: ExecuteRequest,
   caller: Caller,
 ): Promise<Refusable<Result[]>> | Refusable<Result[]> {
-  if (commands.length > 0 === queries.length > 0) {
+  const { commands, session, queries } = request;
+  if (writes(request) === queries.length > 0) {
     return { refusal: refuse("INVALID_REQUEST", "a request holds either commands or queries") };
   }
-  return commands.length > 0
-    ? authority.writeBatch({ session, commands }, caller)
-    : authority.read(queries, false, caller);
+  return writes(request) ? authority.writeBatch({ session, commands }, caller) : authority.read(queries, false, caller);
 }

@@ -1,5 +1,6 @@
+import { create } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
-import type { ExecuteRequest, ExecuteResponse } from "@quorate/api/v1/ownership";
+import { type ExecuteRequest, type ExecuteResponse, ExecuteResponseSchema } from "@quorate/api/v1/ownership";
 import type { Authority } from "../logic/authority.ts";
 import type { Call } from "./call.ts";
 import { errorOf } from "./errors.ts";
@@ -33,16 +34,36 @@ export async function* execute(
   requests: AsyncIterable<ExecuteRequest>,
   call: Call,
 ): AsyncGenerator<ExecuteResponse> {
-  const ready: ExecuteResponse[] = [];
+  /** Each with what to do once it has left. */
+  const ready: { readonly response: ExecuteResponse; readonly sent: () => void }[] = [];
   const [news, room] = [new Bell(), new Bell()];
   let inFlight = 0;
   let ending: { readonly error?: unknown } | undefined;
   let overdue = false;
   let cancelTimer = (): void => {};
 
+  const attendance = authority.attend(
+    call.caller,
+    (told) => new Promise((sent) => push(create(ExecuteResponseSchema, { news: told }), sent)),
+  );
+
+  function push(response: ExecuteResponse, sent: () => void): void {
+    ready.push({ response, sent });
+    news.ring();
+  }
+
+  function answered(): void {
+    inFlight -= 1;
+    room.ring();
+  }
+
   function end(error?: unknown): void {
     if (ending?.error !== undefined) return;
     ending = { error };
+    // This authority ends a stream as unavailable when it stops, or when the client must show its token again.
+    if (error instanceof ConnectError && error.code === Code.Unavailable) attendance.stop();
+    else attendance.leave();
+    for (const { response, sent } of ready) if (response.news) sent();
     if (error !== undefined) {
       cancelTimer = call.world.clock.after(finishMs, () => {
         overdue = true;
@@ -58,8 +79,8 @@ export async function* execute(
       if (ending) return;
       inFlight += 1;
       executeRequest(authority, request, call).then((response) => {
-        ready.push(response);
-        news.ring();
+        attendance.saw(response.results);
+        push(response, answered);
       }, end);
       while (inFlight >= maxInFlight && !ending) await room.wait();
     }
@@ -70,11 +91,11 @@ export async function* execute(
   read().then(end, (error: unknown) => end(explain(error, call)));
   try {
     while (!ending || inFlight > 0) {
-      const response = ready.shift();
-      if (response) {
-        yield response;
-        inFlight -= 1;
-        room.ring();
+      const next = ready[0];
+      if (next) {
+        yield next.response;
+        ready.shift();
+        next.sent();
       } else if (overdue) {
         // A denial or a refusal here would say that the unanswered requests did not commit.
         throw new ConnectError("the stream ended with requests unanswered: send them again", Code.Unavailable);
@@ -84,9 +105,9 @@ export async function* execute(
     }
     if (ending.error !== undefined) throw ending.error;
   } finally {
+    end();
     cancelTimer();
     ending = { error: "ended" };
-    room.ring();
   }
 }
 

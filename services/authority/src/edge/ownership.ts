@@ -23,11 +23,7 @@ type Handlers = ServiceImpl<typeof OwnershipService>;
 
 export function createOwnershipHandlers(authority: Authority): Handlers {
   async function perform(operation: Operation, request: Message, caller: Caller): Promise<Refusable<Result>> {
-    if ("command" in operation) {
-      const command = commandOf(operation, request);
-      const { kind } = command;
-      return kind.case === "acquire" ? authority.acquire(kind.value, caller) : authority.write(command, caller);
-    }
+    if ("command" in operation) return authority.write(commandOf(operation, request), caller);
     const invalid = checkRequest(operation, request, authority.known().clusterVersion);
     if (invalid) return { refusal: invalid };
     const stale = "stale" in request && request.stale === true;
@@ -55,6 +51,11 @@ export function createOwnershipHandlers(authority: Authority): Handlers {
     async listLeases(request, context) {
       const call = callOf(context);
       return unwrap(await authority.listLeases(narrowed(call, request), call.caller), call.caller);
+    },
+
+    async listPresences(request, context) {
+      const { caller } = callOf(context);
+      return unwrap(await authority.listPresences(request, caller), caller);
     },
 
     async resumeLeases(request, context) {

@@ -58,6 +58,7 @@ const ownership: Rules<typeof OwnershipService> = {
   ...mapOperations(({ scope }) => needs(scope)),
   listKeys: ownershipRead,
   listLeases: ownershipRead,
+  listPresences: ownershipRead,
   resumeLeases: change("resume-leases"),
   watch: ownershipRead,
   // Either scope opens the stream, and each request on it is checked for its own.

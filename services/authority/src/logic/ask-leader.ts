@@ -30,14 +30,19 @@ export function noLeader(cluster: Cluster): Refusal {
   return refuse("NO_LEADER", "no node leads a quorum: see `quorate status`");
 }
 
-/** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */
-export async function tellLeader(cluster: Cluster, question: Question, caller: Caller): Promise<Reply> {
+/** Waits out an election. */
+export async function findLeader(cluster: Cluster, caller: Caller): Promise<void> {
   // Another authority may have founded the cluster a moment ago.
   if (!cluster.leader && cluster.blank) await pollNodes(cluster, Math.min(pollMs, caller.deadline - cluster.now()));
   if (!cluster.leader) {
     const giveUpAt = Math.min(caller.deadline, cluster.now() + electionPatienceMs);
     await cluster.until(() => cluster.leader !== undefined || cluster.blank, giveUpAt);
   }
+}
+
+/** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */
+export async function tellLeader(cluster: Cluster, question: Question, caller: Caller): Promise<Reply> {
+  if (!cluster.leader) await findLeader(cluster, caller);
   const { leader } = cluster;
   if (!leader || isOver(cluster, caller)) return { case: "refusal", value: noLeader(cluster) };
   return leader.call(question, Math.min(attemptMs, caller.deadline - cluster.now()), caller.traceparent);

@@ -3,12 +3,14 @@ import type { Batch } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Effect, GetStatusResponse, Receipt } from "@quorate/api/v1/membership";
 import type {
-  AcquireLeaseRequest,
   Command,
   ListKeysRequest,
   ListKeysResponse,
   ListLeasesRequest,
   ListLeasesResponse,
+  ListPresencesRequest,
+  ListPresencesResponse,
+  PresenceNews,
   Query,
   Result,
   WatchRequest,
@@ -19,6 +21,8 @@ import type { MembershipCommand } from "@quorate/policy";
 /** An authenticated call. */
 export interface Caller {
   readonly actor: string;
+  /** What its token is limited to, if anything. */
+  readonly prefix?: string | undefined;
   /** On the monotonic clock: when the answer is due. */
   readonly deadline: number;
   readonly traceparent: string;
@@ -48,21 +52,31 @@ export interface Authority {
   /** A linearizable view, for the policy and the head of the audit chain. */
   view(caller: Caller): Promise<Refusable<View>>;
 
-  /** One command of a plain client. Its `idempotencyKey` may be empty. */
+  /** One command of a plain client. It waits in line if it says so, and its `idempotencyKey` may be empty. */
   write(command: Command, caller: Caller): Promise<Refusable<Result>>;
   /** A batch under the client's own session. */
   writeBatch(batch: Pick<Batch, "session" | "commands">, caller: Caller): Promise<Refusable<Result[]>>;
-  /** Waits in line if the request says so. The result has a ticket if it did. */
-  acquire(request: AcquireLeaseRequest, caller: Caller): Promise<Refusable<Result>>;
+  /** For a stream of batches. `tell` is given the news of each presence that waits, one at a time. */
+  attend(caller: Caller, tell: (news: PresenceNews) => Promise<void> | void): Attendance;
   read(queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>>;
   listKeys(request: ListKeysRequest, caller: Caller): Promise<Refusable<ListKeysResponse>>;
   listLeases(request: ListLeasesRequest, caller: Caller): Promise<Refusable<ListLeasesResponse>>;
+  listPresences(request: ListPresencesRequest, caller: Caller): Promise<Refusable<ListPresencesResponse>>;
   /** Reads from the nodes only as fast as it is consumed. It ends as `watchStatus` does. */
   watch(request: WatchRequest, caller: Caller): AsyncIterable<Refusable<WatchResponse>>;
 
   /** What is known right now, without asking any node. */
   known(): Known;
   close(): void;
+}
+
+export interface Attendance {
+  /** Call it with the results of each of the stream's batches, even after the stream has ended. */
+  saw(results: readonly Result[]): void;
+  /** The client has closed the stream, so its presences lose their places unless they are renewed elsewhere. */
+  leave(): void;
+  /** The stream ends through no act of the client's, and the places stay. */
+  stop(): void;
 }
 
 export interface Known {

@@ -1,7 +1,8 @@
 import type { Notice, Progress, View } from "@quorate/api/internal/v1/control";
 import type { Roster } from "@quorate/api/storage/v1/log";
 import { Conditions } from "@quorate/runtime/conditions";
-import { clusterVersionOf, maxVersionOf, memberOf, noRoster } from "@quorate/state";
+import { clusterVersionOf, maxVersionOf, memberOf, noRoster, Share } from "@quorate/state";
+import { FairQueue } from "./fair-queue.ts";
 import { NodeLink } from "./node-link.ts";
 import type { AuthorityPorts } from "./ports.ts";
 
@@ -10,6 +11,9 @@ export class Cluster {
   readonly ports: AuthorityPorts;
   readonly seeds: readonly string[];
   readonly links = new Map<string, NodeLink>();
+  readonly queue: FairQueue;
+  /** The calls that stay open at the leader for someone in line. A node takes only so many. */
+  readonly waits = new Share("waiting calls", 8000);
   /** Empty until a node names one. */
   id = "";
   /** The highest seen. Nodes of a lower one are ignored. */
@@ -26,6 +30,7 @@ export class Cluster {
   constructor(seeds: readonly string[], ports: AuthorityPorts) {
     this.ports = ports;
     this.seeds = [...new Set(seeds)];
+    this.queue = new FairQueue(ports.clock);
     this.#conditions = new Conditions(ports.clock);
     this.#follow();
   }

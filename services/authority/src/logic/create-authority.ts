@@ -1,20 +1,24 @@
 import { create } from "@bufbuild/protobuf";
 import { OriginSchema } from "@quorate/api/storage/v1/log";
+import type { Share } from "@quorate/api/v1/roster";
 import { fingerprintOf, parseCommand } from "@quorate/policy";
 import { isRefusal } from "@quorate/state";
 import { acquire } from "./acquire.ts";
+import { ConnectionAttendance } from "./attendance.ts";
 import type { Authority } from "./authority.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { ChangeRun } from "./change-run.ts";
+import { claim } from "./claim.ts";
 import { Cluster } from "./cluster.ts";
 import type { AuthorityPorts } from "./ports.ts";
-import { listKeys, listLeases, read, watch } from "./reads.ts";
+import { listKeys, listLeases, listPresences, read, watch } from "./reads.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
 import { Writes } from "./writes.ts";
 
 export function createAuthority(nodes: readonly string[], ports: AuthorityPorts): Authority {
   const cluster = new Cluster(nodes, ports);
   const writes = new Writes(cluster);
+  const ownShares = (): Share[] => [cluster.queue.share.report(), cluster.waits.report()];
   return {
     async change(typed, caller) {
       const command = parseCommand(typed);
@@ -27,16 +31,21 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     },
     async status(caller) {
       const { value, refusal } = await readStatus(cluster, caller);
-      return refusal ? { refusal } : { value: value.status };
+      return refusal ? { refusal } : { value: { ...value.status, shares: [...value.status.shares, ...ownShares()] } };
     },
     watchStatus: (afterVersion, caller) => watchStatus(cluster, afterVersion, caller),
     view: (caller) => observe(cluster, caller),
-    write: (command, caller) => writes.one(command, caller),
+    write(command, caller) {
+      const { kind } = command;
+      if (kind.case === "acquire") return acquire(cluster, writes, kind.value, caller);
+      return kind.case === "claim" ? claim(cluster, writes, kind.value, caller) : writes.one(command, caller);
+    },
     writeBatch: (batch, caller) => writes.many(batch, caller),
-    acquire: (request, caller) => acquire(cluster, writes, request, caller),
+    attend: (caller, tell) => new ConnectionAttendance(cluster, writes, caller, tell),
     read: (queries, stale, caller) => read(cluster, queries, stale, caller),
     listKeys: (request, caller) => listKeys(cluster, request, caller),
     listLeases: (request, caller) => listLeases(cluster, request, caller),
+    listPresences: (request, caller) => listPresences(cluster, request, caller),
     watch: (request, caller) => watch(cluster, request, caller),
     known: () => ({
       generation: cluster.generation,

@@ -4,13 +4,15 @@ import type {
   ListKeysResponse,
   ListLeasesRequest,
   ListLeasesResponse,
+  ListPresencesRequest,
+  ListPresencesResponse,
   Query,
   Result,
   WatchRequest,
   WatchResponse,
 } from "@quorate/api/v1/ownership";
-import { checkSize, limits, refuse } from "@quorate/state";
-import { askLeader, refusalOf } from "./ask-leader.ts";
+import { checkSize, checkVersion, limits, refuse } from "@quorate/state";
+import { askLeader, findLeader, noLeader, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
@@ -54,6 +56,20 @@ export async function listLeases(
   return reply.case === "leases" ? { value: reply.value } : { refusal: refusalOf(reply) };
 }
 
+export async function listPresences(
+  cluster: Cluster,
+  request: ListPresencesRequest,
+  caller: Caller,
+): Promise<Refusable<ListPresencesResponse>> {
+  await findLeader(cluster, caller);
+  const tooEarly = cluster.leader ? checkVersion("ListPresences", 2, cluster.version) : noLeader(cluster);
+  if (tooEarly) return { refusal: tooEarly };
+  const value = { $typeName: "quorate.internal.v1.ListPresences", request, prefix: caller.prefix ?? "" } as const;
+  const reply =
+    checkPage({ ...request, prefix: "" }) ?? (await ask(cluster, { case: "listPresences", value }, false, caller));
+  return reply.case === "presences" ? { value: reply.value } : { refusal: refusalOf(reply) };
+}
+
 /** Asks for more only when the last was taken, so a watcher that does not read costs no memory. */
 export async function* watch(
   cluster: Cluster,
@@ -80,8 +96,15 @@ export async function* watch(
   }
 }
 
+function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
+  const rows = question.case === "read" ? question.value.queries.length : limits.pageRows;
+  return cluster.queue.run(stale ? "stale reads" : "reads", rows, caller, () =>
+    askNodes(cluster, question, stale, caller),
+  );
+}
+
 /** A stale read tries the leader first, as the freshest, and then any member that has a roster. */
-async function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
+async function askNodes(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
   const members = stale
     ? [...cluster.links.values()].filter(
         (link) => cluster.owns(link.notice) && link.notice.rosterIndex > 0n && link.supports(cluster.version),
@@ -98,7 +121,11 @@ async function ask(cluster: Cluster, question: Question, stale: boolean, caller:
   return askLeader(cluster, question, caller);
 }
 
-function checkPage({ prefix, pageToken, pageSize }: ListKeysRequest | ListLeasesRequest): Reply | undefined {
+function checkPage({
+  prefix,
+  pageToken,
+  pageSize,
+}: Pick<ListKeysRequest, "prefix" | "pageToken" | "pageSize">): Reply | undefined {
   const tooMany =
     pageSize > limits.pageRows ? refuse("LIMIT_EXCEEDED", `a page holds at most ${limits.pageRows} rows`) : undefined;
   const refusal = checkSize("prefix", prefix) ?? checkSize("page token", pageToken) ?? tooMany;

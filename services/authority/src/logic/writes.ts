@@ -1,14 +1,24 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 import { base64Encode } from "@bufbuild/protobuf/wire";
-import { type Batch, BatchSchema, OriginSchema } from "@quorate/api/storage/v1/log";
+import { type Batch, BatchSchema, type Origin, OriginSchema } from "@quorate/api/storage/v1/log";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import { type Command, CommandSchema, type Result, SessionSchema } from "@quorate/api/v1/ownership";
-import { checkSize, digest, limits, refuse, refusedResult } from "@quorate/state";
-import { checkCommand } from "@quorate/state/operations";
-import { askLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
+import { checkSize, digest, isRefusal, limits, refuse, refusedResult } from "@quorate/state";
+import { allAre, checkCommand } from "@quorate/state/operations";
+import { askLeader, findLeader, noLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 
 const noCommand = create(CommandSchema);
+const noBatch = create(BatchSchema);
+/** A command with long names counts as several in the queue. */
+const bytesPerCommand = 128;
+
+interface Checked {
+  readonly origin: Origin;
+  /** One for each command that fails its check. */
+  readonly refusals: readonly (Refusal | undefined)[];
+}
 
 /** Sends ownership commands to the leader, again after each failover, so that they take effect once. */
 export class Writes {
@@ -24,15 +34,19 @@ export class Writes {
   }
 
   async one(command: Command, caller: Caller, waitMs = 0): Promise<Refusable<Result>> {
-    const idempotencyKey = command.kind.value?.idempotencyKey ?? "";
-    const invalid =
-      checkCommand(command, this.#cluster.version) ??
-      checkSize("idempotency key", idempotencyKey, limits.idempotencyKeyBytes);
+    const request = command.kind.value;
+    const idempotencyKey = request && "idempotencyKey" in request ? request.idempotencyKey : "";
+    const commands = [command];
+    const checked = await this.#check(commands, caller);
+    if (isRefusal(checked)) return { refusal: checked };
+    const invalid = checked.refusals[0] ?? checkSize("idempotency key", idempotencyKey, limits.idempotencyKeyBytes);
     if (invalid) return { refusal: invalid };
-    const batch = create(BatchSchema, { commands: [command], waitMs: BigInt(Math.ceil(waitMs)) });
+    const batch = { ...noBatch, origin: checked.origin, commands, waitMs: BigInt(Math.ceil(waitMs)) };
     const { value, refusal } = await (idempotencyKey
       ? this.#keyed(batch, idempotencyKey, caller)
-      : this.#own(batch, caller));
+      : allAre("repeatable", commands)
+        ? this.send(batch, caller)
+        : this.#own(batch, caller));
     if (refusal) return { refusal };
     const [result] = value;
     if (!result) return { refusal: outcomeUnknown };
@@ -44,16 +58,15 @@ export class Writes {
     if (commands.length > limits.batchCommands) {
       return { refusal: refuse("LIMIT_EXCEEDED", `a batch holds at most ${limits.batchCommands} commands`) };
     }
-    if (!session?.id || session.id.length > 64) {
+    if (session ? !session.id || session.id.length > 64 : !allAre("repeatable", commands)) {
       return { refusal: refuse("INVALID_REQUEST", "commands need a session, with an ID of 1 to 64 characters") };
     }
-    const origin = create(OriginSchema, { actor: caller.actor });
-    const refusals = commands.map((command) => checkCommand(command, this.#cluster.version));
-    const checked = commands.map((command, at) => (refusals[at] ? noCommand : command));
-    const { value, refusal } = await this.send(
-      { $typeName: "quorate.storage.v1.Batch", origin, session, commands: checked, waitMs: 0n },
-      caller,
-    );
+    const checked = await this.#check(commands, caller);
+    if (isRefusal(checked)) return { refusal: checked };
+    const { origin, refusals } = checked;
+    if (!session && refusals.every((each) => each !== undefined)) return { value: refusals.map(refusedResult) };
+    const sound = commands.map((command, at) => (refusals[at] ? noCommand : command));
+    const { value, refusal } = await this.send({ ...noBatch, origin, session, commands: sound }, caller);
     if (refusal) return { refusal };
     // An earlier attempt, through another authority, may have been let through. Then its result stands.
     return {
@@ -64,28 +77,39 @@ export class Writes {
   async send(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
     const cluster = this.#cluster;
     // A retry must reach the log while its first attempt is still remembered.
-    const deadline = Math.min(caller.deadline, cluster.now() + limits.retryMs / 3);
+    const timed = { ...caller, deadline: Math.min(caller.deadline, cluster.now() + limits.retryMs / 3) };
     let inDoubt = false;
     const doubt = (): void => {
       inDoubt = true;
     };
-    const reply = await askLeader(
-      cluster,
-      { case: "write", value: toBinary(BatchSchema, batch, { writeUnknownFields: false }) },
-      { ...caller, deadline },
-      doubt,
+    const value = toBinary(BatchSchema, batch, { writeUnknownFields: false });
+    const size = Math.max(batch.commands.length, Math.floor(value.length / bytesPerCommand));
+    const lane = allAre("urgent", batch.commands) ? "renewals" : "commands";
+    const reply = await cluster.queue.run(lane, size, timed, () =>
+      askLeader(cluster, { case: "write", value }, timed, doubt),
     );
     if (reply.case === "results") return { value: reply.value.results };
     return { refusal: inDoubt ? outcomeUnknown : refusalOf(reply) };
   }
 
-  #keyed(batch: Batch, idempotencyKey: string, caller: Caller): Promise<Refusable<Result[]>> {
+  /** Only a leader's word shows that the cluster's version is too low, and not just unknown here. */
+  async #check(commands: readonly Command[], caller: Caller): Promise<Checked | Refusal> {
+    const cluster = this.#cluster;
+    const { version } = cluster;
+    const refusals = commands.map((command) => checkCommand(command, version));
+    if (!cluster.leader && refusals.some((refusal) => refusal?.reason === Reason.UPGRADE_NEEDED)) {
+      await findLeader(cluster, caller);
+      return cluster.leader ? this.#check(commands, caller) : noLeader(cluster);
+    }
+    return {
+      refusals,
+      origin: create(OriginSchema, { actor: caller.actor, prefix: version > 1 ? caller.prefix : "" }),
+    };
+  }
+
+  #keyed(batch: Batch & { origin: Origin }, idempotencyKey: string, caller: Caller): Promise<Refusable<Result[]>> {
     const asked = batch.commands.map((command) => base64Encode(toBinary(CommandSchema, command))).join();
-    const origin = create(OriginSchema, {
-      actor: caller.actor,
-      idempotencyKey,
-      fingerprint: digest(asked).slice(0, 32),
-    });
+    const origin = { ...batch.origin, idempotencyKey, fingerprint: digest(asked).slice(0, 32) };
     return this.send({ ...batch, origin }, caller);
   }
 

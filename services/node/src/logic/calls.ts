@@ -1,5 +1,4 @@
 import type { Call, Observe } from "@quorate/api/internal/v1/control";
-import type { Ticket } from "@quorate/api/storage/v1/log";
 import type { WatchRequest } from "@quorate/api/v1/ownership";
 import {
   answerQuery,
@@ -7,9 +6,9 @@ import {
   isRefusal,
   listKeys,
   listLeases,
+  listPresences,
   refuse,
   storedReceipt,
-  turnOf,
 } from "@quorate/state";
 import { nothing, type Reply, refused, retry, withResults } from "./answers.ts";
 import { bootstrap } from "./bootstrap.ts";
@@ -18,6 +17,7 @@ import { confirmLeadership } from "./leader/confirm.ts";
 import type { Proposer } from "./leader/proposer.ts";
 import type { Links } from "./peers/links.ts";
 import type { Replica } from "./replica.ts";
+import { awaitTurn, awaitTurns } from "./turns.ts";
 import type { Observer } from "./view.ts";
 
 export interface Parts {
@@ -49,6 +49,10 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
       return watch(replica, kind.value, deadline);
     case "awaitTurn":
       return awaitTurn(replica, kind.value, deadline);
+    case "awaitTurns":
+      return awaitTurns(replica, kind.value, deadline);
+    case "listPresences":
+      return read(false, () => ({ case: "presences", value: listPresences(replica.state, kind.value) }));
     case "observe":
       return observe(parts, kind.value, deadline);
     case "probe": {
@@ -80,6 +84,7 @@ async function observe({ replica, observer }: Parts, request: Observe, deadline:
   }
   const view = observer.view();
   view.stored = storedReceipt(replica.state, origin);
+  if (!origin) view.shares = Object.values(replica.state.shares).map((share) => share.report());
   if (rostersAfter !== undefined)
     view.rosters = replica.state.rosters.slice().filter(({ version }) => version > rostersAfter);
   return { case: "view", value: view };
@@ -104,13 +109,4 @@ async function watch(replica: Replica, { prefix, afterRevision }: WatchRequest, 
   };
   if (afterRevision !== undefined) await replica.until(moreToSay, deadline);
   return isRefusal(page) ? refused(page) : { case: "events", value: page };
-}
-
-async function awaitTurn(replica: Replica, ticket: Ticket, deadline: number): Promise<Reply> {
-  const { term } = replica;
-  const called = (): boolean => replica.current && replica.state.grants.get(ticket.lease)?.ticket === ticket.number;
-  await replica.until(() => !replica.leads(term) || called(), deadline);
-  if (!replica.current || replica.applied < ticket.number) return retry;
-  const result = turnOf(replica.state, ticket);
-  return result ? withResults([result]) : nothing;
 }

@@ -72,7 +72,7 @@ export function assembleNode(
   });
   replica.spawn(sightings.run());
   replica.spawn(comparer.run());
-  replica.spawn(new Autopilot(replica, observer, changes, sightings).run());
+  replica.spawn(new Autopilot(replica, observer, changes, sightings, proposer).run());
   replica.spawn(new Convergence(replica, links, ownProfile, snapshots).run());
 
   return {
@@ -107,6 +107,7 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     snapshotIndex: raft.snapshotIndex,
     keys: state.keys.size,
     leases: state.grants.size,
+    presences: state.presences.size,
     clusterVersion: replica.clusterVersion,
     diverged: replica.lifecycle.kind === "diverged",
     statesDisputed: comparer.disputed,

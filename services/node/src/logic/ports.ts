@@ -110,6 +110,7 @@ export interface NodeGauges {
   readonly snapshotIndex: number;
   readonly keys: number;
   readonly leases: number;
+  readonly presences: number;
   readonly clusterVersion: number;
   readonly diverged: boolean;
   readonly statesDisputed: boolean;

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/ownership.proto.
  */
 export const file_quorate_v1_ownership: GenFile = /*@__PURE__*/
-  fileDesc("ChpxdW9yYXRlL3YxL293bmVyc2hpcC5wcm90bxIKcXVvcmF0ZS52MSI1CglPd25lcnNoaXASCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSDQoFZXBvY2gYAyABKAQiXAoFTGVhc2USDAoEbmFtZRgBIAEoCRIOCgZob2xkZXIYAiABKAkSDQoFZXBvY2gYAyABKAQSJgoDdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIkYKEEFzc2lnbktleVJlcXVlc3QSCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIk4KEUFzc2lnbktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEg8KB2NyZWF0ZWQYAiABKAgieAoSVHJhbnNmZXJLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIMCgRob21lGAIgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAMgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI/ChNUcmFuc2ZlcktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImkKEUFkdmFuY2VLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIbCg5leHBlY3RlZF9lcG9jaBgCIAEoBEgAiAEBEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCUIRCg9fZXhwZWN0ZWRfZXBvY2giPgoSQWR2YW5jZUtleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImgKEEZvcmdldEtleVJlcXVlc3QSCwoDa2V5GAEgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAIgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI9ChFGb3JnZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCIrCg1HZXRLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRINCgVzdGFsZRgCIAEoCCI6Cg5HZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCItCg9DaGVja0tleVJlcXVlc3QSCwoDa2V5GAEgASgJEg0KBWVwb2NoGAIgASgEIk0KEENoZWNrS2V5UmVzcG9uc2USDwoHY3VycmVudBgBIAEoCBIoCglvd25lcnNoaXAYAiABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCJXCg9MaXN0S2V5c1JlcXVlc3QSDgoGcHJlZml4GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXN0YWxlGAQgASgIImgKEExpc3RLZXlzUmVzcG9uc2USKQoKb3duZXJzaGlwcxgBIAMoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIQCghyZXZpc2lvbhgDIAEoBCKCAQoTQWNxdWlyZUxlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEd2FpdBgEIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiSAoUQWNxdWlyZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg4KBndhaXRlZBgCIAEoCCJJChFSZW5ld0xlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSI2ChJSZW5ld0xlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIksKE1JlbGVhc2VMZWFzZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiOAoUUmVsZWFzZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIi4KD0dldExlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBXN0YWxlGAIgASgIIjQKEEdldExlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIjAKEUNoZWNrTGVhc2VSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQiRwoSQ2hlY2tMZWFzZVJlc3BvbnNlEg8KB2N1cnJlbnQYASABKAgSIAoFbGVhc2UYAiABKAsyES5xdW9yYXRlLnYxLkxlYXNlIlkKEUxpc3RMZWFzZXNSZXF1ZXN0Eg4KBnByZWZpeBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRINCgVzdGFsZRgEIAEoCCJiChJMaXN0TGVhc2VzUmVzcG9uc2USIQoGbGVhc2VzGAEgAygLMhEucXVvcmF0ZS52MS5MZWFzZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEAoIcmV2aXNpb24YAyABKAQiLgoTUmVzdW1lTGVhc2VzUmVxdWVzdBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiJwoUUmVzdW1lTGVhc2VzUmVzcG9uc2USDwoHcmVzdW1lZBgBIAEoCCJOCgxXYXRjaFJlcXVlc3QSDgoGcHJlZml4GAEgASgJEhsKDmFmdGVyX3JldmlzaW9uGAIgASgESACIAQFCEQoPX2FmdGVyX3JldmlzaW9uIkQKDVdhdGNoUmVzcG9uc2USIQoGZXZlbnRzGAEgAygLMhEucXVvcmF0ZS52MS5FdmVudBIQCghyZXZpc2lvbhgCIAEoBCKKAQoFRXZlbnQSEAoIcmV2aXNpb24YASABKAQSIwoEa2luZBgCIAEoDjIVLnF1b3JhdGUudjEuRXZlbnRLaW5kEigKCW93bmVyc2hpcBgDIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEiAKBWxlYXNlGAQgASgLMhEucXVvcmF0ZS52MS5MZWFzZSK2AQoORXhlY3V0ZVJlcXVlc3QSCgoCaWQYASABKAQSJQoIY29tbWFuZHMYAiADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSJAoHc2Vzc2lvbhgDIAEoCzITLnF1b3JhdGUudjEuU2Vzc2lvbhIiCgdxdWVyaWVzGAQgAygLMhEucXVvcmF0ZS52MS5RdWVyeRISCgp0aW1lb3V0X21zGAUgASgNEhMKC3RyYWNlcGFyZW50GAYgASgJIjYKB1Nlc3Npb24SCgoCaWQYASABKAkSEAoIc2VxdWVuY2UYAiABKAQSDQoFZmxvb3IYAyABKAQikwEKD0V4ZWN1dGVSZXNwb25zZRIKCgJpZBgBIAEoBBIjCgdyZXN1bHRzGAIgAygLMhIucXVvcmF0ZS52MS5SZXN1bHQSJAoHcmVmdXNhbBgDIAEoCzITLnF1b3JhdGUudjEuUmVmdXNhbBISCgpnZW5lcmF0aW9uGAQgASgEEhUKDW1pc3Npbmdfc2NvcGUYBSABKAki7wIKB0NvbW1hbmQSLgoGYXNzaWduGAEgASgLMhwucXVvcmF0ZS52MS5Bc3NpZ25LZXlSZXF1ZXN0SAASMgoIdHJhbnNmZXIYAiABKAsyHi5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVxdWVzdEgAEjAKB2FkdmFuY2UYAyABKAsyHS5xdW9yYXRlLnYxLkFkdmFuY2VLZXlSZXF1ZXN0SAASLgoGZm9yZ2V0GAQgASgLMhwucXVvcmF0ZS52MS5Gb3JnZXRLZXlSZXF1ZXN0SAASMgoHYWNxdWlyZRgFIAEoCzIfLnF1b3JhdGUudjEuQWNxdWlyZUxlYXNlUmVxdWVzdEgAEi4KBXJlbmV3GAYgASgLMh0ucXVvcmF0ZS52MS5SZW5ld0xlYXNlUmVxdWVzdEgAEjIKB3JlbGVhc2UYByABKAsyHy5xdW9yYXRlLnYxLlJlbGVhc2VMZWFzZVJlcXVlc3RIAEIGCgRraW5kIi8KBVF1ZXJ5Eg0KA2tleRgBIAEoCUgAEg8KBWxlYXNlGAIgASgJSABCBgoEa2luZCKbAQoGUmVzdWx0EigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEiAKBWxlYXNlGAIgASgLMhEucXVvcmF0ZS52MS5MZWFzZRIkCgdyZWZ1c2FsGAMgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsEg8KB2NyZWF0ZWQYBCABKAgSDgoGdGlja2V0GAUgASgEKtkBCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhcKE0VWRU5UX0tJTkRfQVNTSUdORUQQARIaChZFVkVOVF9LSU5EX1RSQU5TRkVSUkVEEAISFwoTRVZFTlRfS0lORF9BRFZBTkNFRBADEhgKFEVWRU5UX0tJTkRfRk9SR09UVEVOEAQSFwoTRVZFTlRfS0lORF9BQ1FVSVJFRBAFEhcKE0VWRU5UX0tJTkRfUkVMRUFTRUQQBhIWChJFVkVOVF9LSU5EX0VYUElSRUQQBzLBCQoQT3duZXJzaGlwU2VydmljZRJICglBc3NpZ25LZXkSHC5xdW9yYXRlLnYxLkFzc2lnbktleVJlcXVlc3QaHS5xdW9yYXRlLnYxLkFzc2lnbktleVJlc3BvbnNlEk4KC1RyYW5zZmVyS2V5Eh4ucXVvcmF0ZS52MS5UcmFuc2ZlcktleVJlcXVlc3QaHy5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVzcG9uc2USSwoKQWR2YW5jZUtleRIdLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlcXVlc3QaHi5xdW9yYXRlLnYxLkFkdmFuY2VLZXlSZXNwb25zZRJICglGb3JnZXRLZXkSHC5xdW9yYXRlLnYxLkZvcmdldEtleVJlcXVlc3QaHS5xdW9yYXRlLnYxLkZvcmdldEtleVJlc3BvbnNlEj8KBkdldEtleRIZLnF1b3JhdGUudjEuR2V0S2V5UmVxdWVzdBoaLnF1b3JhdGUudjEuR2V0S2V5UmVzcG9uc2USRQoIQ2hlY2tLZXkSGy5xdW9yYXRlLnYxLkNoZWNrS2V5UmVxdWVzdBocLnF1b3JhdGUudjEuQ2hlY2tLZXlSZXNwb25zZRJFCghMaXN0S2V5cxIbLnF1b3JhdGUudjEuTGlzdEtleXNSZXF1ZXN0GhwucXVvcmF0ZS52MS5MaXN0S2V5c1Jlc3BvbnNlElEKDEFjcXVpcmVMZWFzZRIfLnF1b3JhdGUudjEuQWNxdWlyZUxlYXNlUmVxdWVzdBogLnF1b3JhdGUudjEuQWNxdWlyZUxlYXNlUmVzcG9uc2USSwoKUmVuZXdMZWFzZRIdLnF1b3JhdGUudjEuUmVuZXdMZWFzZVJlcXVlc3QaHi5xdW9yYXRlLnYxLlJlbmV3TGVhc2VSZXNwb25zZRJRCgxSZWxlYXNlTGVhc2USHy5xdW9yYXRlLnYxLlJlbGVhc2VMZWFzZVJlcXVlc3QaIC5xdW9yYXRlLnYxLlJlbGVhc2VMZWFzZVJlc3BvbnNlEkUKCEdldExlYXNlEhsucXVvcmF0ZS52MS5HZXRMZWFzZVJlcXVlc3QaHC5xdW9yYXRlLnYxLkdldExlYXNlUmVzcG9uc2USSwoKQ2hlY2tMZWFzZRIdLnF1b3JhdGUudjEuQ2hlY2tMZWFzZVJlcXVlc3QaHi5xdW9yYXRlLnYxLkNoZWNrTGVhc2VSZXNwb25zZRJLCgpMaXN0TGVhc2VzEh0ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVxdWVzdBoeLnF1b3JhdGUudjEuTGlzdExlYXNlc1Jlc3BvbnNlElEKDFJlc3VtZUxlYXNlcxIfLnF1b3JhdGUudjEuUmVzdW1lTGVhc2VzUmVxdWVzdBogLnF1b3JhdGUudjEuUmVzdW1lTGVhc2VzUmVzcG9uc2USPgoFV2F0Y2gSGC5xdW9yYXRlLnYxLldhdGNoUmVxdWVzdBoZLnF1b3JhdGUudjEuV2F0Y2hSZXNwb25zZTABEkYKB0V4ZWN1dGUSGi5xdW9yYXRlLnYxLkV4ZWN1dGVSZXF1ZXN0GhsucXVvcmF0ZS52MS5FeGVjdXRlUmVzcG9uc2UoATABQhhQAVoUcXVvcmF0ZS92MTtxdW9yYXRldjFiBnByb3RvMw", [file_google_protobuf_duration, file_quorate_v1_errors]);
+  fileDesc("ChpxdW9yYXRlL3YxL293bmVyc2hpcC5wcm90bxIKcXVvcmF0ZS52MSI1CglPd25lcnNoaXASCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSDQoFZXBvY2gYAyABKAQiXAoFTGVhc2USDAoEbmFtZRgBIAEoCRIOCgZob2xkZXIYAiABKAkSDQoFZXBvY2gYAyABKAQSJgoDdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIkYKEEFzc2lnbktleVJlcXVlc3QSCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIk4KEUFzc2lnbktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEg8KB2NyZWF0ZWQYAiABKAgieAoSVHJhbnNmZXJLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIMCgRob21lGAIgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAMgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI/ChNUcmFuc2ZlcktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImkKEUFkdmFuY2VLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIbCg5leHBlY3RlZF9lcG9jaBgCIAEoBEgAiAEBEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCUIRCg9fZXhwZWN0ZWRfZXBvY2giPgoSQWR2YW5jZUtleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImgKEEZvcmdldEtleVJlcXVlc3QSCwoDa2V5GAEgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAIgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI9ChFGb3JnZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCIrCg1HZXRLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRINCgVzdGFsZRgCIAEoCCI6Cg5HZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCItCg9DaGVja0tleVJlcXVlc3QSCwoDa2V5GAEgASgJEg0KBWVwb2NoGAIgASgEIk0KEENoZWNrS2V5UmVzcG9uc2USDwoHY3VycmVudBgBIAEoCBIoCglvd25lcnNoaXAYAiABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCJXCg9MaXN0S2V5c1JlcXVlc3QSDgoGcHJlZml4GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXN0YWxlGAQgASgIImgKEExpc3RLZXlzUmVzcG9uc2USKQoKb3duZXJzaGlwcxgBIAMoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIQCghyZXZpc2lvbhgDIAEoBCKCAQoTQWNxdWlyZUxlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEd2FpdBgEIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiSAoUQWNxdWlyZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg4KBndhaXRlZBgCIAEoCCJJChFSZW5ld0xlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSI2ChJSZW5ld0xlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIksKE1JlbGVhc2VMZWFzZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiOAoUUmVsZWFzZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIi4KD0dldExlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBXN0YWxlGAIgASgIIjQKEEdldExlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIjAKEUNoZWNrTGVhc2VSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQiRwoSQ2hlY2tMZWFzZVJlc3BvbnNlEg8KB2N1cnJlbnQYASABKAgSIAoFbGVhc2UYAiABKAsyES5xdW9yYXRlLnYxLkxlYXNlIlkKEUxpc3RMZWFzZXNSZXF1ZXN0Eg4KBnByZWZpeBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRINCgVzdGFsZRgEIAEoCCJiChJMaXN0TGVhc2VzUmVzcG9uc2USIQoGbGVhc2VzGAEgAygLMhEucXVvcmF0ZS52MS5MZWFzZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEAoIcmV2aXNpb24YAyABKAQifgoIUHJlc2VuY2USCgoCaWQYASABKAQSDgoGaG9sZGVyGAIgASgJEiYKA3R0bBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgVhY3RvchgEIAEoCRIOCgZsZWFzZXMYBSABKA0SDwoHd2FpdGluZxgGIAEoDSJhCgxQcmVzZW5jZU5ld3MSEAoIcHJlc2VuY2UYASABKAQSDwoHcmVuZXdhbBgCIAEoBBIPCgd3YWl0aW5nGAMgASgNEg8KB2dyYW50ZWQYBCADKAQSDAoEbG9zdBgFIAMoBCJNChNPcGVuUHJlc2VuY2VSZXF1ZXN0Eg4KBmhvbGRlchgBIAEoCRImCgN0dGwYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iKAoUT3BlblByZXNlbmNlUmVzcG9uc2USEAoIcHJlc2VuY2UYASABKAQiKAoUUmVuZXdQcmVzZW5jZVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQiPwoVUmVuZXdQcmVzZW5jZVJlc3BvbnNlEiYKBG5ld3MYASABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cyIoChRDbG9zZVByZXNlbmNlUmVxdWVzdBIQCghwcmVzZW5jZRgBIAEoBCIXChVDbG9zZVByZXNlbmNlUmVzcG9uc2UiYAoRQ2xhaW1MZWFzZVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQSDQoFY2xhaW0YAiABKAQSDAoEbmFtZRgDIAEoCRIOCgZob2xkZXIYBCABKAkSDAoEd2FpdBgFIAEoCCI2ChJDbGFpbUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIjMKEERyb3BDbGFpbVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQSDQoFY2xhaW0YAiABKAQiEwoRRHJvcENsYWltUmVzcG9uc2UiPQoUTGlzdFByZXNlbmNlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkiWQoVTGlzdFByZXNlbmNlc1Jlc3BvbnNlEicKCXByZXNlbmNlcxgBIAMoCzIULnF1b3JhdGUudjEuUHJlc2VuY2USFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIi4KE1Jlc3VtZUxlYXNlc1JlcXVlc3QSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIicKFFJlc3VtZUxlYXNlc1Jlc3BvbnNlEg8KB3Jlc3VtZWQYASABKAgiTgoMV2F0Y2hSZXF1ZXN0Eg4KBnByZWZpeBgBIAEoCRIbCg5hZnRlcl9yZXZpc2lvbhgCIAEoBEgAiAEBQhEKD19hZnRlcl9yZXZpc2lvbiJECg1XYXRjaFJlc3BvbnNlEiEKBmV2ZW50cxgBIAMoCzIRLnF1b3JhdGUudjEuRXZlbnQSEAoIcmV2aXNpb24YAiABKAQiigEKBUV2ZW50EhAKCHJldmlzaW9uGAEgASgEEiMKBGtpbmQYAiABKA4yFS5xdW9yYXRlLnYxLkV2ZW50S2luZBIoCglvd25lcnNoaXAYAyABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIgCgVsZWFzZRgEIAEoCzIRLnF1b3JhdGUudjEuTGVhc2UitgEKDkV4ZWN1dGVSZXF1ZXN0EgoKAmlkGAEgASgEEiUKCGNvbW1hbmRzGAIgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEiQKB3Nlc3Npb24YAyABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SIgoHcXVlcmllcxgEIAMoCzIRLnF1b3JhdGUudjEuUXVlcnkSEgoKdGltZW91dF9tcxgFIAEoDRITCgt0cmFjZXBhcmVudBgGIAEoCSI2CgdTZXNzaW9uEgoKAmlkGAEgASgJEhAKCHNlcXVlbmNlGAIgASgEEg0KBWZsb29yGAMgASgEIrsBCg9FeGVjdXRlUmVzcG9uc2USCgoCaWQYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0EiQKB3JlZnVzYWwYAyABKAsyEy5xdW9yYXRlLnYxLlJlZnVzYWwSEgoKZ2VuZXJhdGlvbhgEIAEoBBIVCg1taXNzaW5nX3Njb3BlGAUgASgJEiYKBG5ld3MYBiABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cyKFBQoHQ29tbWFuZBIuCgZhc3NpZ24YASABKAsyHC5xdW9yYXRlLnYxLkFzc2lnbktleVJlcXVlc3RIABIyCgh0cmFuc2ZlchgCIAEoCzIeLnF1b3JhdGUudjEuVHJhbnNmZXJLZXlSZXF1ZXN0SAASMAoHYWR2YW5jZRgDIAEoCzIdLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlcXVlc3RIABIuCgZmb3JnZXQYBCABKAsyHC5xdW9yYXRlLnYxLkZvcmdldEtleVJlcXVlc3RIABIyCgdhY3F1aXJlGAUgASgLMh8ucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXF1ZXN0SAASLgoFcmVuZXcYBiABKAsyHS5xdW9yYXRlLnYxLlJlbmV3TGVhc2VSZXF1ZXN0SAASMgoHcmVsZWFzZRgHIAEoCzIfLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVxdWVzdEgAEjgKDW9wZW5fcHJlc2VuY2UYCCABKAsyHy5xdW9yYXRlLnYxLk9wZW5QcmVzZW5jZVJlcXVlc3RIABI6Cg5yZW5ld19wcmVzZW5jZRgJIAEoCzIgLnF1b3JhdGUudjEuUmVuZXdQcmVzZW5jZVJlcXVlc3RIABI6Cg5jbG9zZV9wcmVzZW5jZRgKIAEoCzIgLnF1b3JhdGUudjEuQ2xvc2VQcmVzZW5jZVJlcXVlc3RIABIuCgVjbGFpbRgLIAEoCzIdLnF1b3JhdGUudjEuQ2xhaW1MZWFzZVJlcXVlc3RIABIyCgpkcm9wX2NsYWltGAwgASgLMhwucXVvcmF0ZS52MS5Ecm9wQ2xhaW1SZXF1ZXN0SABCBgoEa2luZCIvCgVRdWVyeRINCgNrZXkYASABKAlIABIPCgVsZWFzZRgCIAEoCUgAQgYKBGtpbmQiwwEKBlJlc3VsdBIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIgCgVsZWFzZRgCIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USJAoHcmVmdXNhbBgDIAEoCzITLnF1b3JhdGUudjEuUmVmdXNhbBIPCgdjcmVhdGVkGAQgASgIEg4KBnRpY2tldBgFIAEoBBImCgRuZXdzGAYgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3Mq2QEKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFwoTRVZFTlRfS0lORF9BU1NJR05FRBABEhoKFkVWRU5UX0tJTkRfVFJBTlNGRVJSRUQQAhIXChNFVkVOVF9LSU5EX0FEVkFOQ0VEEAMSGAoURVZFTlRfS0lORF9GT1JHT1RURU4QBBIXChNFVkVOVF9LSU5EX0FDUVVJUkVEEAUSFwoTRVZFTlRfS0lORF9SRUxFQVNFRBAGEhYKEkVWRU5UX0tJTkRfRVhQSVJFRBAHMq0NChBPd25lcnNoaXBTZXJ2aWNlEkgKCUFzc2lnbktleRIcLnF1b3JhdGUudjEuQXNzaWduS2V5UmVxdWVzdBodLnF1b3JhdGUudjEuQXNzaWduS2V5UmVzcG9uc2USTgoLVHJhbnNmZXJLZXkSHi5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVxdWVzdBofLnF1b3JhdGUudjEuVHJhbnNmZXJLZXlSZXNwb25zZRJLCgpBZHZhbmNlS2V5Eh0ucXVvcmF0ZS52MS5BZHZhbmNlS2V5UmVxdWVzdBoeLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlc3BvbnNlEkgKCUZvcmdldEtleRIcLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVxdWVzdBodLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVzcG9uc2USPwoGR2V0S2V5EhkucXVvcmF0ZS52MS5HZXRLZXlSZXF1ZXN0GhoucXVvcmF0ZS52MS5HZXRLZXlSZXNwb25zZRJFCghDaGVja0tleRIbLnF1b3JhdGUudjEuQ2hlY2tLZXlSZXF1ZXN0GhwucXVvcmF0ZS52MS5DaGVja0tleVJlc3BvbnNlEkUKCExpc3RLZXlzEhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3QaHC5xdW9yYXRlLnYxLkxpc3RLZXlzUmVzcG9uc2USUQoMQWNxdWlyZUxlYXNlEh8ucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXF1ZXN0GiAucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXNwb25zZRJLCgpSZW5ld0xlYXNlEh0ucXVvcmF0ZS52MS5SZW5ld0xlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuUmVuZXdMZWFzZVJlc3BvbnNlElEKDFJlbGVhc2VMZWFzZRIfLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVxdWVzdBogLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVzcG9uc2USRQoIR2V0TGVhc2USGy5xdW9yYXRlLnYxLkdldExlYXNlUmVxdWVzdBocLnF1b3JhdGUudjEuR2V0TGVhc2VSZXNwb25zZRJLCgpDaGVja0xlYXNlEh0ucXVvcmF0ZS52MS5DaGVja0xlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuQ2hlY2tMZWFzZVJlc3BvbnNlEksKCkxpc3RMZWFzZXMSHS5xdW9yYXRlLnYxLkxpc3RMZWFzZXNSZXF1ZXN0Gh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2USUQoMT3BlblByZXNlbmNlEh8ucXVvcmF0ZS52MS5PcGVuUHJlc2VuY2VSZXF1ZXN0GiAucXVvcmF0ZS52MS5PcGVuUHJlc2VuY2VSZXNwb25zZRJUCg1SZW5ld1ByZXNlbmNlEiAucXVvcmF0ZS52MS5SZW5ld1ByZXNlbmNlUmVxdWVzdBohLnF1b3JhdGUudjEuUmVuZXdQcmVzZW5jZVJlc3BvbnNlElQKDUNsb3NlUHJlc2VuY2USIC5xdW9yYXRlLnYxLkNsb3NlUHJlc2VuY2VSZXF1ZXN0GiEucXVvcmF0ZS52MS5DbG9zZVByZXNlbmNlUmVzcG9uc2USSwoKQ2xhaW1MZWFzZRIdLnF1b3JhdGUudjEuQ2xhaW1MZWFzZVJlcXVlc3QaHi5xdW9yYXRlLnYxLkNsYWltTGVhc2VSZXNwb25zZRJICglEcm9wQ2xhaW0SHC5xdW9yYXRlLnYxLkRyb3BDbGFpbVJlcXVlc3QaHS5xdW9yYXRlLnYxLkRyb3BDbGFpbVJlc3BvbnNlElQKDUxpc3RQcmVzZW5jZXMSIC5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXF1ZXN0GiEucXVvcmF0ZS52MS5MaXN0UHJlc2VuY2VzUmVzcG9uc2USUQoMUmVzdW1lTGVhc2VzEh8ucXVvcmF0ZS52MS5SZXN1bWVMZWFzZXNSZXF1ZXN0GiAucXVvcmF0ZS52MS5SZXN1bWVMZWFzZXNSZXNwb25zZRI+CgVXYXRjaBIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0GhkucXVvcmF0ZS52MS5XYXRjaFJlc3BvbnNlMAESRgoHRXhlY3V0ZRIaLnF1b3JhdGUudjEuRXhlY3V0ZVJlcXVlc3QaGy5xdW9yYXRlLnYxLkV4ZWN1dGVSZXNwb25zZSgBMAFCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_google_protobuf_duration, file_quorate_v1_errors]);
 
 /**
  * @generated from message quorate.v1.Ownership
@@ -738,6 +738,354 @@ export const ListLeasesResponseSchema: GenMessage<ListLeasesResponse> = /*@__PUR
   messageDesc(file_quorate_v1_ownership, 27);
 
 /**
+ * @generated from message quorate.v1.Presence
+ */
+export type Presence = Message<"quorate.v1.Presence"> & {
+  /**
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * @generated from field: string holder = 2;
+   */
+  holder: string;
+
+  /**
+   * @generated from field: google.protobuf.Duration ttl = 3;
+   */
+  ttl?: Duration | undefined;
+
+  /**
+   * Who opened it.
+   *
+   * @generated from field: string actor = 4;
+   */
+  actor: string;
+
+  /**
+   * How many leases it holds, and for how many it waits.
+   *
+   * @generated from field: uint32 leases = 5;
+   */
+  leases: number;
+
+  /**
+   * @generated from field: uint32 waiting = 6;
+   */
+  waiting: number;
+};
+
+/**
+ * Describes the message quorate.v1.Presence.
+ * Use `create(PresenceSchema)` to create a new message.
+ */
+export const PresenceSchema: GenMessage<Presence> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 28);
+
+/**
+ * What the owner of a presence needs to know of its claims.
+ *
+ * @generated from message quorate.v1.PresenceNews
+ */
+export type PresenceNews = Message<"quorate.v1.PresenceNews"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+
+  /**
+   * Rises with each renewal.
+   *
+   * @generated from field: uint64 renewal = 2;
+   */
+  renewal: bigint;
+
+  /**
+   * How many claims are in line, or `granted`.
+   *
+   * @generated from field: uint32 waiting = 3;
+   */
+  waiting: number;
+
+  /**
+   * Up to 1,024 claims whose turn has come. Send each ClaimLease again, within `ttl`, to get the lease.
+   *
+   * @generated from field: repeated uint64 granted = 4;
+   */
+  granted: bigint[];
+
+  /**
+   * Up to 1,024 claims that have lost their lease or their place. Each is listed until it is dropped.
+   *
+   * @generated from field: repeated uint64 lost = 5;
+   */
+  lost: bigint[];
+};
+
+/**
+ * Describes the message quorate.v1.PresenceNews.
+ * Use `create(PresenceNewsSchema)` to create a new message.
+ */
+export const PresenceNewsSchema: GenMessage<PresenceNews> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 29);
+
+/**
+ * @generated from message quorate.v1.OpenPresenceRequest
+ */
+export type OpenPresenceRequest = Message<"quorate.v1.OpenPresenceRequest"> & {
+  /**
+   * Shown as the holder of its leases, unless a claim names another.
+   *
+   * @generated from field: string holder = 1;
+   */
+  holder: string;
+
+  /**
+   * How long it and its leases outlive a renewal: from 1 s to the policy's `max_lease_ttl`.
+   *
+   * @generated from field: google.protobuf.Duration ttl = 2;
+   */
+  ttl?: Duration | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.OpenPresenceRequest.
+ * Use `create(OpenPresenceRequestSchema)` to create a new message.
+ */
+export const OpenPresenceRequestSchema: GenMessage<OpenPresenceRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 30);
+
+/**
+ * @generated from message quorate.v1.OpenPresenceResponse
+ */
+export type OpenPresenceResponse = Message<"quorate.v1.OpenPresenceResponse"> & {
+  /**
+   * Any token whose prefix covers the opener's may use it.
+   *
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+};
+
+/**
+ * Describes the message quorate.v1.OpenPresenceResponse.
+ * Use `create(OpenPresenceResponseSchema)` to create a new message.
+ */
+export const OpenPresenceResponseSchema: GenMessage<OpenPresenceResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 31);
+
+/**
+ * @generated from message quorate.v1.RenewPresenceRequest
+ */
+export type RenewPresenceRequest = Message<"quorate.v1.RenewPresenceRequest"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+};
+
+/**
+ * Describes the message quorate.v1.RenewPresenceRequest.
+ * Use `create(RenewPresenceRequestSchema)` to create a new message.
+ */
+export const RenewPresenceRequestSchema: GenMessage<RenewPresenceRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 32);
+
+/**
+ * @generated from message quorate.v1.RenewPresenceResponse
+ */
+export type RenewPresenceResponse = Message<"quorate.v1.RenewPresenceResponse"> & {
+  /**
+   * @generated from field: quorate.v1.PresenceNews news = 1;
+   */
+  news?: PresenceNews | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.RenewPresenceResponse.
+ * Use `create(RenewPresenceResponseSchema)` to create a new message.
+ */
+export const RenewPresenceResponseSchema: GenMessage<RenewPresenceResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 33);
+
+/**
+ * @generated from message quorate.v1.ClosePresenceRequest
+ */
+export type ClosePresenceRequest = Message<"quorate.v1.ClosePresenceRequest"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+};
+
+/**
+ * Describes the message quorate.v1.ClosePresenceRequest.
+ * Use `create(ClosePresenceRequestSchema)` to create a new message.
+ */
+export const ClosePresenceRequestSchema: GenMessage<ClosePresenceRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 34);
+
+/**
+ * @generated from message quorate.v1.ClosePresenceResponse
+ */
+export type ClosePresenceResponse = Message<"quorate.v1.ClosePresenceResponse"> & {
+};
+
+/**
+ * Describes the message quorate.v1.ClosePresenceResponse.
+ * Use `create(ClosePresenceResponseSchema)` to create a new message.
+ */
+export const ClosePresenceResponseSchema: GenMessage<ClosePresenceResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 35);
+
+/**
+ * @generated from message quorate.v1.ClaimLeaseRequest
+ */
+export type ClaimLeaseRequest = Message<"quorate.v1.ClaimLeaseRequest"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+
+  /**
+   * Numbers the presence's claims, from 1. Two claims on one name are rivals like any others.
+   *
+   * @generated from field: uint64 claim = 2;
+   */
+  claim: bigint;
+
+  /**
+   * @generated from field: string name = 3;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string holder = 4;
+   */
+  holder: string;
+
+  /**
+   * If the lease is held, take a place in line rather than fail with LEASE_HELD. A unary call then
+   * waits until just before its deadline, and must not hold up the presence's renewals.
+   *
+   * @generated from field: bool wait = 5;
+   */
+  wait: boolean;
+};
+
+/**
+ * Describes the message quorate.v1.ClaimLeaseRequest.
+ * Use `create(ClaimLeaseRequestSchema)` to create a new message.
+ */
+export const ClaimLeaseRequestSchema: GenMessage<ClaimLeaseRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 36);
+
+/**
+ * @generated from message quorate.v1.ClaimLeaseResponse
+ */
+export type ClaimLeaseResponse = Message<"quorate.v1.ClaimLeaseResponse"> & {
+  /**
+   * Absent while the claim is in line. It keeps its place: send the request again to go on waiting.
+   *
+   * @generated from field: quorate.v1.Lease lease = 1;
+   */
+  lease?: Lease | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.ClaimLeaseResponse.
+ * Use `create(ClaimLeaseResponseSchema)` to create a new message.
+ */
+export const ClaimLeaseResponseSchema: GenMessage<ClaimLeaseResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 37);
+
+/**
+ * @generated from message quorate.v1.DropClaimRequest
+ */
+export type DropClaimRequest = Message<"quorate.v1.DropClaimRequest"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+
+  /**
+   * @generated from field: uint64 claim = 2;
+   */
+  claim: bigint;
+};
+
+/**
+ * Describes the message quorate.v1.DropClaimRequest.
+ * Use `create(DropClaimRequestSchema)` to create a new message.
+ */
+export const DropClaimRequestSchema: GenMessage<DropClaimRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 38);
+
+/**
+ * @generated from message quorate.v1.DropClaimResponse
+ */
+export type DropClaimResponse = Message<"quorate.v1.DropClaimResponse"> & {
+};
+
+/**
+ * Describes the message quorate.v1.DropClaimResponse.
+ * Use `create(DropClaimResponseSchema)` to create a new message.
+ */
+export const DropClaimResponseSchema: GenMessage<DropClaimResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 39);
+
+/**
+ * @generated from message quorate.v1.ListPresencesRequest
+ */
+export type ListPresencesRequest = Message<"quorate.v1.ListPresencesRequest"> & {
+  /**
+   * At most 1,000, which is also the default.
+   *
+   * @generated from field: uint32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message quorate.v1.ListPresencesRequest.
+ * Use `create(ListPresencesRequestSchema)` to create a new message.
+ */
+export const ListPresencesRequestSchema: GenMessage<ListPresencesRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 40);
+
+/**
+ * @generated from message quorate.v1.ListPresencesResponse
+ */
+export type ListPresencesResponse = Message<"quorate.v1.ListPresencesResponse"> & {
+  /**
+   * @generated from field: repeated quorate.v1.Presence presences = 1;
+   */
+  presences: Presence[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message quorate.v1.ListPresencesResponse.
+ * Use `create(ListPresencesResponseSchema)` to create a new message.
+ */
+export const ListPresencesResponseSchema: GenMessage<ListPresencesResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 41);
+
+/**
  * @generated from message quorate.v1.ResumeLeasesRequest
  */
 export type ResumeLeasesRequest = Message<"quorate.v1.ResumeLeasesRequest"> & {
@@ -752,7 +1100,7 @@ export type ResumeLeasesRequest = Message<"quorate.v1.ResumeLeasesRequest"> & {
  * Use `create(ResumeLeasesRequestSchema)` to create a new message.
  */
 export const ResumeLeasesRequestSchema: GenMessage<ResumeLeasesRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 28);
+  messageDesc(file_quorate_v1_ownership, 42);
 
 /**
  * @generated from message quorate.v1.ResumeLeasesResponse
@@ -771,7 +1119,7 @@ export type ResumeLeasesResponse = Message<"quorate.v1.ResumeLeasesResponse"> & 
  * Use `create(ResumeLeasesResponseSchema)` to create a new message.
  */
 export const ResumeLeasesResponseSchema: GenMessage<ResumeLeasesResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 29);
+  messageDesc(file_quorate_v1_ownership, 43);
 
 /**
  * @generated from message quorate.v1.WatchRequest
@@ -796,7 +1144,7 @@ export type WatchRequest = Message<"quorate.v1.WatchRequest"> & {
  * Use `create(WatchRequestSchema)` to create a new message.
  */
 export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 30);
+  messageDesc(file_quorate_v1_ownership, 44);
 
 /**
  * @generated from message quorate.v1.WatchResponse
@@ -820,7 +1168,7 @@ export type WatchResponse = Message<"quorate.v1.WatchResponse"> & {
  * Use `create(WatchResponseSchema)` to create a new message.
  */
 export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 31);
+  messageDesc(file_quorate_v1_ownership, 45);
 
 /**
  * @generated from message quorate.v1.Event
@@ -854,7 +1202,7 @@ export type Event = Message<"quorate.v1.Event"> & {
  * Use `create(EventSchema)` to create a new message.
  */
 export const EventSchema: GenMessage<Event> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 32);
+  messageDesc(file_quorate_v1_ownership, 46);
 
 /**
  * Up to 1,024 commands or up to 1,024 queries, not both, in at most 1 MiB.
@@ -871,14 +1219,14 @@ export type ExecuteRequest = Message<"quorate.v1.ExecuteRequest"> & {
 
   /**
    * Applied in order, each succeeding or failing alone. Their idempotency keys must be empty, and
-   * an acquisition cannot wait.
+   * an `acquire` cannot wait. A `claim` that takes a place in line is answered at once.
    *
    * @generated from field: repeated quorate.v1.Command commands = 2;
    */
   commands: Command[];
 
   /**
-   * Needed with commands.
+   * Needed with commands, unless they are all about presences and claims.
    *
    * @generated from field: quorate.v1.Session session = 3;
    */
@@ -909,7 +1257,7 @@ export type ExecuteRequest = Message<"quorate.v1.ExecuteRequest"> & {
  * Use `create(ExecuteRequestSchema)` to create a new message.
  */
 export const ExecuteRequestSchema: GenMessage<ExecuteRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 33);
+  messageDesc(file_quorate_v1_ownership, 47);
 
 /**
  * Makes a batch of commands take effect once, however often it is sent.
@@ -944,7 +1292,7 @@ export type Session = Message<"quorate.v1.Session"> & {
  * Use `create(SessionSchema)` to create a new message.
  */
 export const SessionSchema: GenMessage<Session> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 34);
+  messageDesc(file_quorate_v1_ownership, 48);
 
 /**
  * @generated from message quorate.v1.ExecuteResponse
@@ -978,6 +1326,13 @@ export type ExecuteResponse = Message<"quorate.v1.ExecuteResponse"> & {
    * @generated from field: string missing_scope = 5;
    */
   missingScope: string;
+
+  /**
+   * Set only in a response that was not asked for, whose `id` is 0.
+   *
+   * @generated from field: quorate.v1.PresenceNews news = 6;
+   */
+  news?: PresenceNews | undefined;
 };
 
 /**
@@ -985,7 +1340,7 @@ export type ExecuteResponse = Message<"quorate.v1.ExecuteResponse"> & {
  * Use `create(ExecuteResponseSchema)` to create a new message.
  */
 export const ExecuteResponseSchema: GenMessage<ExecuteResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 35);
+  messageDesc(file_quorate_v1_ownership, 49);
 
 /**
  * @generated from message quorate.v1.Command
@@ -1036,6 +1391,36 @@ export type Command = Message<"quorate.v1.Command"> & {
      */
     value: ReleaseLeaseRequest;
     case: "release";
+  } | {
+    /**
+     * @generated from field: quorate.v1.OpenPresenceRequest open_presence = 8;
+     */
+    value: OpenPresenceRequest;
+    case: "openPresence";
+  } | {
+    /**
+     * @generated from field: quorate.v1.RenewPresenceRequest renew_presence = 9;
+     */
+    value: RenewPresenceRequest;
+    case: "renewPresence";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ClosePresenceRequest close_presence = 10;
+     */
+    value: ClosePresenceRequest;
+    case: "closePresence";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ClaimLeaseRequest claim = 11;
+     */
+    value: ClaimLeaseRequest;
+    case: "claim";
+  } | {
+    /**
+     * @generated from field: quorate.v1.DropClaimRequest drop_claim = 12;
+     */
+    value: DropClaimRequest;
+    case: "dropClaim";
   } | { case: undefined; value?: undefined };
 };
 
@@ -1044,7 +1429,7 @@ export type Command = Message<"quorate.v1.Command"> & {
  * Use `create(CommandSchema)` to create a new message.
  */
 export const CommandSchema: GenMessage<Command> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 36);
+  messageDesc(file_quorate_v1_ownership, 50);
 
 /**
  * A linearizable read of one key or lease, by name.
@@ -1075,7 +1460,7 @@ export type Query = Message<"quorate.v1.Query"> & {
  * Use `create(QuerySchema)` to create a new message.
  */
 export const QuerySchema: GenMessage<Query> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 37);
+  messageDesc(file_quorate_v1_ownership, 51);
 
 /**
  * For a query that finds nothing, every field is absent.
@@ -1111,6 +1496,13 @@ export type Result = Message<"quorate.v1.Result"> & {
    * @generated from field: uint64 ticket = 5;
    */
   ticket: bigint;
+
+  /**
+   * From opening or renewing a presence. A claim gives the first three fields, if any claim waits.
+   *
+   * @generated from field: quorate.v1.PresenceNews news = 6;
+   */
+  news?: PresenceNews | undefined;
 };
 
 /**
@@ -1118,7 +1510,7 @@ export type Result = Message<"quorate.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 38);
+  messageDesc(file_quorate_v1_ownership, 52);
 
 /**
  * @generated from enum quorate.v1.EventKind
@@ -1190,6 +1582,17 @@ export const EventKindSchema: GenEnum<EventKind> = /*@__PURE__*/
  *  4. Stop work when the time is up or a renewal gets STALE_EPOCH, whichever comes first.
  *
  * A lease can end late, and never ends early.
+ *
+ * To hold many leases with one loop, and with no idempotency keys, use a presence:
+ *
+ *  1. Call OpenPresence, and then RenewPresence after each third of its `ttl`.
+ *  2. Call ClaimLease for each lease, with a higher `claim` number each time. Once it answers with
+ *     the lease, that is yours until `ttl`, less a margin, after you sent that call or any later
+ *     RenewPresence that succeeded. Stop at once if a renewal lists the claim as `lost`.
+ *  3. Call DropClaim for every claim, whatever became of it, until that call succeeds. A presence
+ *     that lives keeps a forgotten lease for ever.
+ *
+ * All three can be sent again after any failure. They need cluster version 2.
  *
  * A change with an `idempotency_key` takes effect once: for 15 minutes, a retry by the same actor
  * gets the first answer. Use a new key for each renewal.
@@ -1331,6 +1734,70 @@ export const OwnershipService: GenService<{
     output: typeof ListLeasesResponseSchema;
   },
   /**
+   * Starts a presence: one heartbeat that keeps any number of leases and places in line alive. One
+   * that is left unused simply runs out.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.OpenPresence
+   */
+  openPresence: {
+    methodKind: "unary";
+    input: typeof OpenPresenceRequestSchema;
+    output: typeof OpenPresenceResponseSchema;
+  },
+  /**
+   * The heartbeat. It is answered once committed, and gives every lease of the presence its full
+   * time again. PRESENCE_ENDED means that they are all lost.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.RenewPresence
+   */
+  renewPresence: {
+    methodKind: "unary";
+    input: typeof RenewPresenceRequestSchema;
+    output: typeof RenewPresenceResponseSchema;
+  },
+  /**
+   * Ends a presence now, with its leases and its places in line. Stop their work first.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ClosePresence
+   */
+  closePresence: {
+    methodKind: "unary";
+    input: typeof ClosePresenceRequestSchema;
+    output: typeof ClosePresenceResponseSchema;
+  },
+  /**
+   * Takes a lease, or a place in line, for as long as a presence lives, and renews the presence.
+   * Sent again, it finds the same claim. CONDITION_FAILED means that the claim is lost, or that a
+   * higher one was dropped before this one arrived: drop it, and claim under a new number.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ClaimLease
+   */
+  claimLease: {
+    methodKind: "unary";
+    input: typeof ClaimLeaseRequestSchema;
+    output: typeof ClaimLeaseResponseSchema;
+  },
+  /**
+   * Gives up a claim's lease or place, if it has one, and makes sure that it never gets one.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.DropClaim
+   */
+  dropClaim: {
+    methodKind: "unary";
+    input: typeof DropClaimRequestSchema;
+    output: typeof DropClaimResponseSchema;
+  },
+  /**
+   * Lists the presences that the token's prefix covers, oldest first, a page at a time.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ListPresences
+   */
+  listPresences: {
+    methodKind: "unary";
+    input: typeof ListPresencesRequestSchema;
+    output: typeof ListPresencesResponseSchema;
+  },
+  /**
    * Ends the pause in grants that follows a recovery. Call it only when no holder from before the
    * recovery can still be running. Needs `administration:write`.
    *
@@ -1353,7 +1820,9 @@ export const OwnershipService: GenService<{
     output: typeof WatchResponseSchema;
   },
   /**
-   * Runs many operations over one stream. It is only a faster way to make the calls above.
+   * Runs many operations over one stream. It is a faster way to make the calls above. A presence
+   * that has claims in line is also sent its news here, unasked, about once a second and at each
+   * grant. If the stream closes, those claims are lost unless the presence is renewed at once.
    *
    * @generated from rpc quorate.v1.OwnershipService.Execute
    */

@@ -56,9 +56,8 @@ export class Comparer {
     const since = Math.max(this.#parts.digests.askedAt, this.#proposedAt);
     if (!replica.current || !replica.raft.mayPropose || replica.now() - since < replica.settings.compareMs) return;
     const value = { $typeName: "quorate.storage.v1.Comparison" } as const;
-    replica.raft.propose(this.#parts.proposer.encode({ case: "comparison", value }));
+    this.#parts.proposer.append({ case: "comparison", value });
     this.#proposedAt = replica.now();
-    replica.wake();
   }
 
   async #judge(): Promise<void> {

@@ -7,6 +7,7 @@ import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
 import type { Observer } from "../view.ts";
 import type { Changes } from "./changes.ts";
+import type { Proposer } from "./proposer.ts";
 
 /** In election timeouts: how long a voter must be healthy before leadership returns to its zone. */
 const steadyTimeouts = 5;
@@ -17,12 +18,14 @@ export class Autopilot {
   readonly #observer: Observer;
   readonly #changes: Changes;
   readonly #sightings: Sightings;
+  readonly #proposer: Proposer;
 
-  constructor(replica: Replica, observer: Observer, changes: Changes, sightings: Sightings) {
+  constructor(replica: Replica, observer: Observer, changes: Changes, sightings: Sightings, proposer: Proposer) {
     this.#replica = replica;
     this.#observer = observer;
     this.#changes = changes;
     this.#sightings = sightings;
+    this.#proposer = proposer;
   }
 
   async run(): Promise<void> {
@@ -36,12 +39,13 @@ export class Autopilot {
   async #lead(term: number): Promise<void> {
     const replica = this.#replica;
     const { heartbeatMs, electionMs } = replica.settings;
-    const since = replica.now();
+    const { leasePauseEndsMs, leasePauseMs } = replica.state;
+    const pauseEndsAt = replica.now() + this.#proposer.timeUntil(leasePauseEndsMs, leasePauseMs);
     while (replica.leads(term)) {
       const [rosterIndex, ready] = [replica.state.rosterIndex, this.#readyLearners()];
       const view = this.#observer.view();
       const proposal =
-        this.#noteDisk(view) ?? this.#endPause(view, since) ?? reconcile(view, steadyTimeouts * electionMs);
+        this.#noteDisk(view) ?? this.#endPause(view, pauseEndsAt) ?? reconcile(view, steadyTimeouts * electionMs);
       const refused = proposal !== undefined && (await this.#carryOut(proposal));
       const moved = (): boolean => replica.state.rosterIndex !== rosterIndex || this.#readyLearners() !== ready;
       const news = (): boolean => !replica.leads(term) || (!refused && moved());
@@ -78,9 +82,8 @@ export class Autopilot {
     return this.#observer.mismatch(member) ? undefined : this.#sightings.of(member)?.profile.identity?.disk;
   }
 
-  #endPause(view: View, since: number): Proposal | undefined {
-    const { leasePauseMs } = this.#replica.state;
-    if (leasePauseMs === 0 || this.#replica.now() - since < leasePauseMs) return undefined;
+  #endPause(view: View, endsAt: number): Proposal | undefined {
+    if (this.#replica.state.leasePauseMs === 0 || this.#replica.now() < endsAt) return undefined;
     return automatic(view, "resume-leases", "", { resumeLeases: true, detail: "the old leases have run out" });
   }
 

@@ -1,34 +1,45 @@
 import { create } from "@bufbuild/protobuf";
-import { durationMs } from "@bufbuild/protobuf/wkt";
+import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { ExpirySchema } from "@quorate/api/storage/v1/log";
-import { limits } from "@quorate/state";
+import { isTimed, limits, type State, type Timed } from "@quorate/state";
 import type { Replica } from "../replica.ts";
 import type { Proposer } from "./proposer.ts";
 
 const slotMs = 50;
 /** Taking over a million leases in one turn would outlast an election timeout. */
 const inheritedPerTurn = 5000;
+/** What a change of leader can add to a lease, besides the election itself. */
+const tickMs = 500;
 
-/** Times the leases on the leader's monotonic clock. A new leader gives each its full time again. */
+interface Timing {
+  readonly stamp: bigint;
+  readonly ttl?: Duration | undefined;
+  readonly endsMs: bigint;
+}
+
+/**
+ * Times leases and presences on the leader's monotonic clock. While there are any, it keeps the cluster's clock
+ * moving in the log, so that the next leader gives each only what is left of the time from its last renewal.
+ */
 export class LeaseTimer {
   readonly #replica: Replica;
   readonly #proposer: Proposer;
   /** The term that is being timed, or 0. */
   #term = 0;
-  /** By the slot of time after which they have run out: the leases, and the stamps that were timed. */
-  readonly #slots = new Map<number, Map<string, bigint>>();
-  readonly #slotOf = new Map<string, number>();
+  /** By the slot of time after which they have run out: what is timed, and the stamp that it is timed from. */
+  readonly #slots = new Map<number, Map<Timed, bigint>>();
+  readonly #slotOf = new Map<Timed, number>();
   #nextSlot = 0;
-  /** The first of the inherited leases that is not being timed yet. */
-  #inheritFrom: string | undefined;
+  /** What earlier leaders granted, and is not being timed yet. */
+  #inherited: Iterator<Timed> | undefined;
 
   constructor(replica: Replica, proposer: Proposer) {
     this.#replica = replica;
     this.#proposer = proposer;
   }
 
-  touched(names: readonly string[]): void {
-    if (this.#term !== 0) for (const name of names) this.#restart(name);
+  touched(subjects: readonly Timed[]): void {
+    if (this.#term !== 0) for (const subject of subjects) this.#restart(subject, false);
   }
 
   turned(): void {
@@ -37,16 +48,9 @@ export class LeaseTimer {
     if (term !== this.#term) this.#begin(term);
     this.#inherit();
     if (term === 0 || !replica.raft.mayPropose) return;
-    const due: { name: string; stamp: bigint }[] = [];
-    for (; this.#nextSlot * slotMs <= replica.now(); this.#nextSlot++) {
-      for (const [name, stamp] of this.#slots.get(this.#nextSlot) ?? []) due.push({ name, stamp });
-      this.#slots.delete(this.#nextSlot);
-    }
-    for (let from = 0; from < due.length; from += limits.batchCommands) {
-      const value = create(ExpirySchema, { leases: due.slice(from, from + limits.batchCommands) });
-      replica.raft.propose(this.#proposer.encode({ case: "expiry", value }));
-      replica.wake();
-    }
+    this.#expire();
+    const counting = replica.clusterVersion > 1 && (this.#slots.size > 0 || replica.state.leasePauseMs > 0);
+    if (counting && this.#proposer.idleMs >= tickMs) this.#proposer.append({ case: undefined });
   }
 
   #begin(term: number): void {
@@ -54,32 +58,56 @@ export class LeaseTimer {
     this.#slots.clear();
     this.#slotOf.clear();
     this.#nextSlot = Math.floor(this.#replica.now() / slotMs);
-    this.#inheritFrom = term === 0 ? undefined : "";
+    this.#inherited = term === 0 ? undefined : everythingTimed(this.#replica.state);
   }
 
   #inherit(): void {
-    if (this.#inheritFrom === undefined) return;
-    const inherited = this.#replica.state.grants.from(this.#inheritFrom);
-    this.#inheritFrom = undefined;
-    let count = 0;
-    for (const [name] of inherited) {
-      if (++count > inheritedPerTurn) {
-        this.#inheritFrom = name;
-        this.#replica.wake();
-        return;
-      }
-      if (!this.#slotOf.has(name)) this.#restart(name);
+    for (let count = 0; this.#inherited; count++) {
+      if (count === inheritedPerTurn) return void this.#replica.wake();
+      const { done, value } = this.#inherited.next();
+      if (done) this.#inherited = undefined;
+      else if (!this.#slotOf.has(value)) this.#restart(value, true);
     }
   }
 
-  #restart(name: string): void {
-    const old = this.#slotOf.get(name) ?? -1;
-    if (this.#slots.get(old)?.delete(name) && this.#slots.get(old)?.size === 0) this.#slots.delete(old);
-    this.#slotOf.delete(name);
-    const grant = this.#replica.state.grants.get(name);
-    if (!grant?.lease?.ttl) return;
-    const slot = Math.ceil((this.#replica.now() + durationMs(grant.lease.ttl)) / slotMs);
-    this.#slotOf.set(name, slot);
-    this.#slots.set(slot, (this.#slots.get(slot) ?? new Map<string, bigint>()).set(name, grant.stamp));
+  #expire(): void {
+    const due: [Timed, bigint][] = [];
+    for (; this.#nextSlot * slotMs <= this.#replica.now(); this.#nextSlot++) {
+      for (const each of this.#slots.get(this.#nextSlot) ?? []) due.push(each);
+      this.#slots.delete(this.#nextSlot);
+    }
+    for (let from = 0; from < due.length; from += limits.batchCommands) {
+      const some = due.slice(from, from + limits.batchCommands);
+      const leases = some.flatMap(([name, stamp]) => (typeof name === "string" ? [{ name, stamp }] : []));
+      const presences = some.flatMap(([id, stamp]) => (typeof id === "bigint" ? [{ id, stamp }] : []));
+      this.#proposer.append({ case: "expiry", value: create(ExpirySchema, { leases, presences }) });
+    }
   }
+
+  #restart(subject: Timed, inherited: boolean): void {
+    const old = this.#slotOf.get(subject) ?? -1;
+    if (this.#slots.get(old)?.delete(subject) && this.#slots.get(old)?.size === 0) this.#slots.delete(old);
+    this.#slotOf.delete(subject);
+    const timing = timingOf(this.#replica.state, subject);
+    if (!timing?.ttl) return;
+    const fullMs = durationMs(timing.ttl);
+    const leftMs = inherited ? this.#proposer.timeUntil(timing.endsMs, fullMs) : fullMs;
+    const slot = Math.max(this.#nextSlot, Math.ceil((this.#replica.now() + leftMs) / slotMs));
+    this.#slotOf.set(subject, slot);
+    this.#slots.set(slot, (this.#slots.get(slot) ?? new Map<Timed, bigint>()).set(subject, timing.stamp));
+  }
+}
+
+function timingOf(state: State, subject: Timed): Timing | undefined {
+  if (typeof subject === "bigint") return state.presences.get(subject)?.row;
+  const grant = state.grants.get(subject);
+  return grant && isTimed(grant) ? { stamp: grant.stamp, ttl: grant.lease?.ttl, endsMs: grant.endsMs } : undefined;
+}
+
+function everythingTimed({ presences, grants }: State): Iterator<Timed> {
+  const [ids, runs] = [[...presences.keys()], grants.freeze()];
+  return (function* subjects(): Generator<Timed> {
+    yield* ids;
+    for (const run of runs) for (const { lease } of run) yield lease?.name ?? "";
+  })();
 }

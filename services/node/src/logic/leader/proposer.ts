@@ -18,6 +18,7 @@ export class Proposer {
   #paused = false;
   #pendingBytes = 0;
   #clock = { term: 0, offsetMs: 0 };
+  #encodedAt = 0;
 
   constructor(replica: Replica) {
     this.#replica = replica;
@@ -32,7 +33,24 @@ export class Proposer {
     this.#paused = false;
   }
 
+  /** How long ago this leader last put the cluster's clock in an entry. */
+  get idleMs(): number {
+    return this.#replica.now() - this.#encodedAt;
+  }
+
+  /** How much of a time is left that ends then on the cluster's clock. One of version 1 has no end, and starts again. */
+  timeUntil(endsMs: bigint, fullMs: number): number {
+    return endsMs === 0n ? fullMs : Math.min(fullMs, Number(endsMs) - this.clusterClock());
+  }
+
+  /** Appends an entry that nobody waits for. */
+  append(kind: Payload["kind"]): void {
+    this.#replica.raft.propose(this.encode(kind));
+    this.#replica.wake();
+  }
+
   encode(kind: Payload["kind"], traceparent = ""): Uint8Array {
+    this.#encodedAt = this.#replica.now();
     const clockMs = BigInt(Math.floor(this.clusterClock()));
     return encodePayload({ $typeName: "quorate.storage.v1.Payload", clockMs, traceparent, kind });
   }

@@ -86,7 +86,15 @@ export function waiting(before: Identity | undefined, order: RecoveryOrder, hold
   const { state, last, uncommitted } = holdings;
   const { clusterId = "", generation = 0n, supersededBy = 0n, divergedAt, recovery } = before ?? {};
   const blank = state.roster.members.length === 0;
-  const known = [order.minEpoch ?? 0n, recovery?.minEpoch ?? 0n, generation, supersededBy, state.epoch, state.revision];
+  const known = [
+    order.minEpoch ?? 0n,
+    recovery?.minEpoch ?? 0n,
+    generation,
+    supersededBy,
+    state.epoch,
+    state.revision,
+    state.serial,
+  ];
   return create(IdentitySchema, {
     name: order.name,
     disk: before?.recovery ? before.disk : holdings.disk,

@@ -14,7 +14,7 @@ import type { Refusal } from "../../v1/errors_pb.ts";
 import { file_quorate_v1_errors } from "../../v1/errors_pb.ts";
 import type { Receipt } from "../../v1/membership_pb.ts";
 import { file_quorate_v1_membership } from "../../v1/membership_pb.ts";
-import type { ListKeysRequest, ListKeysResponse, ListLeasesRequest, ListLeasesResponse, Query, Result, WatchRequest, WatchResponse } from "../../v1/ownership_pb.ts";
+import type { ListKeysRequest, ListKeysResponse, ListLeasesRequest, ListLeasesResponse, ListPresencesRequest, ListPresencesResponse, PresenceNews, Query, Result, WatchRequest, WatchResponse } from "../../v1/ownership_pb.ts";
 import { file_quorate_v1_ownership } from "../../v1/ownership_pb.ts";
 import type { ConnectedService, Health, Share, Transition } from "../../v1/roster_pb.ts";
 import { file_quorate_v1_roster } from "../../v1/roster_pb.ts";
@@ -24,7 +24,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/control.proto.
  */
 export const file_quorate_internal_v1_control: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLlAwoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIAEIGCgRraW5kIqsECgZBbnN3ZXISCgoCaWQYASABKAQSEgoKZ2VuZXJhdGlvbhgCIAEoBBItCgVyZXRyeRgDIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEi8KB3Vua25vd24YBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABImCgdyZWZ1c2FsGAUgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsSAASLwoHbm90aGluZxgGIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEikKBHZpZXcYByABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLlZpZXdIABIvCgdwcm9maWxlGAggASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlSAASJgoHcmVjZWlwdBgJIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdEgAEi8KB3Jlc3VsdHMYCiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLlJlc3VsdHNIABIsCgRrZXlzGAsgASgLMhwucXVvcmF0ZS52MS5MaXN0S2V5c1Jlc3BvbnNlSAASMAoGbGVhc2VzGAwgASgLMh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2VIABIrCgZldmVudHMYDSABKAsyGS5xdW9yYXRlLnYxLldhdGNoUmVzcG9uc2VIAEIGCgRraW5kIgkKB05vdGhpbmciogEKB09ic2VydmUSDQoFc3RhbGUYASABKAgSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIUCgxhd2FpdF9tZW1iZXIYAyABKAkSGAoQYXdhaXRfdHJhbnNpdGlvbhgEIAEoCBIaCg1yb3N0ZXJzX2FmdGVyGAUgASgESACIAQFCEAoOX3Jvc3RlcnNfYWZ0ZXIixgQKBFZpZXcSEgoKY2x1c3Rlcl9pZBgBIAEoCRISCgpnZW5lcmF0aW9uGAIgASgEEg4KBmxlYWRlchgDIAEoCRIMCgR0ZXJtGAQgASgEEhQKDGNvbW1pdF9pbmRleBgFIAEoBBIqCgZyb3N0ZXIYBiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgHIAEoBBIqCgp0cmFuc2l0aW9uGAggASgLMhYucXVvcmF0ZS52MS5UcmFuc2l0aW9uEh4KFnRyYW5zaXRpb25fZmluZ2VycHJpbnQYCSABKAkSLwoIcHJvZ3Jlc3MYCiADKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb2dyZXNzEjEKBnN0b3JlZBgLIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EisKB3Jvc3RlcnMYDCADKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhYKDmF1ZGl0X3NlcXVlbmNlGA0gASgEEhIKCmF1ZGl0X2hhc2gYDiABKAkSFQoNbGVhc2VzX3BhdXNlZBgPIAEoCBIuCghzZXJ2aWNlcxgQIAMoCzIcLnF1b3JhdGUudjEuQ29ubmVjdGVkU2VydmljZRIXCg9zdGF0ZXNfZGlzcHV0ZWQYESABKAgSFAoMYWdyZWVkX2luZGV4GBIgASgEEiEKBnNoYXJlcxgTIAMoCzIRLnF1b3JhdGUudjEuU2hhcmUi5AEKCFByb2dyZXNzEgwKBG5hbWUYASABKAkSIgoGaGVhbHRoGAIgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSDwoHcHJvYmxlbRgDIAEoCRILCgNsYWcYBCABKAQSEQoJc2lsZW50X21zGAUgASgEEhEKCXN0ZWFkeV9tcxgGIAEoBBIMCgRrZXlzGAcgASgEEhgKEHNvZnR3YXJlX3ZlcnNpb24YCCABKAkSHQoVY2VydGlmaWNhdGVfZXhwaXJ5X21zGAkgASgEEhsKE21heF9jbHVzdGVyX3ZlcnNpb24YCiABKA0icAoIUHJvcG9zYWwSKgoGY2hhbmdlGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLkNoYW5nZRIUCgxyb3N0ZXJfaW5kZXgYAiABKAQSDwoHZHJ5X3J1bhgDIAEoCBIRCglzdWNjZXNzb3IYBCABKAkiOQoEUmVhZBIiCgdxdWVyaWVzGAEgAygLMhEucXVvcmF0ZS52MS5RdWVyeRINCgVzdGFsZRgCIAEoCCIuCgdSZXN1bHRzEiMKB3Jlc3VsdHMYASADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdDK/AQoOQ29udHJvbFNlcnZpY2USWAoHQ29udHJvbBIjLnF1b3JhdGUuaW50ZXJuYWwudjEuQ29udHJvbFJlcXVlc3QaJC5xdW9yYXRlLmludGVybmFsLnYxLkNvbnRyb2xSZXNwb25zZSgBMAESUwoGQmFja3VwEiIucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXNwb25zZTABYgZwcm90bzM", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLbBAoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIABI2Cgthd2FpdF90dXJucxgOIAEoCzIfLnF1b3JhdGUuaW50ZXJuYWwudjEuQXdhaXRUdXJuc0gAEjwKDmxpc3RfcHJlc2VuY2VzGA8gASgLMiIucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UHJlc2VuY2VzSABCBgoEa2luZCKQBQoGQW5zd2VyEgoKAmlkGAEgASgEEhIKCmdlbmVyYXRpb24YAiABKAQSLQoFcmV0cnkYAyABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABIvCgd1bmtub3duGAQgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Ob3RoaW5nSAASJgoHcmVmdXNhbBgFIAEoCzITLnF1b3JhdGUudjEuUmVmdXNhbEgAEi8KB25vdGhpbmcYBiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABIpCgR2aWV3GAcgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5WaWV3SAASLwoHcHJvZmlsZRgIIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZmlsZUgAEiYKB3JlY2VpcHQYCSABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHRIABIvCgdyZXN1bHRzGAogASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXN1bHRzSAASLAoEa2V5cxgLIAEoCzIcLnF1b3JhdGUudjEuTGlzdEtleXNSZXNwb25zZUgAEjAKBmxlYXNlcxgMIAEoCzIeLnF1b3JhdGUudjEuTGlzdExlYXNlc1Jlc3BvbnNlSAASKwoGZXZlbnRzGA0gASgLMhkucXVvcmF0ZS52MS5XYXRjaFJlc3BvbnNlSAASKwoFdHVybnMYDiABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLlR1cm5zSAASNgoJcHJlc2VuY2VzGA8gASgLMiEucXVvcmF0ZS52MS5MaXN0UHJlc2VuY2VzUmVzcG9uc2VIAEIGCgRraW5kIgkKB05vdGhpbmciogEKB09ic2VydmUSDQoFc3RhbGUYASABKAgSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIUCgxhd2FpdF9tZW1iZXIYAyABKAkSGAoQYXdhaXRfdHJhbnNpdGlvbhgEIAEoCBIaCg1yb3N0ZXJzX2FmdGVyGAUgASgESACIAQFCEAoOX3Jvc3RlcnNfYWZ0ZXIixgQKBFZpZXcSEgoKY2x1c3Rlcl9pZBgBIAEoCRISCgpnZW5lcmF0aW9uGAIgASgEEg4KBmxlYWRlchgDIAEoCRIMCgR0ZXJtGAQgASgEEhQKDGNvbW1pdF9pbmRleBgFIAEoBBIqCgZyb3N0ZXIYBiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgHIAEoBBIqCgp0cmFuc2l0aW9uGAggASgLMhYucXVvcmF0ZS52MS5UcmFuc2l0aW9uEh4KFnRyYW5zaXRpb25fZmluZ2VycHJpbnQYCSABKAkSLwoIcHJvZ3Jlc3MYCiADKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb2dyZXNzEjEKBnN0b3JlZBgLIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EisKB3Jvc3RlcnMYDCADKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhYKDmF1ZGl0X3NlcXVlbmNlGA0gASgEEhIKCmF1ZGl0X2hhc2gYDiABKAkSFQoNbGVhc2VzX3BhdXNlZBgPIAEoCBIuCghzZXJ2aWNlcxgQIAMoCzIcLnF1b3JhdGUudjEuQ29ubmVjdGVkU2VydmljZRIXCg9zdGF0ZXNfZGlzcHV0ZWQYESABKAgSFAoMYWdyZWVkX2luZGV4GBIgASgEEiEKBnNoYXJlcxgTIAMoCzIRLnF1b3JhdGUudjEuU2hhcmUi5AEKCFByb2dyZXNzEgwKBG5hbWUYASABKAkSIgoGaGVhbHRoGAIgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSDwoHcHJvYmxlbRgDIAEoCRILCgNsYWcYBCABKAQSEQoJc2lsZW50X21zGAUgASgEEhEKCXN0ZWFkeV9tcxgGIAEoBBIMCgRrZXlzGAcgASgEEhgKEHNvZnR3YXJlX3ZlcnNpb24YCCABKAkSHQoVY2VydGlmaWNhdGVfZXhwaXJ5X21zGAkgASgEEhsKE21heF9jbHVzdGVyX3ZlcnNpb24YCiABKA0icAoIUHJvcG9zYWwSKgoGY2hhbmdlGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLkNoYW5nZRIUCgxyb3N0ZXJfaW5kZXgYAiABKAQSDwoHZHJ5X3J1bhgDIAEoCBIRCglzdWNjZXNzb3IYBCABKAkiOQoEUmVhZBIiCgdxdWVyaWVzGAEgAygLMhEucXVvcmF0ZS52MS5RdWVyeRINCgVzdGFsZRgCIAEoCCIzCgpBd2FpdFR1cm5zEhAKCHByZXNlbmNlGAEgASgEEhMKC2FmdGVyX2Vwb2NoGAIgASgEIkYKBVR1cm5zEiYKBG5ld3MYASABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cxIVCg10aHJvdWdoX2Vwb2NoGAIgASgEIlIKDUxpc3RQcmVzZW5jZXMSMQoHcmVxdWVzdBgBIAEoCzIgLnF1b3JhdGUudjEuTGlzdFByZXNlbmNlc1JlcXVlc3QSDgoGcHJlZml4GAIgASgJIi4KB1Jlc3VsdHMSIwoHcmVzdWx0cxgBIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0Mr8BCg5Db250cm9sU2VydmljZRJYCgdDb250cm9sEiMucXVvcmF0ZS5pbnRlcm5hbC52MS5Db250cm9sUmVxdWVzdBokLnF1b3JhdGUuaW50ZXJuYWwudjEuQ29udHJvbFJlc3BvbnNlKAEwARJTCgZCYWNrdXASIi5xdW9yYXRlLmludGVybmFsLnYxLkJhY2t1cFJlcXVlc3QaIy5xdW9yYXRlLmludGVybmFsLnYxLkJhY2t1cFJlc3BvbnNlMAFiBnByb3RvMw", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * @generated from message quorate.internal.v1.ControlRequest
@@ -244,6 +244,20 @@ export type Call = Message<"quorate.internal.v1.Call"> & {
      */
     value: Ticket;
     case: "awaitTurn";
+  } | {
+    /**
+     * Answered with turns as soon as a claim is granted, or at the timeout.
+     *
+     * @generated from field: quorate.internal.v1.AwaitTurns await_turns = 14;
+     */
+    value: AwaitTurns;
+    case: "awaitTurns";
+  } | {
+    /**
+     * @generated from field: quorate.internal.v1.ListPresences list_presences = 15;
+     */
+    value: ListPresences;
+    case: "listPresences";
   } | { case: undefined; value?: undefined };
 };
 
@@ -341,6 +355,18 @@ export type Answer = Message<"quorate.internal.v1.Answer"> & {
      */
     value: WatchResponse;
     case: "events";
+  } | {
+    /**
+     * @generated from field: quorate.internal.v1.Turns turns = 14;
+     */
+    value: Turns;
+    case: "turns";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ListPresencesResponse presences = 15;
+     */
+    value: ListPresencesResponse;
+    case: "presences";
   } | { case: undefined; value?: undefined };
 };
 
@@ -651,6 +677,78 @@ export const ReadSchema: GenMessage<Read> = /*@__PURE__*/
   messageDesc(file_quorate_internal_v1_control, 12);
 
 /**
+ * @generated from message quorate.internal.v1.AwaitTurns
+ */
+export type AwaitTurns = Message<"quorate.internal.v1.AwaitTurns"> & {
+  /**
+   * @generated from field: uint64 presence = 1;
+   */
+  presence: bigint;
+
+  /**
+   * Leave out the grants up to this epoch.
+   *
+   * @generated from field: uint64 after_epoch = 2;
+   */
+  afterEpoch: bigint;
+};
+
+/**
+ * Describes the message quorate.internal.v1.AwaitTurns.
+ * Use `create(AwaitTurnsSchema)` to create a new message.
+ */
+export const AwaitTurnsSchema: GenMessage<AwaitTurns> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_control, 13);
+
+/**
+ * @generated from message quorate.internal.v1.Turns
+ */
+export type Turns = Message<"quorate.internal.v1.Turns"> & {
+  /**
+   * @generated from field: quorate.v1.PresenceNews news = 1;
+   */
+  news?: PresenceNews | undefined;
+
+  /**
+   * The `after_epoch` with which to go on.
+   *
+   * @generated from field: uint64 through_epoch = 2;
+   */
+  throughEpoch: bigint;
+};
+
+/**
+ * Describes the message quorate.internal.v1.Turns.
+ * Use `create(TurnsSchema)` to create a new message.
+ */
+export const TurnsSchema: GenMessage<Turns> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_control, 14);
+
+/**
+ * @generated from message quorate.internal.v1.ListPresences
+ */
+export type ListPresences = Message<"quorate.internal.v1.ListPresences"> & {
+  /**
+   * @generated from field: quorate.v1.ListPresencesRequest request = 1;
+   */
+  request?: ListPresencesRequest | undefined;
+
+  /**
+   * The caller's.
+   *
+   * @generated from field: string prefix = 2;
+   */
+  prefix: string;
+};
+
+/**
+ * Describes the message quorate.internal.v1.ListPresences.
+ * Use `create(ListPresencesSchema)` to create a new message.
+ */
+export const ListPresencesSchema: GenMessage<ListPresences> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_control, 15);
+
+/**
  * @generated from message quorate.internal.v1.Results
  */
 export type Results = Message<"quorate.internal.v1.Results"> & {
@@ -665,7 +763,7 @@ export type Results = Message<"quorate.internal.v1.Results"> & {
  * Use `create(ResultsSchema)` to create a new message.
  */
 export const ResultsSchema: GenMessage<Results> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 13);
+  messageDesc(file_quorate_internal_v1_control, 16);
 
 /**
  * What an authority asks of a node. Needs an authority's certificate.

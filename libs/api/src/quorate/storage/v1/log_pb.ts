@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi/gEKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCCJFCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJIr8BCgVCYXRjaBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEiQKB3Nlc3Npb24YAiABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SJQoIY29tbWFuZHMYAyADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSDwoHd2FpdF9tcxgEIAEoBBIsCgh3aXRoZHJhdxgFIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXQiJwoGVGlja2V0Eg0KBWxlYXNlGAEgASgJEg4KBm51bWJlchgCIAEoBCI4CgZFeHBpcnkSLgoGbGVhc2VzGAEgAygLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkTGVhc2UiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi/gEKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCCJVCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJEg4KBnByZWZpeBgEIAEoCSLyAQoFQmF0Y2gSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIkCgdzZXNzaW9uGAIgASgLMhMucXVvcmF0ZS52MS5TZXNzaW9uEiUKCGNvbW1hbmRzGAMgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEg8KB3dhaXRfbXMYBCABKAQSLAoId2l0aGRyYXcYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuVGlja2V0EjEKBnZhY2F0ZRgGIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIicKBlRpY2tldBINCgVsZWFzZRgBIAEoCRIOCgZudW1iZXIYAiABKAQibgoGRXhwaXJ5Ei4KBmxlYXNlcxgBIAMoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZExlYXNlEjQKCXByZXNlbmNlcxgCIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * An entry of the Raft log.
@@ -395,6 +395,13 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
    * @generated from field: string fingerprint = 3;
    */
   fingerprint: string;
+
+  /**
+   * From cluster version 2, in a batch: the prefix that the actor's token is limited to.
+   *
+   * @generated from field: string prefix = 4;
+   */
+  prefix: string;
 };
 
 /**
@@ -416,7 +423,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
   origin?: Origin | undefined;
 
   /**
-   * Used when the origin has no idempotency key.
+   * Used when the origin has no idempotency key. From cluster version 2, with neither, no result is kept.
    *
    * @generated from field: quorate.v1.Session session = 2;
    */
@@ -440,6 +447,14 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
    * @generated from field: quorate.storage.v1.Ticket withdraw = 5;
    */
   withdraw?: Ticket | undefined;
+
+  /**
+   * From cluster version 2. Its connection has closed: unless it has been renewed since, the presence
+   * loses its places in line, and the grants that it has not confirmed.
+   *
+   * @generated from field: quorate.storage.v1.TimedPresence vacate = 6;
+   */
+  vacate?: TimedPresence | undefined;
 };
 
 /**
@@ -472,7 +487,7 @@ export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
- * The leader found that these leases ran out.
+ * The leader found that these ran out.
  *
  * @generated from message quorate.storage.v1.Expiry
  */
@@ -481,6 +496,13 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
    * @generated from field: repeated quorate.storage.v1.TimedLease leases = 1;
    */
   leases: TimedLease[];
+
+  /**
+   * From cluster version 2.
+   *
+   * @generated from field: repeated quorate.storage.v1.TimedPresence presences = 2;
+   */
+  presences: TimedPresence[];
 };
 
 /**
@@ -489,6 +511,30 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 11);
+
+/**
+ * @generated from message quorate.storage.v1.TimedPresence
+ */
+export type TimedPresence = Message<"quorate.storage.v1.TimedPresence"> & {
+  /**
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The index of the entry that opened or last renewed it.
+   *
+   * @generated from field: uint64 stamp = 2;
+   */
+  stamp: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.TimedPresence.
+ * Use `create(TimedPresenceSchema)` to create a new message.
+ */
+export const TimedPresenceSchema: GenMessage<TimedPresence> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 12);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -512,5 +558,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 12);
+  messageDesc(file_quorate_storage_v1_log, 13);
 

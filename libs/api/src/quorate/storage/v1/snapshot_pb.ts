@@ -4,6 +4,8 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Entry, Origin, Roster } from "./log_pb.ts";
 import { file_quorate_storage_v1_log } from "./log_pb.ts";
 import type { Record } from "../../v1/audit_pb.ts";
@@ -18,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/snapshot.proto.
  */
 export const file_quorate_storage_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJIqADCgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMi2AEKBEhlYWQSEgoKZ2VuZXJhdGlvbhgBIAEoBBIQCghjbG9ja19tcxgCIAEoBBINCgVlcG9jaBgDIAEoBBIQCghyZXZpc2lvbhgEIAEoBBIUCgxyb3N0ZXJfaW5kZXgYBSABKAQSLwoLbmV4dF9yb3N0ZXIYBiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhYKDmxlYXNlX3BhdXNlX21zGAcgASgEEioKBnJvc3RlchgIIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXIidQoNU3RvcmVkUmVjZWlwdBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEhIKCmV4cGlyZXNfbXMYAiABKAQSJAoHcmVjZWlwdBgDIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdCJICgVHcmFudBIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDQoFc3RhbXAYAiABKAQSDgoGdGlja2V0GAMgASgEIk4KBldhaXRlchIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDgoGdGlja2V0GAIgASgEEhIKCmV4cGlyZXNfbXMYAyABKAQihgEKDVN0b3JlZFJlc3VsdHMSCgoCaWQYASABKAkSEgoKZXhwaXJlc19tcxgCIAEoBBITCgtmaW5nZXJwcmludBgDIAEoCRINCgVmbG9vchgEIAEoBBIxCgdiYXRjaGVzGAUgAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLkJhdGNoUmVzdWx0cyJFCgxCYXRjaFJlc3VsdHMSEAoIc2VxdWVuY2UYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0ImoKC0JhY2t1cEZyYW1lEhAKBmZvcm1hdBgBIAEoDUgAEg8KBWNodW5rGAIgASgMSAASMAoIc25hcHNob3QYAyABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3RIAEIGCgRraW5kYgZwcm90bzM", [file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership]);
+  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJItcDCgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMSNQoJcHJlc2VuY2VzGAsgAygLMiIucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFByZXNlbmNlIoUCCgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIY2xvY2tfbXMYAiABKAQSDQoFZXBvY2gYAyABKAQSEAoIcmV2aXNpb24YBCABKAQSFAoMcm9zdGVyX2luZGV4GAUgASgEEi8KC25leHRfcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIWCg5sZWFzZV9wYXVzZV9tcxgHIAEoBBIqCgZyb3N0ZXIYCCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEg4KBnNlcmlhbBgJIAEoBBIbChNsZWFzZV9wYXVzZV9lbmRzX21zGAogASgEIroBCg5TdG9yZWRQcmVzZW5jZRIKCgJpZBgBIAEoBBIOCgZob2xkZXIYAiABKAkSJgoDdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg0KBWFjdG9yGAQgASgJEg4KBnByZWZpeBgFIAEoCRINCgVzdGFtcBgGIAEoBBIPCgdlbmRzX21zGAcgASgEEhcKD2Ryb3BwZWRfdGhyb3VnaBgIIAEoBBIMCgRsb3N0GAkgAygEInUKDVN0b3JlZFJlY2VpcHQSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhISCgpleHBpcmVzX21zGAIgASgEEiQKB3JlY2VpcHQYAyABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQiegoFR3JhbnQSIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg0KBXN0YW1wGAIgASgEEg4KBnRpY2tldBgDIAEoBBIPCgdlbmRzX21zGAQgASgEEhAKCHByZXNlbmNlGAUgASgEEg0KBWNsYWltGAYgASgEIn4KBldhaXRlchIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDgoGdGlja2V0GAIgASgEEhIKCmV4cGlyZXNfbXMYAyABKAQSDQoFYWN0b3IYBCABKAkSEAoIcHJlc2VuY2UYBSABKAQSDQoFY2xhaW0YBiABKAQihgEKDVN0b3JlZFJlc3VsdHMSCgoCaWQYASABKAkSEgoKZXhwaXJlc19tcxgCIAEoBBITCgtmaW5nZXJwcmludBgDIAEoCRINCgVmbG9vchgEIAEoBBIxCgdiYXRjaGVzGAUgAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLkJhdGNoUmVzdWx0cyJFCgxCYXRjaFJlc3VsdHMSEAoIc2VxdWVuY2UYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0ImoKC0JhY2t1cEZyYW1lEhAKBmZvcm1hdBgBIAEoDUgAEg8KBWNodW5rGAIgASgMSAASMAoIc25hcHNob3QYAyABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3RIAEIGCgRraW5kYgZwcm90bzM", [file_google_protobuf_duration, file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership]);
 
 /**
  * Describes a snapshot, whose chunks are each an encoded Page.
@@ -147,6 +149,13 @@ export type Page = Message<"quorate.storage.v1.Page"> & {
    * @generated from field: repeated quorate.storage.v1.StoredResults results = 10;
    */
   results: StoredResults[];
+
+  /**
+   * From cluster version 2. They come before the grants and waiters that name them.
+   *
+   * @generated from field: repeated quorate.storage.v1.StoredPresence presences = 11;
+   */
+  presences: StoredPresence[];
 };
 
 /**
@@ -207,6 +216,18 @@ export type Head = Message<"quorate.storage.v1.Head"> & {
    * @generated from field: quorate.storage.v1.Roster roster = 8;
    */
   roster?: Roster | undefined;
+
+  /**
+   * From cluster version 2: the last ticket or presence ID issued, and when the pause ends on the cluster's clock.
+   *
+   * @generated from field: uint64 serial = 9;
+   */
+  serial: bigint;
+
+  /**
+   * @generated from field: uint64 lease_pause_ends_ms = 10;
+   */
+  leasePauseEndsMs: bigint;
 };
 
 /**
@@ -215,6 +236,69 @@ export type Head = Message<"quorate.storage.v1.Head"> & {
  */
 export const HeadSchema: GenMessage<Head> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_snapshot, 2);
+
+/**
+ * @generated from message quorate.storage.v1.StoredPresence
+ */
+export type StoredPresence = Message<"quorate.storage.v1.StoredPresence"> & {
+  /**
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * @generated from field: string holder = 2;
+   */
+  holder: string;
+
+  /**
+   * @generated from field: google.protobuf.Duration ttl = 3;
+   */
+  ttl?: Duration | undefined;
+
+  /**
+   * Who opened it, and the prefix that their token was limited to.
+   *
+   * @generated from field: string actor = 4;
+   */
+  actor: string;
+
+  /**
+   * @generated from field: string prefix = 5;
+   */
+  prefix: string;
+
+  /**
+   * The index of the entry that opened or last renewed it, and when that runs out on the cluster's clock.
+   *
+   * @generated from field: uint64 stamp = 6;
+   */
+  stamp: bigint;
+
+  /**
+   * @generated from field: uint64 ends_ms = 7;
+   */
+  endsMs: bigint;
+
+  /**
+   * The highest claim that was dropped. No new claim is taken at or below it.
+   *
+   * @generated from field: uint64 dropped_through = 8;
+   */
+  droppedThrough: bigint;
+
+  /**
+   * @generated from field: repeated uint64 lost = 9;
+   */
+  lost: bigint[];
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredPresence.
+ * Use `create(StoredPresenceSchema)` to create a new message.
+ */
+export const StoredPresenceSchema: GenMessage<StoredPresence> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_snapshot, 3);
 
 /**
  * @generated from message quorate.storage.v1.StoredReceipt
@@ -243,7 +327,7 @@ export type StoredReceipt = Message<"quorate.storage.v1.StoredReceipt"> & {
  * Use `create(StoredReceiptSchema)` to create a new message.
  */
 export const StoredReceiptSchema: GenMessage<StoredReceipt> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 3);
+  messageDesc(file_quorate_storage_v1_snapshot, 4);
 
 /**
  * @generated from message quorate.storage.v1.Grant
@@ -262,11 +346,30 @@ export type Grant = Message<"quorate.storage.v1.Grant"> & {
   stamp: bigint;
 
   /**
-   * The place in line that won it, if any.
+   * The place in line that won it, until its holder confirms it.
    *
    * @generated from field: uint64 ticket = 3;
    */
   ticket: bigint;
+
+  /**
+   * The rest is from cluster version 2. When it runs out on the cluster's clock.
+   *
+   * @generated from field: uint64 ends_ms = 4;
+   */
+  endsMs: bigint;
+
+  /**
+   * Once confirmed, a claim's lease has no time of its own: it lasts as long as the presence.
+   *
+   * @generated from field: uint64 presence = 5;
+   */
+  presence: bigint;
+
+  /**
+   * @generated from field: uint64 claim = 6;
+   */
+  claim: bigint;
 };
 
 /**
@@ -274,7 +377,7 @@ export type Grant = Message<"quorate.storage.v1.Grant"> & {
  * Use `create(GrantSchema)` to create a new message.
  */
 export const GrantSchema: GenMessage<Grant> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 4);
+  messageDesc(file_quorate_storage_v1_snapshot, 5);
 
 /**
  * @generated from message quorate.storage.v1.Waiter
@@ -293,9 +396,28 @@ export type Waiter = Message<"quorate.storage.v1.Waiter"> & {
   ticket: bigint;
 
   /**
+   * 0 for a claim, which keeps its place as long as its presence lives.
+   *
    * @generated from field: uint64 expires_ms = 3;
    */
   expiresMs: bigint;
+
+  /**
+   * From cluster version 2.
+   *
+   * @generated from field: string actor = 4;
+   */
+  actor: string;
+
+  /**
+   * @generated from field: uint64 presence = 5;
+   */
+  presence: bigint;
+
+  /**
+   * @generated from field: uint64 claim = 6;
+   */
+  claim: bigint;
 };
 
 /**
@@ -303,7 +425,7 @@ export type Waiter = Message<"quorate.storage.v1.Waiter"> & {
  * Use `create(WaiterSchema)` to create a new message.
  */
 export const WaiterSchema: GenMessage<Waiter> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 5);
+  messageDesc(file_quorate_storage_v1_snapshot, 6);
 
 /**
  * The answers kept for the retries of one idempotency key or one session.
@@ -342,7 +464,7 @@ export type StoredResults = Message<"quorate.storage.v1.StoredResults"> & {
  * Use `create(StoredResultsSchema)` to create a new message.
  */
 export const StoredResultsSchema: GenMessage<StoredResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 6);
+  messageDesc(file_quorate_storage_v1_snapshot, 7);
 
 /**
  * @generated from message quorate.storage.v1.BatchResults
@@ -364,7 +486,7 @@ export type BatchResults = Message<"quorate.storage.v1.BatchResults"> & {
  * Use `create(BatchResultsSchema)` to create a new message.
  */
 export const BatchResultsSchema: GenMessage<BatchResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 7);
+  messageDesc(file_quorate_storage_v1_snapshot, 8);
 
 /**
  * A backup file is a series of these, each after its length as a varint: the format, every chunk,
@@ -402,5 +524,5 @@ export type BackupFrame = Message<"quorate.storage.v1.BackupFrame"> & {
  * Use `create(BackupFrameSchema)` to create a new message.
  */
 export const BackupFrameSchema: GenMessage<BackupFrame> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 8);
+  messageDesc(file_quorate_storage_v1_snapshot, 9);
 

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { QuorateError } from "./errors.ts";
-import { withLease } from "./lease.ts";
+import { QuorateError } from "../errors.ts";
+import { createLeaseCalls } from "./lease.ts";
+import { holdByRenewing } from "./renewed-hold.ts";
 
 vi.mock("node:timers/promises", () => ({
   setTimeout: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
@@ -17,7 +18,8 @@ const lease = { epoch: 5n };
 async function hold(calls, options = {}) {
   const times = {};
   const all = { acquireLease: async () => ({ lease }), releaseLease: async () => ({}), ...calls };
-  const held = withLease(all, new AbortController().signal, "job", { ttl: 10_000, ...options }, async ({ signal }) => {
+  const { withLease } = createLeaseCalls((terms) => holdByRenewing(all, new AbortController().signal, terms), "me");
+  const held = withLease("job", { ttl: 10_000, ...options }, async ({ signal }) => {
     times.began = performance.now();
     await once(signal, "abort");
     times.stopped = performance.now();

@@ -1,0 +1,99 @@
+import { QuorateError } from "../errors.ts";
+import { type Hold, notRenewed, type Terms } from "./hold.ts";
+
+export interface LeaseOptions {
+  /** In milliseconds: how long the lease outlives its last renewal. At least 1,000. */
+  readonly ttl: number;
+  /** The default is the host name and process ID. */
+  readonly holder?: string | undefined;
+  /** Wait in line for as long as it takes, which is the default. With `false`, a held lease gives LEASE_HELD. */
+  readonly wait?: boolean | undefined;
+  /** In milliseconds: how long the work needs to stop. The signal aborts that much earlier. At most half of `ttl`. */
+  readonly grace?: number | undefined;
+  /** Ends the wait, or asks the work to stop. The lease is kept until the work returns. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface HeldLease {
+  /** The fencing token. Send it with each write to the resource that the lease guards. */
+  readonly epoch: bigint;
+  /** Aborts when the work must stop. */
+  readonly signal: AbortSignal;
+  /** Milliseconds until the lease could expire, if no further renewal succeeds. */
+  remaining(): number;
+}
+
+export interface AcquiredLease extends HeldLease, AsyncDisposable {
+  /** Stops renewing and gives the lease up. Call it once the work has stopped, also after the signal has aborted. */
+  release(): Promise<void>;
+}
+
+export interface LeaseCalls {
+  /**
+   * Takes the lease, runs `work` while renewing it, and releases it. If the lease cannot be kept, the signal aborts
+   * before anyone else can be granted it, and this throws LEASE_LOST once `work` has returned.
+   */
+  withLease<T>(name: string, options: LeaseOptions, work: (lease: HeldLease) => T | Promise<T>): Promise<T>;
+  /** Takes the lease, and renews it until it is released or disposed of. A loss shows only in its signal. */
+  acquire(name: string, options: LeaseOptions): Promise<AcquiredLease>;
+}
+
+const released = new QuorateError("CANCELED", "the lease was released");
+
+export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultHolder: string): LeaseCalls {
+  async function begin(
+    name: string,
+    options: LeaseOptions,
+  ): Promise<{ lease: AcquiredLease; loss(): Error | undefined }> {
+    const { ttl, grace = 0, wait = true, holder = defaultHolder, signal } = options;
+    if (!(Number.isFinite(ttl) && grace >= 0 && grace <= ttl / 2)) {
+      throw new QuorateError("INVALID_REQUEST", "ttl must be a number of milliseconds, and grace at most half of it");
+    }
+    if (holder === "") throw new QuorateError("INVALID_REQUEST", "the holder is empty");
+    const stop = new AbortController();
+    let lost: QuorateError | undefined;
+    let releasing: Promise<void> | undefined;
+    const onLost = (why: string, cause?: unknown): void => {
+      lost ??= new QuorateError("LEASE_LOST", `lost the lease ${JSON.stringify(name)}: ${why}`, { cause });
+      stop.abort(lost);
+    };
+    const hold = await take({ name, holder, ttl, grace, wait, signal, onLost });
+
+    const askToStop = (): void => stop.abort(signal?.reason);
+    signal?.addEventListener("abort", askToStop);
+    if (signal?.aborted) askToStop();
+    const release = (): Promise<void> => {
+      signal?.removeEventListener("abort", askToStop);
+      stop.abort(released);
+      releasing ??= hold.release(lost ? 500 : Math.min(ttl, 5000));
+      return releasing;
+    };
+    const remaining = (): number => (releasing ? 0 : Math.max(hold.left() + grace, 0));
+    return {
+      lease: { epoch: hold.epoch, signal: stop.signal, remaining, release, [Symbol.asyncDispose]: release },
+      loss() {
+        // Work that blocked the event loop has kept the timer from firing.
+        if (hold.left() < 0) onLost(notRenewed(undefined));
+        return lost;
+      },
+    };
+  }
+
+  return {
+    acquire: async (name, options) => (await begin(name, options)).lease,
+    async withLease(name, options, work) {
+      const { lease, loss } = await begin(name, options);
+      const { epoch, signal, remaining } = lease;
+      try {
+        const result = await work({ epoch, signal, remaining });
+        const lost = loss();
+        if (lost) throw lost;
+        return result;
+      } catch (error) {
+        throw loss() ?? error;
+      } finally {
+        await lease.release();
+      }
+    },
+  };
+}

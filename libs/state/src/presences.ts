@@ -1,0 +1,100 @@
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import type { Origin, TimedPresence } from "@quorate/api/storage/v1/log";
+import type { StoredPresence } from "@quorate/api/storage/v1/snapshot";
+import type { Refusal } from "@quorate/api/v1/errors";
+import { EventKind } from "@quorate/api/v1/ownership";
+import { type ApplyContext, endOf } from "./context.ts";
+import { endLease, loseClaim } from "./leases.ts";
+import { leaveLine } from "./lines.ts";
+import { refuse } from "./refusal.ts";
+import type { LivePresence, State } from "./state.ts";
+
+export function addPresence(state: State, row: StoredPresence): LivePresence {
+  const indexes = { claims: new Map(), inLine: new Set<bigint>(), granted: new Map(), lost: new Set<bigint>() };
+  const presence = { row: { ...row, lost: [] }, lastGranted: 0n, ...indexes };
+  state.presences.set(row.id, presence);
+  state.shares.presences.add(row.actor, 1);
+  for (const claim of row.lost) loseClaim(state, presence, claim);
+  return presence;
+}
+
+export function storedPresence({ row, lost }: LivePresence): StoredPresence {
+  return lost.size === 0 ? row : { ...row, lost: ascending(lost) };
+}
+
+/** To a token that does not cover the opener's prefix, a presence does not exist. */
+export function findPresence(state: State, id: bigint, origin: Origin | undefined): LivePresence | undefined {
+  const presence = state.presences.get(id);
+  return presence?.row.prefix.startsWith(origin?.prefix ?? "") ? presence : undefined;
+}
+
+export function presenceEnded(id: bigint): Refusal {
+  return refuse(
+    "PRESENCE_ENDED",
+    `presence ${id} has ended, and its leases and places in line with it: open a new one`,
+  );
+}
+
+export function stampPresence({ state, index, touched }: ApplyContext, presence: LivePresence): void {
+  const { row } = presence;
+  if (row.stamp === index) return;
+  presence.row = { ...row, stamp: index, endsMs: endOf(state, row.ttl ? durationMs(row.ttl) : 0) };
+  touched.push(row.id);
+}
+
+/** Gives up the places and the leases of these claims. */
+export function giveUp(
+  context: ApplyContext,
+  presence: LivePresence,
+  claims: readonly bigint[],
+  kind: EventKind,
+): void {
+  const { state } = context;
+  const { id } = presence.row;
+  // Places go first, so that no lease passes to a claim that is about to go.
+  for (const claim of claims) {
+    if (!presence.inLine.has(claim)) continue;
+    leaveLine(state, presence.claims.get(claim) ?? "", (waiter) => waiter.presence === id && waiter.claim === claim);
+  }
+  for (const claim of claims) {
+    const name = presence.claims.get(claim);
+    const grant = name === undefined ? undefined : state.grants.get(name);
+    presence.claims.delete(claim);
+    if (grant) endLease(context, grant, kind);
+  }
+}
+
+export function endPresence(context: ApplyContext, presence: LivePresence, kind: EventKind): void {
+  const { state, touched } = context;
+  const { id, actor } = presence.row;
+  giveUp(context, presence, ascending(presence.claims.keys()), kind);
+  state.presences.delete(id);
+  state.shares.presences.add(actor, -1);
+  state.shares.waiters.add(actor, -presence.lost.size);
+  touched.push(id);
+}
+
+/** Like a lease's expiry, it does nothing if the presence has been renewed since. */
+export function expirePresence(context: ApplyContext, timed: TimedPresence): void {
+  const presence = unrenewed(context.state, timed);
+  if (presence) endPresence(context, presence, EventKind.EXPIRED);
+}
+
+/** No work can have started under a claim that was never confirmed. A held lease stays for its time. */
+export function vacate(context: ApplyContext, timed: TimedPresence): void {
+  const presence = unrenewed(context.state, timed);
+  if (!presence) return;
+  const claims = ascending([...presence.inLine, ...presence.granted.keys()]);
+  giveUp(context, presence, claims, EventKind.RELEASED);
+  for (const claim of claims) loseClaim(context.state, presence, claim);
+}
+
+function unrenewed(state: State, { id, stamp }: TimedPresence): LivePresence | undefined {
+  const presence = state.presences.get(id);
+  return presence?.row.stamp === stamp ? presence : undefined;
+}
+
+/** The order in which claims were indexed depends on whether the node has restored a snapshot. This does not. */
+export function ascending(numbers: Iterable<bigint>): bigint[] {
+  return [...numbers].sort((a, b) => (a < b ? -1 : 1));
+}
