@@ -1,13 +1,15 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Promotion } from "@quorate/api/v1/roster";
+import { defaultNodeSettings } from "@quorate/node/logic";
 import { type Cluster, eventually, type ServiceProcess, startCluster } from "../e2e/harness/index.ts";
 import { cleanUpOnExit, positive, quit, readFlags } from "./arguments.ts";
-import { repeat } from "./load.ts";
+import { repeat, stall } from "./load.ts";
 import { machine, table, withUnit } from "./markdown.ts";
 import { figure } from "./results.ts";
 import { keyName } from "./systems/system.ts";
-import { memoryMiB } from "./usage.ts";
+import { cpuMs, memoryMiB } from "./usage.ts";
 
 const flags = readFlags("usage: pnpm bench:scale [--keys 100000,1000000]", {
   keys: { type: "string", default: "100000,1000000" },
@@ -25,7 +27,7 @@ interface Reading {
   readonly under: number | undefined;
 }
 
-/** Takes one cluster through loading, a snapshot, a restart, a new learner and a recovery. */
+/** Takes one cluster through loading, a snapshot, comparisons, a restart, a new learner and a recovery. */
 class Trial {
   readonly readings = new Map<string, Reading>();
 
@@ -50,6 +52,8 @@ class Trial {
       "Peak memory, follower",
       nodes.filter((node) => node !== leader),
     );
+
+    await this.#compare(nodes);
 
     const metrics = { follower: await cluster.ports.take(), learner: await cluster.ports.take() };
     await follower.kill();
@@ -83,6 +87,30 @@ class Trial {
     await repeat(advance, inFlight, () => !taken);
     this.#note("Snapshot, under full write load", (taken?.ms ?? Number.NaN) / 1000, "s");
     this.#note("Snapshot size", (taken?.bytes ?? Number.NaN) / 2 ** 20, "MiB");
+  }
+
+  /** On an idle cluster a comparison is the only entry, and nearly all the work. The one after it runs under writes. */
+  async #compare(nodes: ServiceProcess[]): Promise<void> {
+    const { cluster } = this;
+    const pids = nodes.flatMap(({ pid }) => pid ?? []);
+    const agreedAfter = (index: bigint) =>
+      eventually(async () => (await cluster.status()).agreedIndex > index, patience);
+    await agreedAfter((await cluster.status()).commitIndex);
+    const { commitIndex } = await cluster.status();
+    let before = 0;
+    const asked = async (): Promise<boolean> => {
+      const used = cpuMs(pids);
+      const moved = (await cluster.status()).commitIndex > commitIndex;
+      if (!moved) before = used;
+      return moved;
+    };
+    await eventually(asked, patience);
+    await this.#time("Comparing states, until they agree", () => agreedAfter(commitIndex));
+    const share = (cpuMs(pids) - before) / (availableParallelism() * defaultNodeSettings.compareMs);
+    this.#note("Share of all cores that comparing takes", 100 * share, "%", 3);
+    const advance = (count: number) => cluster.client.ownership.advanceKey({ key: keyName(count % this.size) });
+    const { value } = await stall(advance, () => agreedAfter(commitIndex + 1n));
+    this.#note("Longest write stall up to and through the next", value, "ms");
   }
 
   async #recover(survivor: ServiceProcess): Promise<void> {

@@ -195,6 +195,6 @@ test("a Python client generated from the protos holds a lease and reads the rost
   const env = { ...process.env, PYTHONPATH: out, QUORATE_URL: cluster().url, QUORATE_TOKEN: cluster().token };
   const { stdout } = await run(python, ["examples/python/lease.py"], { cwd: repositoryRoot, env });
   expect(stdout).toMatch(
-    /^acquired reports at epoch (\d+)\na rival got FAILED_PRECONDITION\nrenewed at epoch \1\nreleased at epoch \1\nvoters: n1 n2 n3\n$/,
+    /^acquired reports at epoch (\d+)\na rival got FAILED_PRECONDITION\nrenewed at epoch \1\nreleased at epoch \1\none presence kept shard\/1 shard\/2 shard\/3 for longer than their time\nclosing it left 0\nvoters: n1 n2 n3\n$/,
   );
 });

@@ -15,6 +15,7 @@ test("kills, pauses and partitions during roster churn lose nothing", { timeout:
   expect(report.faults.total).toBeGreaterThanOrEqual(5);
   expect(report.changes.total).toBeGreaterThanOrEqual(5);
   expect(report.writes.counts.get("acknowledged")).toBeGreaterThan(0);
+  expect(report.leases.counts.get("held")).toBeGreaterThan(0);
 });
 
 test("the checks notice a lost change, a refused one that appears, a gap and a repeat", () => {

@@ -34,6 +34,7 @@ const report = await runFaults(flags.seed, ({ seconds, faults, changes, writes }
 
 const { problems, faults, changes } = report;
 console.log(`faults:    ${faults}\nchanges:   ${changes}\ncommands:  ${report.commands}\nwrites:    ${report.writes}`);
+console.log(`leases:    ${report.leases}`);
 for (const [what, count, least] of [
   ["faults", faults.total, Math.floor(leastPerMinute.faults * minutes)],
   ["roster changes", rosterChanges(changes), Math.floor(leastPerMinute.changes * minutes)],
@@ -42,7 +43,9 @@ for (const [what, count, least] of [
 }
 
 if (problems.length === 0) {
-  console.log("passed: nothing acknowledged lost, nothing refused present, audit chain whole, no unplanned exit");
+  console.log(
+    "passed: nothing acknowledged lost, nothing refused present, audit chain whole, one holder a lease, no unplanned exit",
+  );
 } else {
   writeFileSync(journal, `${report.journal.join("\n")}\n`);
   for (const problem of problems.slice(0, 20)) console.error(`FAILED: ${problem}`);

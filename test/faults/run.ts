@@ -5,6 +5,7 @@ import { Administrator } from "./administrator.ts";
 import { checkHistory, checkKeys, checkOrders } from "./checks.ts";
 import { Dice } from "./dice.ts";
 import { injectFaults } from "./faults.ts";
+import { Holders } from "./holders.ts";
 import { Scene, Tally } from "./scene.ts";
 import { Writers } from "./writers.ts";
 
@@ -14,6 +15,8 @@ export interface Progress {
   /** Commands that were acknowledged as committed. */
   readonly changes: Tally;
   readonly writes: Tally;
+  /** What became of each `withLease` call. */
+  readonly leases: Tally;
 }
 
 export interface Report extends Progress {
@@ -24,6 +27,7 @@ export interface Report extends Progress {
 }
 
 const writerCount = 4;
+const holderCount = 4;
 const journalLines = 100_000;
 
 export async function runFaults(seed: string, enough: (progress: Progress) => boolean): Promise<Report> {
@@ -49,11 +53,18 @@ export async function runFaults(seed: string, enough: (progress: Progress) => bo
     const fail = (error: Error): void => scene.fail(error.message);
     const administrator = new Administrator(scene, new Dice(`${seed}/roster`));
     const writers = new Writers(scene);
-    const counts = { faults: scene.faults, changes: administrator.changes, writes: writers.answers };
+    const holders = new Holders(scene);
+    const counts = {
+      faults: scene.faults,
+      changes: administrator.changes,
+      writes: writers.answers,
+      leases: holders.outcomes,
+    };
     const actors = [
       injectFaults(scene, new Dice(`${seed}/faults`)),
       administrator.run(),
       ...Array.from({ length: writerCount }, (_, index) => writers.run(`w${index}`, new Dice(`${seed}/w${index}`))),
+      ...Array.from({ length: holderCount }, (_, index) => holders.run(`h${index}`, new Dice(`${seed}/h${index}`))),
     ].map((actor) => actor.catch(fail));
 
     while (!scene.over && !enough({ ...counts, seconds: elapsed() })) await sleep(250);
@@ -61,6 +72,7 @@ export async function runFaults(seed: string, enough: (progress: Progress) => bo
     scene.over = true;
     await Promise.all(actors);
     await judge(scene, administrator, writers).catch(fail);
+    await holders.judge().catch(fail);
 
     const commands = new Tally();
     for (const { answer } of administrator.orders) commands.add(answer);

@@ -65,7 +65,7 @@ describe("the line for a lease", () => {
     expect(turnOf(machine.state, second)).toBeUndefined();
     machine.expire("l", machine.index);
     expect(turnOf(machine.state, second).lease).toMatchObject({ holder: "z", epoch: 3n });
-    expect(machine.state).toMatchObject({ waiters: 0, lines: new Map() });
+    expect(machine.state).toMatchObject({ shares: { waiters: { used: 0 } }, lines: new Map() });
   });
 
   test("passes over places that lapsed or were given up", () => {
@@ -96,6 +96,6 @@ describe("the line for a lease", () => {
     expect(reasonOf(machine.run(acquire("l", "z"), 1000))).toBe("OVERLOADED");
     machine.wait(1000);
     expect(wait("z").number).toBe(machine.index);
-    expect(machine.state.waiters).toBe(1);
+    expect(machine.state.shares.waiters.used).toBe(1);
   });
 });

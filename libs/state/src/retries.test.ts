@@ -37,7 +37,7 @@ test("a result is kept for 15 minutes of the cluster's clock, which never goes b
   expect(machine.state.clockMs).toBe(limits.retryMs - 1);
   expect(epochOf(keyed())).toBe(2n);
   machine.wait(5001);
-  expect(machine.state).toMatchObject({ retryResultCount: 0, retryResults: new Map() });
+  expect(machine.state).toMatchObject({ shares: { results: { used: 0 } }, retryResults: new Map() });
   expect(epochOf(keyed())).toBe(3n);
 });
 
@@ -49,9 +49,9 @@ test("a session's batches take effect once, in whatever order they arrive", () =
 test("a session's floor frees its results, and a straggler below it does not run again", () => {
   const { machine, numbered } = withKey();
   numbered(1n, 1n);
-  const size = machine.state.retryResultCount;
+  const size = machine.state.shares.results.used;
   for (let sequence = 2n; sequence <= 100n; sequence++) numbered(sequence, sequence);
-  expect(machine.state.retryResultCount).toBe(size);
+  expect(machine.state.shares.results.used).toBe(size);
   expect(reasonOf(numbered(50n, 50n))).toBe("INVALID_REQUEST");
   expect(machine.state.epoch).toBe(101n);
 });
@@ -59,7 +59,7 @@ test("a session's floor frees its results, and a straggler below it does not run
 test("with the results at their cap, a new batch is refused, a retry is answered, and a floor makes room", () => {
   const { machine, numbered } = withKey();
   numbered(1n, 1n);
-  machine.state.retryResultCount = limits.results;
+  machine.state.shares.results.add("", limits.unsharedResults - machine.state.shares.results.used);
   expect(numbered(2n, 1n)).toMatchObject({ retryable: true, message: expect.stringContaining("250000") });
   expect(epochOf(numbered(1n, 1n))).toBe(2n);
   expect(epochOf(numbered(2n, 2n))).toBe(3n);
@@ -67,7 +67,7 @@ test("with the results at their cap, a new batch is refused, a retry is answered
 
 test("idempotency keys that have filled their share leave room for sessions", () => {
   const { machine, keyed, numbered } = withKey();
-  machine.state.retryResultCount = limits.keyedResults;
+  machine.state.shares.results.add("", limits.keyedResults - machine.state.shares.results.used);
   expect(keyed()).toMatchObject({ retryable: true, message: expect.stringContaining("200000") });
   expect(epochOf(numbered(1n, 1n))).toBe(2n);
 });

@@ -1,6 +1,7 @@
-import { type Measure, type Result, resultOf, type Sample } from "../results.ts";
+import type { ClusterOptions } from "../../e2e/harness/index.ts";
+import { type Measure, median, type Result, resultOf, type Sample } from "../results.ts";
 import type { Etcd } from "../systems/etcd.ts";
-import type { Quorate } from "../systems/quorate.ts";
+import { Quorate } from "../systems/quorate.ts";
 import type { System } from "../systems/system.ts";
 
 export interface Settings {
@@ -18,6 +19,20 @@ export interface Pair {
 
 export type PeerRow = (pair: Pair, settings: Settings) => Promise<Result[]>;
 export type SoloRow = (settings: Settings) => Promise<Result[]>;
+
+export async function withQuorate<T>(options: ClusterOptions, work: (quorate: Quorate) => Promise<T>): Promise<T> {
+  const quorate = await Quorate.start(options);
+  return work(quorate).finally(() => quorate.close());
+}
+
+/** Compares the last third of a long run's windows with the first: a rate must not fall, and memory must not grow. */
+export function levelness(what: string, windows: Sample[], bound: "at least" | "at most"): Result {
+  const values = windows.map(({ value }) => value);
+  const third = values.length / 3;
+  const value = (100 * median(values.slice(-third))) / median(values.slice(0, third));
+  const target = { bound, value: bound === "at least" ? 90 : 115 };
+  return resultOf({ title: `${what} in the last third`, unit: "% of the first third", target }, [{ value }]);
+}
 
 /** Takes turns, and swaps who goes first each round, so that drift in the machine falls on both alike. */
 export async function alternate<S, T>(both: [S, S], rounds: number, run: (side: S) => Promise<T>): Promise<[T[], T[]]> {

@@ -1,19 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ClusterOptions } from "../../e2e/harness/index.ts";
-import { figure, median, type Result, resultOf, type Sample } from "../results.ts";
-import { Quorate } from "../systems/quorate.ts";
+import { figure, type Result, resultOf, type Sample } from "../results.ts";
+import type { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
-import { alternate, type Settings, type SoloRow } from "./row.ts";
+import { alternate, levelness, type Settings, type SoloRow, withQuorate } from "./row.ts";
 import { writeRate } from "./throughput.ts";
 
 const restMs = 5000;
 const idleRoundMs = 2000;
 const soakWindows = 30;
-
-async function withQuorate<T>(options: ClusterOptions, work: (quorate: Quorate) => Promise<T>): Promise<T> {
-  const quorate = await Quorate.start(options);
-  return work(quorate).finally(() => quorate.close());
-}
 
 /** Each round's figure is that of the costliest node, which is usually the leader. */
 async function idle(quorate: Quorate, { rounds = 5 }: Settings): Promise<Result[]> {
@@ -62,19 +56,14 @@ async function soak(quorate: Quorate, { soakMinutes }: Settings): Promise<Result
     memory.push({ value });
     console.error(`  ${window}/${soakWindows}: ${figure(rate.value)}/s, ${figure(value)} MiB, ${snapshots} snapshots`);
   }
-  const drift = (samples: Sample[]): Sample[] => {
-    const values = samples.map(({ value }) => value);
-    return [{ value: (100 * median(values.slice(-soakWindows / 3))) / median(values.slice(0, soakWindows / 3)) }];
-  };
-  const of = "% of the first third";
   return [
     resultOf({ title: `Writes over ${soakMinutes} minutes`, unit: "/s" }, rates),
     resultOf({ title: "Memory of a node under that load", unit: "MiB" }, memory),
     resultOf({ title: "Snapshots meanwhile", unit: "", target: { bound: "at least", value: 2 } }, [
       { value: snapshots },
     ]),
-    resultOf({ title: "Writes in the last third", unit: of, target: { bound: "at least", value: 90 } }, drift(rates)),
-    resultOf({ title: "Memory in the last third", unit: of, target: { bound: "at most", value: 115 } }, drift(memory)),
+    levelness("Writes", rates, "at least"),
+    levelness("Memory", memory, "at most"),
   ];
 }
 

@@ -114,6 +114,8 @@ export function dump(state: State) {
     events: state.events.slice(),
     keys: [...state.keys.from("")],
     grants: [...state.grants.from("")],
+    waiters: state.shares.waiters.used,
+    retryResultCount: state.shares.results.used,
     keysByHome: Object.fromEntries(state.keysByHome),
   };
   return JSON.parse(
