@@ -141,7 +141,7 @@ test("a static roster is served, and every command is refused", async () => {
   const commands = MembershipService.methods
     .filter(({ output }) => output.field.receipt)
     .map(({ localName }) => membership[localName]);
-  expect(commands).toHaveLength(11);
+  expect(commands).toHaveLength(12);
   for (const command of [...commands, ownership.assignKey, ownership.acquireLease, ownership.resumeLeases]) {
     const error = await command({}, { headers }).catch((reason) => reason);
     expect(error.code).toBe(Code.FailedPrecondition);

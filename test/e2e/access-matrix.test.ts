@@ -35,7 +35,7 @@ const allows = new Map([
   ...needing(
     "administration:write",
     `Bootstrap AddMember PromoteMember DemoteMember RemoveMember ReplaceMember UpdateMember ReseatMember
-     TransferLeadership SetPolicy ResumeLeases`,
+     TransferLeadership SetPolicy FinishUpgrade ResumeLeases`,
   ),
   ...needing("administration:read", "GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain"),
   ...needing("membership:join", "Join"),

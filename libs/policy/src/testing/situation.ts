@@ -18,7 +18,11 @@ export function diskOf(name: string): string {
 
 /** What a node says of itself. It is blank unless the identity says otherwise. */
 export function profile(name: string, identity = {}) {
-  return create(ProfileSchema, { address: `${name}:7000`, identity: { name, disk: diskOf(name), ...identity } });
+  return create(ProfileSchema, {
+    address: `${name}:7000`,
+    identity: { name, disk: diskOf(name), ...identity },
+    maxClusterVersion: newestClusterVersion,
+  });
 }
 
 /**
@@ -58,6 +62,7 @@ const schemas = {
   join: api.JoinRequestSchema,
   transfer: api.TransferLeadershipRequestSchema,
   policy: api.SetPolicyRequestSchema,
+  upgrade: api.FinishUpgradeRequestSchema,
   "resume-leases": ResumeLeasesRequestSchema,
 };
 
