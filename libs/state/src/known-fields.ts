@@ -73,16 +73,21 @@ export function findUnknown(
   return search(schema, bytes.length, 1);
 }
 
+/** How deep messages and groups may lie for the decoder of version 1, which refuses a whole batch beyond it. */
+const maxLevel = 100;
+
 /** The same message as a cluster at this version reads it. Throws if the bytes are malformed. */
-export function withoutUnknown(schema: DescMessage, bytes: Uint8Array, clusterVersion: number): Uint8Array {
+export function withoutUnknown(schema: DescMessage, bytes: Uint8Array, clusterVersion: number, level = 1): Uint8Array {
   if (!findUnknown(schema, bytes, clusterVersion)) return bytes;
   const [reader, writer] = [new BinaryReader(bytes), new BinaryWriter()];
   while (reader.pos < reader.len) {
     const [number, wireType] = reader.tag();
     const known = fieldsOf(schema)[number];
-    if (!known || known.version > clusterVersion) reader.skip(wireType, number);
+    if (!known || known.version > clusterVersion) reader.skip(wireType, number, maxLevel - level);
     else if (known.field.message) {
-      writer.tag(number, wireType).bytes(withoutUnknown(known.field.message, reader.bytes(), clusterVersion));
+      writer
+        .tag(number, wireType)
+        .bytes(withoutUnknown(known.field.message, reader.bytes(), clusterVersion, level + 1));
     } else writer.tag(number, wireType).raw(reader.skip(wireType, number));
   }
   return writer.finish();
