@@ -25,8 +25,8 @@ export function toPages(state: State, rows: number): Iterable<Uint8Array> {
 export function addPage(state: State, chunk: Uint8Array): void {
   const unknown = findUnknown(PageSchema, chunk, newestClusterVersion, 1);
   if (unknown) throw new Error(`it has a section that this version does not know (${unknown.what})`);
-  // Rows of version 1 can hold whatever callers hid in a duration.
-  const page = fromBinary(PageSchema, chunk, { readUnknownFields: false });
+  // Rows of version 1 can hold whatever callers hid in a duration, which lies deeper here than in its batch.
+  const page = fromBinary(PageSchema, chunk, { readUnknownFields: false, recursionLimit: 200 });
   if (page.head) addHead(state, page.head);
   for (const [name, { add }] of sections) for (const row of page[name]) add(state, row);
 }
