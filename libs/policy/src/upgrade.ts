@@ -1,6 +1,6 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Refusal } from "@quorate/api/v1/errors";
-import type { ConnectedService } from "@quorate/api/v1/roster";
+import { type ConnectedService, Health } from "@quorate/api/v1/roster";
 import { clusterVersionOf, describeOutdated, newestClusterVersion, noRoster, refuse } from "@quorate/state";
 import { type Decision, noChange, type Situation } from "./step.ts";
 import { progressOf } from "./tolerance.ts";
@@ -10,6 +10,9 @@ export interface Fleet {
   readonly progress: readonly { readonly name: string; readonly maxClusterVersion: number }[];
   readonly services: readonly ConnectedService[];
 }
+
+/** A view remembers what such a member last ran, but it would not answer from its own disk now. */
+const absent: ReadonlySet<Health> = new Set([Health.UNREACHABLE, Health.WRONG_IDENTITY, Health.DISK_LOST]);
 
 /** A leader that can raise the version asks every member afresh before it does. An older one cannot, so it is judged here. */
 export function reviewUpgrade({ view, roster }: Situation): Decision {
@@ -33,7 +36,8 @@ export function upgradeStatus(view: View): { pending: boolean; warnings: string[
     .filter(({ maxClusterVersion }) => maxClusterVersion < version)
     .map((service) => describeOutdated(describeService(service), service.maxClusterVersion, version));
   if (version >= newestClusterVersion) return { pending: false, warnings };
-  const obstacles = obstaclesTo(view, newestClusterVersion);
+  const progress = view.progress.map((each) => (absent.has(each.health) ? { ...each, maxClusterVersion: 0 } : each));
+  const obstacles = obstaclesTo({ progress, services: view.services }, newestClusterVersion);
   const next = obstacles === "" ? "run `quorate upgrade finish`" : obstacles;
   warnings.push(`an upgrade to cluster version ${newestClusterVersion} waits to be finished: ${next}`);
   return { pending: obstacles === "", warnings };
