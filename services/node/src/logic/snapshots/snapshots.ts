@@ -16,6 +16,8 @@ import { storeChunks } from "./store.ts";
 const snapshotCount = { least: 2, most: 4 };
 /** A snapshot that keeps being fetched from its start may be damaged, so a new one is taken. */
 const maxFetches = 8;
+/** Quorate 0.1 cut chunks by rows, and one near the limit of a message would break the link that carried it. */
+const maxSentBytes = 8 << 20;
 
 export interface StoredSnapshots {
   readonly usable: readonly Snapshot[];
@@ -32,6 +34,8 @@ export class Snapshots {
   #garbage: readonly Snapshot[];
   #logBytes = 0;
   #fetches = 0;
+  /** A member needs a snapshot that cannot be sent. It is offered another only once the log starts after that one. */
+  #unsendable = false;
   #busy = false;
 
   constructor(replica: Replica, links: Links, sightings: Sightings, { usable, unusable }: StoredSnapshots) {
@@ -52,7 +56,8 @@ export class Snapshots {
     const wanted = replica.raft.wantedSnapshot;
     // Waiting for a log as large as the state keeps the cost of snapshots in proportion to the writes.
     const due = this.#logBytes > Math.max(replica.settings.snapshotLogBytes, Number(this.#usable[0]?.bytes ?? 0));
-    if (!wanted && !due && this.#fetches < maxFetches && !this.#awaitedByDiverged()) return;
+    const stuck = this.#unsendable || this.#fetches >= maxFetches;
+    if (!wanted && !due && !stuck && !this.#awaitedByDiverged()) return;
     this.#busy = true;
     const job = wanted ? this.#fetch(wanted.from, wanted.index) : this.#take();
     replica.spawn(job.then(() => (this.#busy = false)));
@@ -61,7 +66,9 @@ export class Snapshots {
   async serve({ id, index, chunk }: Fetch, link: Link, to: MemberId): Promise<void> {
     const snapshot = this.#usable.find((usable) => usable.index === index);
     if (chunk === 0 && snapshot) this.#fetches++;
-    const data = snapshot && (await this.#replica.ports.disk.readChunk(snapshot.id, chunk));
+    const stored = snapshot && (await this.#replica.ports.disk.readChunk(snapshot.id, chunk));
+    const data = stored && stored.length <= maxSentBytes ? stored : undefined;
+    if (snapshot && stored && !data) this.#unsendable ||= this.#usable.includes(snapshot);
     this.#links.send(link, to, { case: "chunk", value: create(ChunkSchema, data ? { id, snapshot, data } : { id }) });
   }
 
@@ -114,6 +121,8 @@ export class Snapshots {
     const all = [snapshot, ...this.#usable];
     let count = snapshotCount.least;
     while (count < snapshotCount.most && Number(all[count - 1]?.index ?? 0) > raft.oldestNeeded) count++;
+    if (this.#unsendable) count = 1;
+    this.#unsendable = false;
     this.#usable = all.slice(0, count);
     this.#garbage = [...this.#garbage, ...all.slice(count)];
     const through = all.length > 1 ? Number(this.#usable.at(-1)?.index) : 0;
