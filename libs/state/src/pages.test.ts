@@ -1,7 +1,11 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { PageSchema } from "@quorate/api/storage/v1/snapshot";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { apply, toPages } from "./index.ts";
+import { maxChunkBytes } from "./pages.ts";
 import * as testing from "./testing/machine.ts";
+import { field, groups, varint } from "./testing/wire.ts";
 
 const { acquire, advance, assign, dump, forget, Machine, release, renew, restored, transfer } = testing;
 const epochOf = (machine, name) => machine.state.grants.get(name)?.lease.epoch ?? 0n;
@@ -56,4 +60,26 @@ test("chunks stay small however large the state is", () => {
   const machine = new Machine();
   for (let at = 0; at < 600; at++) machine.batch({ session: { sequence: BigInt(at) }, commands: [assign(`k${at}`)] });
   expect(Math.max(...[...toPages(machine.state, 20)].map((chunk) => chunk.length))).toBeLessThan(1000);
+});
+
+test("large rows are cut by bytes, however unevenly they lie, and only a row alone exceeds the limit", () => {
+  const { state } = new Machine();
+  const kilobytes = [...Array(8).fill(400), 1500, ...Array(50).fill(1)];
+  for (const [at, size] of kilobytes.entries()) state.retiredDisks.add(String(at).padEnd(size * 1000, "x"));
+  const chunks = [...toPages(state, 1000)];
+  const oversized = chunks.filter(({ length }) => length > maxChunkBytes);
+  expect(oversized.map((chunk) => fromBinary(PageSchema, chunk).retiredDisks.length)).toEqual([1]);
+  expect(dump(restored(chunks))).toEqual(dump(state));
+});
+
+test("a chunk with an unknown section throws", () => {
+  expect(() => restored([field(99, "rows")])).toThrow("a section that this version does not know (field 99 of Page)");
+});
+
+test.each([
+  ["bytes", field(99, "hidden")],
+  ["groups as deep as a batch can hold", groups(99, 96)],
+])("a stored result of version 1 opens without the %s that a caller hid in its ttl", (_, hidden) => {
+  const chunkWith = (...extra) => field(10, field(5, field(2, field(2, field(4, varint(1, 5), ...extra)))));
+  expect(dump(restored([chunkWith(hidden)]))).toEqual(dump(restored([chunkWith()])));
 });

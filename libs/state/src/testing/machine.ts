@@ -30,6 +30,12 @@ export class Machine {
     this.change({ command: "bootstrap", target: "a", roster });
   }
 
+  /** It starts at cluster version 1. */
+  upgrade(clusterVersion = 2): this {
+    this.change({ command: "upgrade", roster: { ...this.state.roster, clusterVersion } });
+    return this;
+  }
+
   get index(): bigint {
     return BigInt(this.log.length);
   }
