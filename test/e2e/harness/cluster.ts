@@ -42,6 +42,8 @@ export interface ClusterOptions {
   traces?: boolean;
   /** Puts the nodes behind `cluster.network`. */
   proxies?: boolean;
+  /** The quorate.mjs that makes the credentials and runs the services. Default: the one under test. */
+  program?: string;
   nodeArgs?: string[];
   authorityArgs?: string[];
   auditArgs?: string[];
@@ -74,7 +76,7 @@ export class Cluster {
     readonly collector: SpanCollector,
   ) {
     this.local = new LocalCluster({
-      program: bundlePath(),
+      program: options.program ?? bundlePath(),
       dir: this.dir,
       env: { ...(options.traces ? collector.env : {}), ...options.env },
       execArgv: options.proxies ? Network.execArgv : [],
