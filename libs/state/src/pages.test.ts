@@ -80,6 +80,7 @@ test.each([
   ["bytes", field(99, "hidden")],
   ["groups as deep as a batch can hold", groups(99, 96)],
 ])("a stored result of version 1 opens without the %s that a caller hid in its ttl", (_, hidden) => {
-  const chunkWith = (...extra) => field(10, field(5, field(2, field(2, field(4, varint(1, 5), ...extra)))));
+  const chunkWith = (...extra) =>
+    field(10, field(1, '["app"]'), field(5, field(2, field(2, field(4, varint(1, 5), ...extra)))));
   expect(dump(restored([chunkWith(hidden)]))).toEqual(dump(restored([chunkWith()])));
 });

@@ -8,7 +8,7 @@ const command = (kind, value) => ({ kind: { case: kind, value } });
 class Cluster extends Machine {
   constructor() {
     super();
-    this.change({ command: "upgrade", roster: { ...this.state.roster, clusterVersion: 2 } });
+    this.upgrade();
   }
 
   send(kind, value, origin = { actor: "app" }) {

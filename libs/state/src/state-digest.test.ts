@@ -16,6 +16,12 @@ function busyMachine() {
   machine.run(acquire("job", "first"));
   machine.run(acquire("job", "second"), 60_000);
   machine.batch({ origin: { ...origin, idempotencyKey: "keyed" }, commands: [advance("other"), forget("none")] });
+  const send = (kind, value) =>
+    machine.batch({ origin: { actor: "app" }, commands: [{ kind: { case: kind, value } }] })[0];
+  const { presence } = send("openPresence", { holder: "third", ttl: { seconds: 5n } }).news;
+  for (const [at, name] of ["job", "own", "lost"].entries())
+    send("claim", { presence, claim: BigInt(at + 1), name, wait: true });
+  machine.run(release("lost", machine.state.epoch));
   return machine;
 }
 
@@ -36,7 +42,8 @@ function* eachChange(holder, path) {
       yield* eachChange(value, `${path}.${name}`);
       continue;
     }
-    holder[name] = { string: `${value}x`, boolean: !value, number: Number(value) + 1 }[typeof value] ?? value + 1n;
+    // A space leaves an ID that is JSON readable.
+    holder[name] = { string: `${value} `, boolean: !value, number: Number(value) + 1 }[typeof value] ?? value + 1n;
     yield `${path}.${name}`;
     holder[name] = value;
   }
@@ -44,7 +51,7 @@ function* eachChange(holder, path) {
 
 // Members that run different releases compare this value, so it may change only with the cluster version.
 test("a fixed state has a fixed digest", () => {
-  expect(digestOf(busyMachine().state)).toBe("3ffa3aa99981caea");
+  expect(digestOf(busyMachine().state)).toBe("666dd69ad89c0590");
 });
 
 test.each(PageSchema.fields.map(({ localName }) => localName))("every value in %s affects the digest", (section) => {
@@ -63,8 +70,8 @@ test.each(PageSchema.fields.map(({ localName }) => localName))("every value in %
 
 test.each([
   ["the count of a home's keys", (state) => state.keysByHome.set("a", 2)],
-  ["the count of waiters", (state) => state.waiters++],
-  ["the count of retry results", (state) => state.retryResultCount++],
+  ["the count of waiters", (state) => state.shares.waiters.add("app", 1)],
+  ["the count of retry results", (state) => state.shares.results.add("app", 1)],
   ["a roster to come", (state) => Object.assign(state, { nextRoster: state.roster })],
 ])("%s affects the digest", (_, change) => {
   const { state } = busyMachine();
