@@ -1,5 +1,6 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, Promotion } from "@quorate/api/v1/roster";
+import { currentBuild } from "./builds/current.ts";
 import { checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
 import { Referee } from "./checks/referee.ts";
 import { must, Violation } from "./checks/violation.ts";
@@ -27,7 +28,7 @@ export interface Run {
 export async function simulate(seed: number, overrides: Partial<Mix> = {}): Promise<Run> {
   const random = new Random(seed);
   const mix = { ...drawMix(random), ...overrides };
-  const world = new World(random, mix);
+  const world = new World(random, { ...mix, build: currentBuild });
   const load = new Load(world, new Referee(world));
   const failure = await world.scheduler
     .run(() => live(load, mix))

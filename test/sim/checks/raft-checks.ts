@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { Envelope, Inspectable } from "@quorate/node/logic";
 import type { Configuration, Entry } from "@quorate/raft";
 import type { Platter } from "../world/disk.ts";
@@ -155,7 +156,8 @@ export class RaftChecks {
       const known = this.#entries.get(id);
       if (!known && entry.configuration && role.kind === "leader") this.#configured(name, entry, raft);
       if (!known) this.#entries.set(id, { entry, previousTerm });
-      const matches = !known || (known.entry.data === entry.data && known.previousTerm === previousTerm);
+      const matches =
+        !known || (Buffer.compare(known.entry.data, entry.data) === 0 && known.previousTerm === previousTerm);
       must(matches, "logs that share an entry match up to it", () => `${name} at ${entry.index}`);
     }
     if (was && !kept && was.index > log.start.index) {

@@ -1,6 +1,7 @@
 import type { Caller, Refusable } from "@quorate/authority/logic";
 import type { Referee } from "../checks/referee.ts";
-import type { Gateway, World } from "../world/world.ts";
+import type { Gateway } from "../world/gateway.ts";
+import type { World } from "../world/world.ts";
 
 /** The clients of a run, and whether they should go on. */
 export class Load {

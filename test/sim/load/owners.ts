@@ -1,10 +1,11 @@
-import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Reason } from "@quorate/api/v1/errors";
 import {
   AcquireLeaseRequestSchema,
   type Command,
   CommandSchema,
+  EventSchema,
   QuerySchema,
   type Result,
   SessionSchema,
@@ -154,7 +155,9 @@ export function addWatcher(load: Load, actor: string): void {
           () => `${event.revision} after ${revision}`,
         );
         const committed = events.at(events.length - 1 - Number(newest - event.revision));
-        must(!committed || show(committed) === show(event), "a watch shows what was committed", () => show(event));
+        must(!committed || equals(EventSchema, committed, event), "a watch shows what was committed", () =>
+          show(event),
+        );
         revision = event.revision;
       }
       revision = value.revision;

@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { parseArgs } from "node:util";
 import { type PlantedBug, plantedBugs } from "./bugs.ts";
@@ -48,7 +47,10 @@ async function hunt(bug: PlantedBug, outfile: string): Promise<{ seed: string; c
 const chosen = plantedBugs.filter(
   ({ area, name }) => words.length === 0 || words.some((word) => area === word || name.includes(word)),
 );
-const directory = mkdtempSync(join(tmpdir(), "quorate-planted-"));
+// Inside the checkout, from where the simulator finds the released build.
+const cache = join(root, "node_modules/.cache");
+mkdirSync(cache, { recursive: true });
+const directory = mkdtempSync(join(cache, "planted-"));
 let caught = 0;
 try {
   console.log("| Area | Planted bug | Caught by | Seeds |\n| --- | --- | --- | --- |");

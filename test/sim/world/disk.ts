@@ -1,10 +1,12 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import type { Entry, HardState } from "@quorate/raft";
-import type { Disk, Transaction } from "@quorate/storage/disk";
+import { type Disk, formatNeeded, type Transaction } from "@quorate/storage/disk";
 
 /** What survives a crash. */
 export class Platter {
+  /** It never falls, even if what raised it is overwritten. */
+  format = 1;
   identity: Identity | undefined;
   hardState: HardState = { term: 0, vote: "", commit: 0 };
   entries: Entry[] = [];
@@ -22,7 +24,9 @@ export class Platter {
     return this.entries[index - (this.entries[0]?.index ?? 0)]?.term === term;
   }
 
-  write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: Transaction): void {
+  write(transaction: Transaction): void {
+    const { identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries } = transaction;
+    this.format = Math.max(this.format, formatNeeded(transaction));
     this.identity = identity ?? this.identity;
     this.hardState = hardState ?? this.hardState;
     if (chunk) {
@@ -40,8 +44,8 @@ export class Platter {
   }
 
   copy(): Platter {
-    const { identity, hardState, snapshots } = this;
-    const copy = Object.assign(new Platter(), { identity, hardState, snapshots, entries: [...this.entries] });
+    const { format, identity, hardState, snapshots } = this;
+    const copy = Object.assign(new Platter(), { format, identity, hardState, snapshots, entries: [...this.entries] });
     for (const [id, chunks] of this.chunks) copy.chunks.set(id, [...chunks]);
     return copy;
   }
@@ -51,6 +55,7 @@ export interface Drive {
   /** Runs the work after the disk's delay, in order, and then settles. After a crash, neither happens. */
   perform<Result>(work: () => Result): Promise<Result>;
   isFull(): boolean;
+  wrote?(transaction: Transaction): void;
 }
 
 export function openDisk(platter: Platter, drive: Drive): Disk {
@@ -69,6 +74,7 @@ export function openDisk(platter: Platter, drive: Drive): Disk {
         failed ||= drive.isFull();
         if (failed) throw new DiskFull();
         platter.write(transaction);
+        drive.wrote?.(transaction);
       }),
   };
 }

@@ -1,10 +1,13 @@
-import { type Inspectable, type Link, type Node, type NodePorts, startNode } from "@quorate/node/logic";
+import type { Inspectable, Link, Node, NodePorts } from "@quorate/node/logic";
+import type { Build } from "../builds/build.ts";
 import { DiskFull, openDisk, Platter } from "./disk.ts";
 import { Process, type Skew } from "./scheduler.ts";
 import type { World } from "./world.ts";
 
 export interface Running {
   readonly process: Process;
+  readonly build: Build;
+  endedAt?: number;
   /** Absent until it has started. */
   node?: Node & Inspectable;
 }
@@ -15,6 +18,8 @@ export class Host {
   readonly address: string;
   readonly zone: string;
   platter = new Platter();
+  /** What its next start runs. */
+  build: Build;
   running: Running | undefined;
   diskMs: number;
   diskStuckUntil = 0;
@@ -29,6 +34,7 @@ export class Host {
     this.name = `n${number}`;
     this.address = `host${number}:7000`;
     this.zone = ["east", "west", "north"][number % 3] as string;
+    this.build = world.options.build;
     this.diskMs = world.options.diskMs;
     this.#skew = world.skew();
   }
@@ -40,11 +46,18 @@ export class Host {
   start(): void {
     if (this.running || this.destroyed) return;
     const world = this.#world;
-    const running: Running = { process: new Process(world.scheduler, this.#skew) };
+    const { build } = this;
+    if (this.platter.format > build.version) {
+      world.note(this.name, `exits: its disk has format ${this.platter.format}`);
+      world.reached("an old node was refused its disk");
+      return;
+    }
+    const running: Running = { process: new Process(world.scheduler, this.#skew), build };
     this.running = running;
     const { name, address, zone } = this;
     const ports = this.#ports(running);
-    startNode({ ...world.options.settings, name, address, zone, softwareVersion: "sim" }, ports).then((node) => {
+    const settings = { ...world.options.settings, name, address, zone, softwareVersion: build.name };
+    build.startNode(settings, ports).then((node) => {
       running.node = node;
       world.started(this, running);
     }, ports.fail);
@@ -56,6 +69,7 @@ export class Host {
     if (!running) return;
     this.#world.note(this.name, silently ? "loses power" : "is killed");
     running.process.alive = false;
+    running.endedAt = this.#world.now;
     this.running = undefined;
     this.#world.network.died(running.process, silently);
   }
@@ -65,6 +79,13 @@ export class Host {
     this.#world.note(this.name, "is asked to stop");
     await running?.node?.stop().catch(() => undefined);
     if (this.running === running) this.crash();
+  }
+
+  /** Kills the node, if it runs another build. */
+  install(build: Build): void {
+    if (this.running?.build !== build) this.crash();
+    if (this.build !== build) this.#world.note(this.name, `gets the ${build.name} build`);
+    this.build = build;
   }
 
   wipe(name = this.name): void {
@@ -81,7 +102,11 @@ export class Host {
     const perform = this.#queue(running.process);
     return {
       ...world.portsFor(this.name, running.process),
-      disk: openDisk(platter, { perform, isFull: () => this.diskFull }),
+      disk: openDisk(platter, {
+        perform,
+        isFull: () => this.diskFull,
+        wrote: (transaction) => world.onWrite?.(this, transaction),
+      }),
       network: {
         dial: (address) => {
           const link =

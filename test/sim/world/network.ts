@@ -1,5 +1,7 @@
 import type { NodeStream, NodeStreamEvents } from "@quorate/authority/logic";
 import type { Envelope, Link } from "@quorate/node/logic";
+import type { Build } from "../builds/build.ts";
+import { deliverResponse, encodeCall, type ServedControl, serveControl } from "./control.ts";
 import type { Host } from "./host.ts";
 import type { Process } from "./scheduler.ts";
 import type { World } from "./world.ts";
@@ -11,6 +13,7 @@ const keepAliveMs = 2000;
 interface End {
   readonly place: string;
   readonly process: Process | undefined;
+  readonly build: Build | undefined;
   closed(): void;
 }
 
@@ -19,6 +22,7 @@ interface Connection {
   open: boolean;
 }
 
+/** Carries bytes. Each end of a connection writes and reads them with its own build's codec. */
 export class Network {
   loss = 0;
   duplication = 0;
@@ -27,8 +31,10 @@ export class Network {
   /** The share of appends that carry only their first few entries, as they would if those were large. */
   shortening = 0;
   latencyMs = 1;
-  /** Sees every envelope that a node sends. */
-  tap: ((from: Host, envelope: Envelope) => void) | undefined;
+  /** Sees every envelope that a node sends, and the build that is at the other end. */
+  tap: ((from: Host, envelope: Envelope, to: Build | undefined) => void) | undefined;
+  /** Told whenever a node sends an authority something. */
+  tapControl: ((from: Host, to: Build) => void) | undefined;
   /** Drops the envelopes for which it is true. */
   filter: ((envelope: Envelope) => boolean) | undefined;
   readonly #world: World;
@@ -71,8 +77,13 @@ export class Network {
   dial(from: Host, address: string, closed: (link: Link) => void): Link {
     const to = this.#world.hostAt(address);
     const [caller, callee] = [from.running, to?.running?.node && to.running];
-    const near = { place: from.address, process: caller?.process, closed: () => closed(out) };
-    const far = { place: address, process: callee?.process, closed: () => callee?.node?.disconnected(back) };
+    const near = { place: from.address, process: caller?.process, build: caller?.build, closed: () => closed(out) };
+    const far = {
+      place: address,
+      process: callee?.process,
+      build: callee?.build,
+      closed: () => callee?.node?.disconnected(back),
+    };
     const connection = this.#connect(near, far);
     const out: Link = this.#link(connection, from, near, far, (envelope) => callee?.node?.receive(envelope, back));
     const back: Link = this.#link(connection, to, far, near, (envelope) => caller?.node?.receive(envelope, out));
@@ -80,14 +91,14 @@ export class Network {
   }
 
   /** An authority's stream keeps its order, and breaks rather than lose a message. */
-  openControl(place: string, process: Process, address: string, events: NodeStreamEvents): NodeStream {
+  openControl(caller: Omit<End, "closed"> & { build: Build }, address: string, events: NodeStreamEvents): NodeStream {
     const { scheduler } = this.#world;
-    const callee = this.#world.hostAt(address)?.running;
-    const node = callee?.node;
+    const host = this.#world.hostAt(address);
+    const callee = host?.running?.node && host.running;
     let listening = true;
-    let unsubscribe = () => {};
-    const near = { place, process, closed: () => listening && events.closed() };
-    const far = { place: address, process: node && callee.process, closed: () => unsubscribe() };
+    let served: ServedControl | undefined;
+    const near = { ...caller, closed: () => listening && events.closed() };
+    const far = { place: address, process: callee?.process, build: callee?.build, closed: () => served?.close() };
     const connection = this.#connect(near, far);
     const lane = (from: End, to: End) => {
       let arrivesAt = 0;
@@ -99,12 +110,23 @@ export class Network {
       };
     };
     const [up, down] = [lane(near, far), lane(far, near)];
+    const send = (bytes: Uint8Array) => {
+      if (host && connection.open) this.tapControl?.(host, caller.build);
+      down(() => listening && deliverResponse(caller.build, bytes, events));
+    };
+    const turnAway = () => {
+      this.#world.reached("an old authority was turned away");
+      this.#close(connection);
+    };
     up(() => {
-      if (node && connection.open)
-        unsubscribe = node.subscribe((notice) => down(() => listening && events.notice(notice)));
+      if (callee?.node && connection.open)
+        served = serveControl(callee.node, callee.build, { ...caller, send, turnAway });
     });
     return {
-      send: (call) => up(() => node?.call(call).then((answer) => down(() => listening && events.answer(answer)))),
+      send: (call) => {
+        const bytes = encodeCall(caller.build, call);
+        up(() => served?.receive(bytes));
+      },
       close: () => {
         listening = false;
         this.#close(connection);
@@ -124,12 +146,17 @@ export class Network {
     return {
       send: (whole) => {
         const envelope = this.#shorten(whole);
-        if (host && from.process?.alive) this.tap?.(host, envelope);
+        if (host && from.process?.alive) this.tap?.(host, envelope, to.build);
         if (!connection.open || this.#isCut(from, to) || random.chance(this.loss) || this.filter?.(envelope)) return;
+        const bytes = from.build?.encodeEnvelope(envelope);
+        const arrive = () => {
+          const received = bytes && to.build?.decodeEnvelope(bytes);
+          if (received) deliver(received);
+        };
         arrivesAt = Math.max(arrivesAt + 0.001, scheduler.now + this.latencyMs * random.between(0.5, 1.5));
-        const late = () => scheduler.after(random.scale(1, 3000), () => deliver(envelope), to.process);
+        const late = () => scheduler.after(random.scale(1, 3000), arrive, to.process);
         if (random.chance(this.straggling)) late();
-        else scheduler.after(arrivesAt - scheduler.now, () => deliver(envelope), to.process);
+        else scheduler.after(arrivesAt - scheduler.now, arrive, to.process);
         if (random.chance(this.duplication)) late();
       },
     };

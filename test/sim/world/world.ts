@@ -1,10 +1,14 @@
-import { type Authority, type Caller, createAuthority } from "@quorate/authority/logic";
+import type { Caller } from "@quorate/authority/logic";
 import { defaultNodeSettings } from "@quorate/node/logic";
 import type { Attributes, World as Ports, Span } from "@quorate/runtime/ports";
+import type { Transaction } from "@quorate/storage/disk";
+import type { Build } from "../builds/build.ts";
+import { currentBuild } from "../builds/current.ts";
+import { Gateway } from "./gateway.ts";
 import { Host, type Running } from "./host.ts";
 import { Network } from "./network.ts";
 import { Random } from "./random.ts";
-import { Process, Scheduler, type Skew } from "./scheduler.ts";
+import { type Process, Scheduler, type Skew } from "./scheduler.ts";
 
 export interface Options {
   readonly hosts: number;
@@ -12,16 +16,11 @@ export interface Options {
   readonly diskMs: number;
   /** How far a clock's rate may be from true. */
   readonly drift: number;
+  /** What every machine has installed at first. */
+  readonly build: Build;
 }
 
-const defaultOptions: Options = { hosts: 3, settings: defaultNodeSettings, diskMs: 1, drift: 0 };
-
-/** An authority, and where it runs. */
-export interface Gateway {
-  readonly place: string;
-  readonly process: Process;
-  readonly authority: Authority;
-}
+const defaultOptions: Options = { hosts: 3, settings: defaultNodeSettings, diskMs: 1, drift: 0, build: currentBuild };
 
 /** Machines, authorities and the network between them, all on one seed. */
 export class World {
@@ -37,12 +36,14 @@ export class World {
   healed = false;
   readonly paths = new Set<string>();
   readonly onStart: ((host: Host, running: Running) => void)[] = [];
+  /** Sees each transaction once it is on a disk. */
+  onWrite: ((host: Host, transaction: Transaction) => void) | undefined;
 
   constructor(random: Random, options: Options) {
     this.options = options;
     this.random = random;
     this.hosts = Array.from({ length: options.hosts }, (_, at) => new Host(this, at + 1));
-    this.gateways = ["authority1", "authority2"].map((place) => this.#gateway(place));
+    this.gateways = ["authority1", "authority2"].map((place) => new Gateway(this, place));
   }
 
   get now(): number {
@@ -113,16 +114,6 @@ export class World {
       tracer: { child: (_, parent) => span(parent), root: () => span(this.traceparent()) },
       log: { info: log, warn: log, error: log },
     };
-  }
-
-  #gateway(place: string): Gateway {
-    const process = new Process(this.scheduler, this.skew());
-    const nodes = this.hosts.map((host) => host.address);
-    const authority = createAuthority(nodes, {
-      ...this.portsFor(place, process),
-      open: (address, events) => this.network.openControl(place, process, address, events),
-    });
-    return { place, process, authority };
   }
 }
 
