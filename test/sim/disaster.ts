@@ -2,7 +2,7 @@ import { patienceMs } from "./checks/liveness.ts";
 import { hasQuorum } from "./checks/raft-checks.ts";
 import type { Referee } from "./checks/referee.ts";
 import { must } from "./checks/violation.ts";
-import { heal } from "./faults.ts";
+import { heal, upgradeEverything } from "./faults.ts";
 import type { Platter } from "./world/disk.ts";
 import type { Host } from "./world/host.ts";
 import type { World } from "./world/world.ts";
@@ -19,36 +19,43 @@ export async function recover(world: World, referee: Referee, share: number): Pr
   if (usable.length === 0) return false;
   const anchor = random.pick(usable);
   const listed = hosts.filter((host) => host === anchor || random.chance(share));
-  world.note("operator", `recovers ${listed.map((host) => host.name).join(", ")}`);
-  for (const host of hosts) {
-    host.crash();
-    host.destroyed = !listed.includes(host);
-    if (!host.destroyed && !holdsState(host)) host.wipe();
-  }
-  const survivors = listed.filter(holdsState).map(({ platter }) => platter);
-  const [furthest] = survivors.toSorted((a, b) => b.last.term - a.last.term || b.last.index - a.last.index);
-  if (survivors.some((platter) => !furthest.holds(platter.last))) world.reached("survivors had conflicting logs");
-  referee.expectRecoveryFrom(furthest);
-
   const voter = random.pick(listed);
-  const peers = listed.map((host) => ({
-    id: host.name,
-    address: host.address,
-    non_voter: host !== voter && random.chance(0.25),
-  }));
-  for (const host of listed) host.platter.peersFile = JSON.stringify(peers);
+  prepareRecovery(world, referee, listed, (host) => host !== voter && random.chance(0.25));
   await Promise.all(listed.map((host) => startAndCrash(world, host)));
   // The administrators go on meanwhile, and may remove a node before it has entered.
   const removed = ({ identity }: Platter) => referee.ledger.state.retiredDisks.has(identity?.disk ?? "");
   const entered = () =>
     listed.every(({ platter }) => !platter.peersFile && (!platter.identity?.recovery || removed(platter)));
-  if (!(await world.within(4000, entered))) heal(world);
+  if (!(await world.within(4000, entered))) {
+    heal(world);
+    upgradeEverything(world);
+  }
   must(await world.within(patienceMs, entered), "the survivors converge");
   letOneReturn(
     world,
     hosts.filter((host) => host.destroyed && holdsState(host)),
   );
   return true;
+}
+
+/** Stops every node, gives up those that are not listed, and leaves a peers file with the rest. */
+export function prepareRecovery(world: World, referee: Referee, listed: Host[], isLearner = (_: Host) => false): void {
+  world.note("operator", `recovers ${listed.map((host) => host.name).join(", ")}`);
+  for (const host of world.hosts) {
+    host.crash();
+    host.destroyed = !listed.includes(host);
+    if (!host.destroyed && !holdsState(host)) host.wipe();
+  }
+  const survivors = listed.filter(holdsState).map(({ platter }) => platter);
+  const diverged = ({ identity }: Platter) => Number(Boolean(identity?.divergedAt));
+  const [furthest] = survivors.toSorted(
+    (a, b) => diverged(a) - diverged(b) || b.last.term - a.last.term || b.last.index - a.last.index,
+  );
+  if (survivors.some((platter) => !furthest.holds(platter.last))) world.reached("survivors had conflicting logs");
+  if (new Set(listed.map(({ build }) => build)).size > 1) world.reached("survivors ran different builds");
+  referee.expectRecoveryFrom(furthest);
+  const peers = listed.map((host) => ({ id: host.name, address: host.address, non_voter: isLearner(host) }));
+  for (const host of listed) host.platter.peersFile = JSON.stringify(peers);
 }
 
 async function startAndCrash(world: World, host: Host): Promise<void> {

@@ -1,3 +1,4 @@
+import { currentBuild } from "./builds/current.ts";
 import type { Host } from "./world/host.ts";
 import type { World } from "./world/world.ts";
 
@@ -152,6 +153,14 @@ export async function strike(world: World, kinds: readonly string[], pauseMs: nu
     if (world.healed) return;
     const host = (random.chance(0.55) && world.leader) || random.pick(world.hosts);
     faults[random.pick(kinds)](world, host, random.scale(50, 4000));
+  }
+}
+
+export function upgradeEverything({ hosts, gateways }: World): void {
+  for (const gateway of gateways) if (gateway.build !== currentBuild) gateway.install(currentBuild);
+  for (const host of hosts) {
+    host.install(currentBuild);
+    host.start();
   }
 }
 

@@ -1,4 +1,5 @@
 import { defaultNodeSettings } from "@quorate/node/logic";
+import { corruptions } from "./corruptions.ts";
 import { faults } from "./faults.ts";
 import type { Random } from "./world/random.ts";
 
@@ -10,6 +11,10 @@ export function drawMix(random: Random) {
   /** Besides the usual storm: one follower's link flapping and nothing else, or one voter dead for long. */
   const weather = random.chance(0.04) ? "flapping" : random.chance(0.02) ? "long outage" : "storm";
   const storm = weather === "storm";
+  const disaster = storm && random.chance(0.12);
+  /** It starts on the released build. */
+  const upgrading = storm && random.chance(0.36);
+  const corruption = storm && !disaster && !upgrading && random.chance(0.25) && random.pick(Object.keys(corruptions));
   return {
     weather,
     hosts: random.pick(storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5]),
@@ -18,6 +23,8 @@ export function drawMix(random: Random) {
       heartbeatMs: random.pick([100, 200]),
       snapshotLogBytes: random.pick([2000, 6000, 20_000, 1e9]),
       snapshotChunkRows: random.pick([8, 64]),
+      compareMs:
+        corruption || upgrading || random.chance(0.3) ? random.pick([900, 2500]) : defaultNodeSettings.compareMs,
     },
     diskMs: random.scale(0.2, 8),
     drift: random.pick([0, 0.02]),
@@ -38,6 +45,10 @@ export function drawMix(random: Random) {
     clientPauseMs: random.scale(80, 600),
     watcher: random.chance(0.2),
     joining: random.chance(0.5),
-    disaster: storm && random.chance(0.12),
+    stranger: random.chance(upgrading ? 0.6 : 0.15),
+    disaster,
+    upgrading,
+    rolloutPauseMs: random.scale(40, 600),
+    corruption,
   };
 }

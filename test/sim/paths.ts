@@ -9,7 +9,7 @@ export const requiredPaths: readonly string[] = [
   "a node started from its older snapshot",
   "a node stopped on a failed write",
   "a link flapped under a live leader",
-  ...["add", "promote", "demote", "remove", "replace", "update", "reseat", "join", "transfer", "policy"].map(
+  ...["add", "promote", "demote", "remove", "replace", "update", "reseat", "join", "transfer", "policy", "upgrade"].map(
     (command) => `${command} committed`,
   ),
   ...["promote", "replace", "transfer", "resume-leases"].map((command) => `automatic ${command} committed`),
@@ -21,6 +21,7 @@ export const requiredPaths: readonly string[] = [
     "MEMBER_OWNS_KEYS",
     "STALE_ROSTER",
     "OUTCOME_UNKNOWN",
+    "UPGRADE_NEEDED",
   ].map((reason) => `${reason} was answered`),
   "a retry got the first receipt",
   "a status was marked stale",
@@ -32,6 +33,17 @@ export const requiredPaths: readonly string[] = [
   "a node crashed during its recovery",
   "a recovery lost committed entries",
   "an omitted member was shut out",
+  "survivors ran different builds",
+  "a node went back to the old build",
+  "a rollback raced the finishing entry",
+  "a finishing entry was overwritten",
+  "an old node was refused its disk",
+  "an old node met a finished cluster",
+  "an old authority was turned away",
+  "an old leader appended unknown fields",
+  "a corrupt follower was found",
+  "a corrupt leader was found",
+  "a state that diverged was replaced",
 ];
 
 /** Fewer seeds than this are not expected to reach every path. */

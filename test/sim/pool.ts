@@ -1,9 +1,12 @@
 import { availableParallelism } from "node:os";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { releasedBuild } from "./builds/released.ts";
 import { type Run, simulate } from "./simulate.ts";
 
 /** Runs a range of seeds on every core, until `report` returns false. The trace comes only with a failure. */
 export async function runSeeds(from: number, seeds: number, report: (run: Run) => boolean): Promise<void> {
+  // Built here once, rather than by every worker at the same time.
+  releasedBuild();
   const next = new Int32Array(new SharedArrayBuffer(4));
   const workers = Array.from({ length: Math.min(seeds, availableParallelism()) }, () => {
     const resourceLimits = { maxYoungGenerationSizeMb: 96 };

@@ -1,16 +1,20 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, Promotion } from "@quorate/api/v1/roster";
 import { currentBuild } from "./builds/current.ts";
+import { releasedBuild } from "./builds/released.ts";
 import { checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
 import { Referee } from "./checks/referee.ts";
 import { must, Violation } from "./checks/violation.ts";
 import { recover } from "./disaster.ts";
-import { heal, strike } from "./faults.ts";
+import { corruptOne, mendDiverged } from "./divergence.ts";
+import { heal, strike, upgradeEverything } from "./faults.ts";
 import { addAdministrator, administer, join, randomPolicy } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
 import { Load } from "./load/load.ts";
 import { addHolder, addKeyClient, addWatcher } from "./load/owners.ts";
+import { addStranger } from "./load/strangers.ts";
 import { drawMix, type Mix } from "./mix.ts";
+import { addRollout, checkMixWorks, finishUpgrade } from "./rollout.ts";
 import { Random } from "./world/random.ts";
 import { World } from "./world/world.ts";
 
@@ -28,7 +32,7 @@ export interface Run {
 export async function simulate(seed: number, overrides: Partial<Mix> = {}): Promise<Run> {
   const random = new Random(seed);
   const mix = { ...drawMix(random), ...overrides };
-  const world = new World(random, { ...mix, build: currentBuild });
+  const world = new World(random, { ...mix, build: mix.upgrading ? releasedBuild() : currentBuild });
   const load = new Load(world, new Referee(world));
   const failure = await world.scheduler
     .run(() => live(load, mix))
@@ -46,6 +50,8 @@ async function live(load: Load, mix: Mix): Promise<void> {
   Object.assign(world.network, mix.network);
   addClients(load, mix);
   world.spawn(strike(world, mix.faults, mix.faultPauseMs));
+  if (mix.upgrading) addRollout(load, mix.rolloutPauseMs);
+  if (mix.corruption) world.spawn(corruptOne(load, mix.corruption, mix.durationMs * 0.8));
   let recovered = false;
   if (mix.weather === "flapping") await flapOneLink(load, mix.durationMs);
   else {
@@ -58,6 +64,8 @@ async function live(load: Load, mix: Mix): Promise<void> {
   load.running = false;
   heal(world);
   must(await world.within(patienceMs, () => load.outstanding === 0), "every caller has an answer");
+  if (mix.upgrading) await checkMixWorks(load);
+  upgradeEverything(world);
   // A fault that is still to be undone may stop a node once more.
   const led = () => {
     for (const host of world.hosts) host.start();
@@ -65,8 +73,12 @@ async function live(load: Load, mix: Mix): Promise<void> {
   };
   if (!(await world.within(8000, led)) && !isLed(world) && quorumMayBeGone(world, referee)) {
     world.reached("wiped disks cost the quorum");
-    if (recovered || !(await recover(world, referee, 1))) return;
+    // A recovery may rightly continue from a corrupt state that nobody has found.
+    if (recovered || referee.agreement.corrupted || !(await recover(world, referee, 1))) return;
   }
+  if (referee.agreement.corrupted && !(await mendDiverged(load)))
+    return world.reached("the sound members were no majority");
+  await finishUpgrade(load);
   await checkSettles(world, referee);
 }
 
@@ -102,6 +114,7 @@ function addClients(load: Load, mix: Mix): void {
   for (let n = 1; n <= mix.administrators; n++) addAdministrator(load, `admin${n}`, mix.administratorPauseMs);
   for (let n = 1; n <= mix.keyClients; n++) addKeyClient(load, `client${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.holders; n++) addHolder(load, `holder${n}`, mix.clientPauseMs);
+  if (mix.stranger) addStranger(load, "stranger", mix.clientPauseMs);
   if (mix.watcher) addWatcher(load, "watcher");
   if (mix.joining) {
     world.onStart.push((host) => world.spawn(join(load, host)));

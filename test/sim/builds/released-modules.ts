@@ -23,6 +23,14 @@ export { startNode } from "@quorate/node/logic";
 export { toPages } from "@quorate/state";
 `;
 
+const options = {
+  bundle: true,
+  platform: "node",
+  mainFields: ["module", "main"],
+  banner: { js: '"use strict";' },
+  logLevel: "error",
+};
+
 /**
  * Bundles the released logic once a checkout, and loads it. It is loaded at run time, and synchronously, so that
  * no bundler of the simulator takes it in and no planted bug reaches it.
@@ -30,12 +38,14 @@ export { toPages } from "@quorate/state";
 export function loadReleasedModules() {
   const load = createRequire(join(repositoryRoot, "package.json"));
   const { source } = buildRelease();
-  const file = join(source, "..", `logic-${createHash("sha256").update(entry).digest("hex").slice(0, 12)}.cjs`);
+  const recipe = createHash("sha256")
+    .update(JSON.stringify([entry, options]))
+    .digest("hex");
+  const file = join(source, "..", `logic-${recipe.slice(0, 12)}.cjs`);
   if (!existsSync(file)) {
     const outfile = `${file}.${process.pid}.${threadId}`;
     const stdin = { contents: entry, resolveDir: join(source, "test") };
-    const banner = { js: '"use strict";' };
-    load("esbuild").buildSync({ stdin, outfile, banner, bundle: true, platform: "node", logLevel: "error" });
+    load("esbuild").buildSync({ ...options, stdin, outfile });
     renameSync(outfile, file);
   }
   return load(file);

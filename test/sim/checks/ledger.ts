@@ -3,30 +3,12 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { BatchSchema, type Change } from "@quorate/api/storage/v1/log";
 import type { Record } from "@quorate/api/v1/audit";
 import type { Entry } from "@quorate/raft";
-import { addPage, apply, emptyState, payloadOf, type State, toPages, traceIdOf } from "@quorate/state";
+import { apply, emptyState, payloadOf, type State, traceIdOf } from "@quorate/state";
 import type { World } from "../world/world.ts";
 import { describeResult, Model } from "./model.ts";
 import { checkChange } from "./policy-rules.ts";
+import { summaryOf } from "./states.ts";
 import { must, show } from "./violation.ts";
-
-/** Cheap enough to compare after every step. The whole state is compared at the end of a run. */
-export function summaryOf(state: State): string {
-  const {
-    epoch,
-    revision,
-    records,
-    keys,
-    grants,
-    retryResultCount,
-    receipts,
-    rosterIndex,
-    clockMs,
-    waiters,
-    nextRoster,
-  } = state;
-  const sizes = `${keys.size} ${grants.size} ${retryResultCount} ${receipts.size} ${waiters} ${state.retiredDisks.size}`;
-  return `${epoch} ${revision} ${records.length} ${sizes} ${rosterIndex} ${clockMs} ${nextRoster !== undefined}`;
-}
 
 /** The committed log of one generation, as first seen on any node, and what it adds up to. */
 export class Ledger {
@@ -93,7 +75,7 @@ export class Ledger {
     );
   }
 
-  /** Goes on from the founder's state, once it has been found to be the furthest survivor's. */
+  /** Goes on from a copy of the founder's state, once it has been found to be the furthest survivor's. */
   recover(founded: State): void {
     const record = founded.records.newest;
     const keys = (state: State) => show(state.keys.freeze().flat());
@@ -104,8 +86,9 @@ export class Ledger {
       "a recovery continues from the furthest survivor",
       () => "by its index",
     );
-    this.state = emptyState();
-    for (const page of toPages(founded, 1000)) addPage(this.state, page);
+    const version = ({ roster }: State) => roster.clusterVersion;
+    must(version(founded) === version(this.state), "a recovery keeps the cluster version");
+    this.state = founded;
     this.summaries.push(summaryOf(founded));
     this.model.index = this.index;
     this.model.homes = founded.roster.members.map(({ name }) => name);

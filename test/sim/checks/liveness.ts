@@ -1,9 +1,10 @@
-import { Buffer } from "node:buffer";
 import { Promotion } from "@quorate/api/v1/roster";
-import { hashRecord, type State, toPages } from "@quorate/state";
+import { hashRecord } from "@quorate/state";
+import type { Host } from "../world/host.ts";
 import type { World } from "../world/world.ts";
 import { hasQuorum } from "./raft-checks.ts";
 import type { Referee } from "./referee.ts";
+import { bytesOf, sameState } from "./states.ts";
 import { must } from "./violation.ts";
 
 export const patienceMs = 30_000;
@@ -22,14 +23,26 @@ export function quorumMayBeGone(world: World, { ledger }: Referee): boolean {
   );
 }
 
+/** The members that run on the disk that the roster has for them. */
+export function runningMembers(world: World, { ledger }: Referee) {
+  return ledger.state.roster.members.flatMap((member) => {
+    const host = world.hostAt(member.address);
+    return host?.replica?.identity.disk === member.disk ? [{ member, host, replica: host.replica }] : [];
+  });
+}
+
+/** Compares every row of a node's state with the ledger's, if they are at the same index. */
+export function checkInFull({ name, running, replica }: Host, { ledger }: Referee): void {
+  if (!replica?.serving || replica.applied !== ledger.index || replica.state.generation !== ledger.state.generation)
+    return;
+  const same = sameState(bytesOf(replica.state, running?.build), bytesOf(ledger.state));
+  must(same, "states are equal at equal index", () => `${name}, in full`);
+}
+
 /** What must come about once the faults and the load have stopped. */
 export async function checkSettles(world: World, referee: Referee): Promise<void> {
   const eventually = async (what: string, holds: () => unknown) => must(await world.within(patienceMs, holds), what);
-  const members = () =>
-    referee.ledger.state.roster.members.flatMap((member) => {
-      const host = world.hostAt(member.address);
-      return host?.replica && host.replica.identity.disk === member.disk ? [{ member, replica: host.replica }] : [];
-    });
+  const members = () => runningMembers(world, referee);
   await eventually("a leader is elected", () => isLed(world));
   await eventually("no joint configuration remains", () => !referee.ledger.state.nextRoster);
   await eventually("every member catches up", () =>
@@ -37,10 +50,13 @@ export async function checkSettles(world: World, referee: Referee): Promise<void
   );
 
   const { state } = referee.ledger;
-  const bytes = (of: State) => Buffer.concat([...toPages(of, 1000)]);
-  const wanted = bytes(state);
-  for (const { member, replica } of members()) {
-    must(bytes(replica.state).equals(wanted), "states are equal at equal index", () => `${member.name}, in full`);
+  const wanted = bytesOf(state);
+  for (const { member, host, replica } of members()) {
+    must(
+      sameState(bytesOf(replica.state, host.running?.build), wanted),
+      "states are equal at equal index",
+      () => `${member.name}, in full`,
+    );
   }
   for (const [at, record] of state.records.slice().entries()) {
     const linked = record.sequence === BigInt(at + 1) && record.previousHash === (state.records.at(at - 1)?.hash ?? "");

@@ -13,6 +13,8 @@ export function checkChange(before: Roster, change: Change, formerDisks: Readonl
   const { promotion, targetVoters = 0, replaceFailedAfter } = before.policy ?? {};
   const automatic = promotion === Promotion.AUTOMATIC;
   const [had, has] = [votersIn(before).length, votersIn(after).length];
+  const mayRise = had === 0 || change.command === "upgrade";
+  must(mayRise || after.clusterVersion === before.clusterVersion, "only an upgrade changes the cluster version", about);
   must(has >= 1 && has <= 9, "there are one to nine voters", about);
   must(
     new Set(after.members.map(({ address }) => address || {})).size === after.members.length,

@@ -4,7 +4,9 @@ import type { Configuration, Entry } from "@quorate/raft";
 import type { Platter } from "../world/disk.ts";
 import type { Host } from "../world/host.ts";
 import type { World } from "../world/world.ts";
-import { type Ledger, summaryOf } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
+import { summaryOf } from "./states.ts";
+import { upgradeIn, type VersionChecks } from "./version-checks.ts";
 import { must, show } from "./violation.ts";
 
 type Replica = Inspectable["replica"];
@@ -32,6 +34,7 @@ export class RaftChecks {
   readonly ledger: Ledger;
   readonly #world: World;
   readonly #platters: ReadonlyMap<string, Platter>;
+  readonly #versions: VersionChecks;
   readonly #leaders = new Map<number, string>();
   /** Every entry seen in any log, with the term of the one before it, by `index term`. */
   readonly #entries = new Map<string, { entry: Entry; previousTerm: number | undefined }>();
@@ -39,25 +42,27 @@ export class RaftChecks {
   readonly #committedIn: number[] = [];
   readonly #votes = new Map<string, string>();
 
-  constructor(world: World, ledger: Ledger, platters: ReadonlyMap<string, Platter>) {
+  constructor(world: World, ledger: Ledger, platters: ReadonlyMap<string, Platter>, versions: VersionChecks) {
     this.#world = world;
     this.ledger = ledger;
     this.#platters = platters;
+    this.#versions = versions;
   }
 
   get terms(): number {
     return this.#leaders.size;
   }
 
-  stepped(name: string, replica: Replica, seen: Seen): void {
+  stepped(host: Host, replica: Replica, seen: Seen): void {
+    const { name } = host;
     const { term, commit, log, role, snapshot } = replica.raft.state;
     must(term >= seen.term && commit >= seen.commit, "term and commit index never fall", () => name);
     if (commit > seen.commit) this.#committed(name, replica, seen);
     if (role.kind !== seen.role || term !== seen.term) this.#roleChanged(name, replica);
     const last = log.entryAt(log.lastIndex);
-    if (last !== seen.last) this.#logChanged(name, replica, seen);
+    if (last !== seen.last) this.#logChanged(host, replica, seen);
     if (replica.applied !== seen.applied) {
-      const [has, wanted] = [summaryOf(replica.state), this.ledger.summaries[replica.applied]];
+      const [has, wanted] = [summaryOf(replica.state, host.running?.build), this.ledger.summaries[replica.applied]];
       must(
         has === wanted,
         "states are equal at equal index",
@@ -146,7 +151,8 @@ export class RaftChecks {
     }
   }
 
-  #logChanged(name: string, { raft }: Replica, seen: Seen): void {
+  #logChanged(host: Host, { raft }: Replica, seen: Seen): void {
+    const { name } = host;
     const { log, commit, role } = raft.state;
     const was = seen.last;
     const kept = was !== undefined && log.entryAt(was.index) === was;
@@ -155,6 +161,8 @@ export class RaftChecks {
       const id = `${entry.index} ${entry.term}`;
       const known = this.#entries.get(id);
       if (!known && entry.configuration && role.kind === "leader") this.#configured(name, entry, raft);
+      if (!known && role.kind === "leader")
+        this.#versions.appended(host, entry, log.baseAt(entry.index - 1).configuration);
       if (!known) this.#entries.set(id, { entry, previousTerm });
       const matches =
         !known || (Buffer.compare(known.entry.data, entry.data) === 0 && known.previousTerm === previousTerm);
@@ -164,8 +172,10 @@ export class RaftChecks {
       must(log.lastTerm !== was.term, "only a conflict truncates a log", () => `${name} lost ${was.index}`);
     }
     const old = seen.configuration;
-    if (old && old.index > log.start.index && log.entryAt(old.index) !== old)
+    if (old && old.index > log.start.index && log.entryAt(old.index) !== old) {
       this.#world.reached("a configuration was truncated");
+      if (upgradeIn(old)) this.#world.reached("a finishing entry was overwritten");
+    }
     let newest = log.lastIndex;
     while (newest > Math.max(commit, log.start.index) && !log.entryAt(newest)?.configuration) newest--;
     const governing = log.entryAt(newest)?.configuration ? log.entryAt(newest) : this.#configurationAt(newest);

@@ -1,8 +1,11 @@
 import type { Platter } from "../world/disk.ts";
 import type { Host, Running } from "../world/host.ts";
 import type { World } from "../world/world.ts";
+import { AgreementChecks } from "./agreement-checks.ts";
 import { Ledger } from "./ledger.ts";
 import { RaftChecks, type Seen } from "./raft-checks.ts";
+import { copyOf } from "./states.ts";
+import { VersionChecks } from "./version-checks.ts";
 import { must } from "./violation.ts";
 
 /** Sees everything, and knows what is true: the committed log, and what each client was told. */
@@ -13,6 +16,8 @@ export class Referee {
   readonly beliefs = new Map<string, { holder: string; until: number }>();
   /** Every disk that there has been, by its ID. */
   readonly platters = new Map<string, Platter>();
+  readonly versions: VersionChecks;
+  readonly agreement: AgreementChecks;
   readonly #world: World;
   readonly #generations = new Map<bigint, RaftChecks>();
   #current: RaftChecks;
@@ -21,15 +26,25 @@ export class Referee {
 
   constructor(world: World) {
     this.#world = world;
+    this.versions = new VersionChecks(world);
+    this.agreement = new AgreementChecks(world);
     this.#current = this.#begin(1n, new Ledger(world, this.refused));
     world.onStart.push((host, running) => this.#watch(host, running));
-    world.network.tap = (host, envelope) => {
+    // These are called from inside a node, which must not take a violation for a failure of its own.
+    const apart = (check: () => void) => {
       try {
-        this.#generations.get(envelope.generation)?.sent(host, envelope);
+        check();
       } catch (error) {
         world.scheduler.fail(error);
       }
     };
+    world.network.tap = (host, envelope, to) =>
+      apart(() => {
+        this.#generations.get(envelope.generation)?.sent(host, envelope);
+        this.versions.sent(host, envelope, to);
+      });
+    world.network.tapControl = (host, to) => apart(() => this.versions.sentToAuthority(host, to));
+    world.onWrite = (host, transaction) => apart(() => this.versions.stored(host, transaction));
   }
 
   get ledger(): Ledger {
@@ -71,7 +86,7 @@ export class Referee {
 
   #begin(generation: bigint, ledger: Ledger): RaftChecks {
     ledger.model.onLeaseChange = (lease) => this.#checkFree(lease, "the log");
-    const checks = new RaftChecks(this.#world, ledger, this.platters);
+    const checks = new RaftChecks(this.#world, ledger, this.platters, this.versions);
     this.#generations.set(generation, checks);
     return checks;
   }
@@ -86,11 +101,13 @@ export class Referee {
     );
   }
 
-  #watch(host: Host, { process, node }: Running): void {
+  #watch(host: Host, { process, node, build }: Running): void {
     if (!node) return;
     const { replica } = node;
     let watched: { raft: unknown; seen: Seen } | undefined;
+    const checkAgreement = this.agreement.watch(host.name, replica);
     process.stepped = () => {
+      checkAgreement();
       const { identity, raft, state } = replica;
       this.platters.set(identity.disk, host.platter);
       if (identity.supersededBy) this.#world.reached("an omitted member was shut out");
@@ -98,7 +115,7 @@ export class Referee {
       if (!this.#generations.has(identity.generation)) {
         must(this.#expected, "a recovery founds one generation", () => host.name);
         must(identity.generation > this.ledger.state.epoch, "epochs never repeat or fall", () => "after a recovery");
-        this.#expected.recover(state);
+        this.#expected.recover(copyOf(state, build));
         this.#current = this.#begin(identity.generation, this.#expected);
         this.#expected = undefined;
       }
@@ -106,7 +123,7 @@ export class Referee {
         const blank = { term: 0, commit: 0, applied: -1, last: undefined, configuration: undefined, role: "follower" };
         watched = { raft, seen: { ...blank, snapshotIndex: raft.state.snapshot.index } };
       }
-      this.#generations.get(identity.generation)?.stepped(host.name, replica, watched.seen);
+      this.#generations.get(identity.generation)?.stepped(host, replica, watched.seen);
     };
   }
 }

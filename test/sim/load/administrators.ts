@@ -15,6 +15,7 @@ export async function administer(load: Load, actor: string, asked: MembershipCom
   const { world, referee } = load;
   const idempotencyKey = world.random.id();
   const keyed = { ...asked, request: { ...asked.request, idempotencyKey } } as MembershipCommand;
+  if (asked.kind === "upgrade") referee.versions.upgradeSent(idempotencyKey);
   for (let attempt = 1; ; attempt++) {
     const traceparent = world.traceparent();
     const answer = await load.call(actor, (authority, caller) => authority.change(keyed, caller), {
@@ -25,6 +26,7 @@ export async function administer(load: Load, actor: string, asked: MembershipCom
     const outcome = refusal ? Reason[refusal.reason] : value.receipt ? Outcome[value.receipt.outcome] : "dry run";
     world.note(actor, `${asked.kind} ${targetOf(asked)}: ${outcome} (trace ${traceIdOf(traceparent).slice(0, 8)})`);
     if (refusal) world.reached(`${outcome} was answered`);
+    must(outcome !== "IDEMPOTENCY_KEY_REUSED", "every authority takes a retry for the same command", () => asked.kind);
     if (checkable && value?.receipt?.index) {
       checkReceipt(load, `${actor} ${idempotencyKey}`, value.receipt);
       if (value.receipt.traceId !== traceIdOf(traceparent)) world.reached("a retry got the first receipt");

@@ -25,7 +25,7 @@ const margin = 0.05;
 const commandOf = (kind: MessageInitShape<typeof CommandSchema>["kind"]) => create(CommandSchema, { kind });
 
 /** Sends an operation until its outcome is known, if it may be retried, and compares it with the model. */
-async function perform(
+export async function perform(
   load: Load,
   actor: string,
   retryable: boolean,
@@ -55,7 +55,7 @@ async function perform(
   return undefined;
 }
 
-function write(load: Load, actor: string, command: Command): Promise<Result[] | undefined> {
+export function write(load: Load, actor: string, command: Command): Promise<Result[] | undefined> {
   const keyed = load.world.random.chance(0.5);
   if (keyed && command.kind.value) command.kind.value.idempotencyKey = load.world.random.id();
   return perform(load, actor, keyed, async (authority, caller) => {
