@@ -53,7 +53,7 @@ export class Links {
 
   /** The log and snapshots go only to a process that has said, on this very link, that it can follow them. */
   send(link: Link, to: MemberId, body: Body): void {
-    const { identity, logVersion } = this.#replica;
+    const { identity } = this.#replica;
     const envelope: Envelope = {
       clusterId: identity.clusterId,
       generation: identity.generation,
@@ -64,7 +64,7 @@ export class Links {
       maxClusterVersion: newestClusterVersion,
       body,
     };
-    const needs = body.case === "raft" || body.case === "chunk" ? logVersion : 1;
+    const needs = this.#versionFor(body);
     const supports = this.#maxVersions.get(link);
     if (needs <= (supports ?? 1)) link.send(envelope);
     else if (supports === undefined) {
@@ -124,6 +124,13 @@ export class Links {
     const senders = [...this.#inbound].filter(([, inbound]) => inbound === link).map(([name]) => name);
     for (const name of senders) this.#inbound.delete(name);
     return senders;
+  }
+
+  /** A reply holds nothing of the log, and an older leader needs it to overwrite an upgrade that has not committed. */
+  #versionFor(body: Body): number {
+    if (body.case !== "raft" && body.case !== "chunk") return 1;
+    const isReply = body.case === "raft" && (body.value.kind === "ack" || body.value.kind === "vote");
+    return isReply ? this.#replica.clusterVersion : this.#replica.logVersion;
   }
 }
 
