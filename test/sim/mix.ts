@@ -48,7 +48,7 @@ export function drawMix(random: Random) {
     stranger: random.chance(upgrading ? 0.6 : 0.15),
     disaster,
     upgrading,
-    rolloutPauseMs: random.scale(40, 600),
+    rolloutPauseMs: random.scale(20, 400),
     corruption,
   };
 }

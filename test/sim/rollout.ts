@@ -1,7 +1,7 @@
 import type { Build } from "./builds/build.ts";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
-import { checkInFull, patienceMs, runningMembers } from "./checks/liveness.ts";
+import { allStarted, checkInFull, patienceMs, runningMembers } from "./checks/liveness.ts";
 import { upgradeIn } from "./checks/version-checks.ts";
 import { must } from "./checks/violation.ts";
 import { faults } from "./faults.ts";
@@ -22,7 +22,7 @@ export function addRollout(load: Load, pauseMs: number): void {
   load.repeat(pauseMs, async () => {
     if (world.healed) return;
     const old = machines.filter(({ build }) => build !== currentBuild);
-    if (old.length > 0 && random.chance(0.85)) return reinstall(load, random.pick(old), currentBuild);
+    if (old.length > 0 && random.chance(0.9)) return reinstall(load, random.pick(old), currentBuild);
     if (!random.chance(old.length > 0 ? 1 : pauseMs / 800)) return;
     // After the finish only an empty directory lets the old build start.
     const host = random.pick(world.hosts);
@@ -35,7 +35,7 @@ export function addRollout(load: Load, pauseMs: number): void {
       await administer(load, "upgrader", command("upgrade", { dryRun: random.chance(0.05) }));
   });
   referee.versions.onFinishing = (leader) => {
-    if (!world.healed && random.chance(0.4)) world.scheduler.after(0, () => rollBackBehind(world, leader));
+    if (!world.healed && random.chance(0.6)) world.scheduler.after(0, () => rollBackBehind(world, leader));
   };
 }
 
@@ -72,7 +72,10 @@ export async function checkMixWorks(load: Load): Promise<void> {
   };
   const caughtUp = () =>
     runningMembers(world, referee).every(({ replica }) => replica.applied === referee.ledger.index);
-  must(await world.within(patienceMs, () => mayLag() || caughtUp()), "every member catches up, whatever its build");
+  must(
+    await world.within(patienceMs, () => mayLag() || (allStarted(world) && caughtUp())),
+    "every member catches up, whatever its build",
+  );
   for (const host of world.hosts) checkInFull(host, referee);
 }
 

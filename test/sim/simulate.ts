@@ -2,7 +2,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, Promotion } from "@quorate/api/v1/roster";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
-import { checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
+import { allStarted, checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
 import { Referee } from "./checks/referee.ts";
 import { must, Violation } from "./checks/violation.ts";
 import { recover } from "./disaster.ts";
@@ -69,7 +69,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   // A fault that is still to be undone may stop a node once more.
   const led = () => {
     for (const host of world.hosts) host.start();
-    return isLed(world) && !quorumMayBeGone(world, referee);
+    return allStarted(world) && isLed(world) && !quorumMayBeGone(world, referee);
   };
   if (!(await world.within(8000, led)) && !isLed(world) && quorumMayBeGone(world, referee)) {
     world.reached("wiped disks cost the quorum");

@@ -13,6 +13,10 @@ export function isLed({ leader }: World): boolean {
   return leader?.replica?.raft.established === true;
 }
 
+export function allStarted({ hosts }: World): boolean {
+  return hosts.every(({ running }) => !running || running.node);
+}
+
 /** Wiped disks may have left a configuration with no quorum, which only a recovery gets past. */
 export function quorumMayBeGone(world: World, { ledger }: Referee): boolean {
   const intact = new Set(world.hosts.filter((host) => !host.destroyed).map((host) => host.platter.identity?.disk));
@@ -43,6 +47,7 @@ export function checkInFull({ name, running, replica }: Host, { ledger }: Refere
 export async function checkSettles(world: World, referee: Referee): Promise<void> {
   const eventually = async (what: string, holds: () => unknown) => must(await world.within(patienceMs, holds), what);
   const members = () => runningMembers(world, referee);
+  await eventually("every node starts", () => allStarted(world));
   await eventually("a leader is elected", () => isLed(world));
   await eventually("no joint configuration remains", () => !referee.ledger.state.nextRoster);
   await eventually("every member catches up", () =>

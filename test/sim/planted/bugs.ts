@@ -13,6 +13,7 @@ const editor =
 const raft = editor("libs/raft/src");
 const state = editor("libs/state/src");
 const policy = editor("libs/policy/src");
+const storage = editor("libs/storage/src");
 const node = editor("services/node/src/logic");
 
 const area = (area: string, bugs: Record<string, Edit[]>) =>
@@ -131,6 +132,51 @@ export const plantedBugs: readonly PlantedBug[] = [
     "a held learner is promoted": [policy("reconcile", "!voter && !held &&", "!voter &&")],
     "a change is not compared with the roster that was reviewed": [
       node("leader/changes", "if (replica.current && BigInt(rosterIndex) !== proposal.rosterIndex) return true;"),
+    ],
+  }),
+  ...area("upgrade", {
+    "an upgrade finishes while a member cannot follow": [
+      node("leader/guards", "isMember ? maxVersionOf(profile) : 0", "isMember ? version : 0"),
+    ],
+    "an upgrade trusts what a silent member last said": [
+      node("leader/guards", "await sightings.look(member)", "sightings.of(member)?.profile"),
+    ],
+    "a comparison is appended at version 1": [
+      node("agreement/comparer", "      if (replica.clusterVersion < 2) continue;\n"),
+    ],
+    "the log goes to a link that has not proved its version": [
+      node("peers/links", "needs <= (supports ?? 1)", "needs <= (supports ?? needs)"),
+    ],
+    "a node with an uncommitted upgrade does not answer an old leader": [
+      node("peers/links", "isReply ? this.#replica.clusterVersion : "),
+    ],
+    "the finishing entry leaves a disk's format as it was": [
+      storage("disk", "Math.max(format, clusterVersionIn(entry))", "format"),
+    ],
+    "an old authority is served after the finish": [
+      node("connected-services", "service.maxClusterVersion >= this.#replica.clusterVersion", "true"),
+    ],
+    "a leader appends a caller's batch unread": [
+      node("leader/proposer", "admitBatch(encoded, replica.logVersion)", "encoded"),
+    ],
+    "the new build words a refusal differently": [state("keys", ": assign it first", ": assign it")],
+  }),
+  ...area("agreement", {
+    "a digest leaves out the keys": [
+      state("state-digest", "      addAll(hash, planOf(", '      if (slice.name !== "keys") addAll(hash, planOf('),
+    ],
+    "a leader never doubts its own state": [
+      node("agreement/comparer", "if (divergedAt === undefined)", "if (divergedAt === undefined || replica.leads())"),
+    ],
+    "digests of different indexes are compared": [
+      policy("agreement", "each.index === index && each.digest", "each.digest"),
+    ],
+    "a reseat keeps the state that diverged": [
+      node(
+        "agreement/state-replacement",
+        "this.#snapshots.startFrom(fetched, { ...replica.identity",
+        "replica.become({ ...replica.identity",
+      ),
     ],
   }),
   ...area("recovery", {

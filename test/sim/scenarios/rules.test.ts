@@ -108,7 +108,7 @@ it("refuses to remove a member whose first key is in the log but not yet committ
 
 it("shows each member's software version, and the transition in flight", () =>
   play({ voters: 3, learners: 1 }, async (stage) => {
-    expect((await status(stage)).members.map((member) => member.softwareVersion)).toEqual(Array(4).fill("sim"));
+    expect((await status(stage)).members.map((member) => member.softwareVersion)).toEqual(Array(4).fill("current"));
     const { lastIndex } = stage.log("n1");
     stage.drop((message) => message.kind === "ack" && message.index > lastIndex);
     const promoted = stage.run("promote", { name: "n4" });

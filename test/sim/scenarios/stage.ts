@@ -6,6 +6,7 @@ import { Promotion } from "@quorate/api/v1/roster";
 import { defaultNodeSettings, type Envelope } from "@quorate/node/logic";
 import { votersOf } from "@quorate/state";
 import { expect } from "vitest";
+import { currentBuild } from "../builds/current.ts";
 import { isLed } from "../checks/liveness.ts";
 import { Referee } from "../checks/referee.ts";
 import { administer } from "../load/administrators.ts";
@@ -58,11 +59,15 @@ export class Stage {
     return this.run("add", { name, address: this.host(name).address, zone: this.host(name).zone, ...fields });
   }
 
-  async member(name) {
+  async status() {
     const { value } = await this.load.call("admin", (authority, caller) => authority.status(caller), {
       timeoutMs: 5000,
     });
-    return value.members.find((member) => member.name === name);
+    return value;
+  }
+
+  async member(name) {
+    return (await this.status()).members.find((member) => member.name === name);
   }
 
   /** Assigns new keys in one batch, and says whether that committed. */
@@ -96,6 +101,7 @@ export async function play(cast, script: (stage: Stage) => Promise<void>) {
   const world = createWorld(seed, {
     hosts: voters + learners + blank,
     settings: { ...defaultNodeSettings, ...settings },
+    build: cast.build ?? currentBuild,
   });
   const stage = new Stage(world);
   const played = world.scheduler.run(async () => {
