@@ -1,10 +1,11 @@
-import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { create, equals, type MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Reason } from "@quorate/api/v1/errors";
 import {
   AcquireLeaseRequestSchema,
   type Command,
   CommandSchema,
+  EventSchema,
   QuerySchema,
   type Result,
   SessionSchema,
@@ -24,7 +25,7 @@ const margin = 0.05;
 const commandOf = (kind: MessageInitShape<typeof CommandSchema>["kind"]) => create(CommandSchema, { kind });
 
 /** Sends an operation until its outcome is known, if it may be retried, and compares it with the model. */
-async function perform(
+export async function perform(
   load: Load,
   actor: string,
   retryable: boolean,
@@ -54,7 +55,7 @@ async function perform(
   return undefined;
 }
 
-function write(load: Load, actor: string, command: Command): Promise<Result[] | undefined> {
+export function write(load: Load, actor: string, command: Command): Promise<Result[] | undefined> {
   const keyed = load.world.random.chance(0.5);
   if (keyed && command.kind.value) command.kind.value.idempotencyKey = load.world.random.id();
   return perform(load, actor, keyed, async (authority, caller) => {
@@ -156,7 +157,9 @@ export function addWatcher(load: Load, actor: string): void {
           () => `${event.revision} after ${revision}`,
         );
         const committed = events.at(events.length - 1 - Number(newest - event.revision));
-        must(!committed || show(committed) === show(event), "a watch shows what was committed", () => show(event));
+        must(!committed || equals(EventSchema, committed, event), "a watch shows what was committed", () =>
+          show(event),
+        );
         revision = event.revision;
       }
       revision = value.revision;
