@@ -1,3 +1,4 @@
+import type { ClientHttp2Stream } from "node:http2";
 import { connect } from "node:tls";
 import type { Interceptor, Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
@@ -5,6 +6,7 @@ import { type Credentials, type Role, roleName } from "./credentials.ts";
 import { splitAddress } from "./listen.ts";
 import { maxInternalMessageBytes } from "./serve-internal.ts";
 import { setVersions } from "./version.ts";
+import { internalSettings, widenWindow } from "./windows.ts";
 
 export interface Connection {
   /** Pass it to Connect's `createClient`. */
@@ -20,13 +22,23 @@ const sayVersions: Interceptor = (next) => (request) => {
   return next(request);
 };
 
+/** Connect shows a session only through its streams. */
+class WideSessions extends Http2SessionManager {
+  override async request(...call: Parameters<Http2SessionManager["request"]>): Promise<ClientHttp2Stream> {
+    const stream = await super.request(...call);
+    widenWindow(stream.session);
+    return stream;
+  }
+}
+
 /**
  * A connection to a service that must show the certificate of `server`. It connects at the first
  * call, and again at the first call after a break, with the credentials and the IP of that moment.
  */
 export function dial(address: string, server: Role, credentials: { readonly current: Credentials }): Connection {
   const baseUrl = `https://${roleName(server)}`;
-  const sessionManager = new Http2SessionManager(baseUrl, liveness, {
+  const sessionManager = new WideSessions(baseUrl, liveness, {
+    settings: internalSettings,
     maxSessionMemory: 128,
     createConnection: () =>
       connect({

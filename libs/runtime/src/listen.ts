@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Http2Session } from "node:http2";
 import type { AddressInfo, Server, Socket } from "node:net";
 import { causeOf, OperatorError } from "./operator-error.ts";
+import { widenWindow } from "./windows.ts";
 
 export interface Listener {
   /** The host as it was given, with the port that was taken. */
@@ -39,11 +40,11 @@ export async function listenGracefully(server: Server, address: string): Promise
   const sockets = new Set<Socket>();
   const sessions = new Set<Http2Session>();
   server.on("connection", (socket: Socket) => {
-    if (sockets.has(socket)) return;
     sockets.add(socket.setNoDelay().setKeepAlive(true, keepAliveMs));
     socket.once("close", () => sockets.delete(socket));
   });
   server.on("session", (session: Http2Session) => {
+    widenWindow(session);
     sessions.add(session);
     session.once("close", () => sessions.delete(session));
   });

@@ -18,12 +18,10 @@ import { type Listener, listenGracefully } from "./listen.ts";
 import { reportBadInput } from "./report-bad-input.ts";
 import type { Runtime } from "./runtime.ts";
 import { addStandardServices } from "./standard-services.ts";
+import { internalSettings } from "./windows.ts";
 
 /** The largest message between services. */
 export const maxInternalMessageBytes = 16 * 1024 * 1024;
-
-/** Node's default of 64 KiB would hold a stream between datacenters to that much in each round trip. */
-const windowBytes = 4 * 1024 * 1024;
 
 export interface InternalService {
   readonly service: DescService;
@@ -97,7 +95,7 @@ export async function serveInternal(
       rejectUnauthorized: true,
       handshakeTimeout: 10_000,
       maxSessionMemory: 128,
-      settings: { initialWindowSize: windowBytes },
+      settings: internalSettings,
     },
     guardHandler(handler),
   );
@@ -109,7 +107,6 @@ export async function serveInternal(
       host: session.socket.remoteAddress ?? "",
       closed,
     });
-    session.setLocalWindowSize(windowBytes);
   });
   const listener = await listenGracefully(server, listen);
   const stopReloading = credentials.onChange((next) => server.setSecureContext(tlsOptions(next)));
