@@ -305,9 +305,6 @@ importers:
       '@connectrpc/connect-node':
         specifier: 'catalog:'
         version: 2.3.2(@bufbuild/protobuf@2.17.0)(@connectrpc/connect@2.3.2(@bufbuild/protobuf@2.17.0))
-      '@httptoolkit/httpolyglot':
-        specifier: ^3.1.0
-        version: 3.1.0
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.9.1
@@ -764,10 +761,6 @@ packages:
     resolution: {integrity: sha512-znA8v4AviOD3OPOxy11pxrtP8k8DanpefeTymS8iGW1fVr1U2cHuzfhYqDPHnVNDf4qvF9E25KtSihPy2DBWfQ==}
     peerDependencies:
       '@grpc/grpc-js': ^1.8.21
-
-  '@httptoolkit/httpolyglot@3.1.0':
-    resolution: {integrity: sha512-Y+1gebmcMZMjDepn2e+9TBM4D+t3jYYbOwbXL9/PKmJEcaN/sbpv/00skN9KLXs43+BQvHTZc+5J0AnC5+9qDg==}
-    engines: {node: '>=20.0.0'}
 
   '@jridgewell/sourcemap-codec@1.6.0':
     resolution: {integrity: sha512-T7jf+5zgsZHwNJ4lvQ7/aezbyk0nNX+zJVWpmHA7VYsEx7a7qr5Rg5IbtJFqkgze5Y2sruq1RUY8Q837Od7iFw==}
@@ -2060,10 +2053,6 @@ snapshots:
       '@grpc/grpc-js': 1.14.7
       '@grpc/proto-loader': 0.7.15
       protobufjs: 7.6.6
-
-  '@httptoolkit/httpolyglot@3.1.0':
-    dependencies:
-      '@types/node': 20.19.43
 
   '@jridgewell/sourcemap-codec@1.6.0': {}
 

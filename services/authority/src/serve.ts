@@ -1,4 +1,4 @@
-import { createClient } from "@connectrpc/connect";
+import { createClient, createContextValues } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { SinkService } from "@quorate/api/internal/v1/audit";
 import { AuditService } from "@quorate/api/v1/audit";
@@ -7,6 +7,7 @@ import { OwnershipService } from "@quorate/api/v1/ownership";
 import {
   addStandardServices,
   dial,
+  guardHandler,
   type KeyPair,
   loadKeyPair,
   observeCertificateExpiry,
@@ -17,10 +18,12 @@ import {
 import { sleep } from "@quorate/runtime/conditions";
 import { createAuditLink } from "./audit/index.ts";
 import { callOf } from "./edge/call.ts";
+import { Connections } from "./edge/connections.ts";
 import { serveConsole } from "./edge/console-files.ts";
 import { withCors } from "./edge/cors.ts";
 import { errorOf } from "./edge/errors.ts";
-import { Gate } from "./edge/gate.ts";
+import { connectionKey, Gate } from "./edge/gate.ts";
+import { withIntake } from "./edge/intake.ts";
 import { createMembershipHandlers } from "./edge/membership.ts";
 import { OpenCalls } from "./edge/open-calls.ts";
 import { createOwnershipHandlers } from "./edge/ownership.ts";
@@ -70,6 +73,8 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     callerOf: (context) => callOf(context).caller,
     errorOf,
   });
+  const connections = new Connections(clock);
+  const calls = new OpenCalls(authenticator, connections, clock);
   const membership = createMembershipHandlers({
     authority,
     credentials,
@@ -77,9 +82,9 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     traceUrl: settings.traceUrl,
     principalsDigest: () => authenticator.digest,
     certificateExpiry: () => Math.min(credentials.current.expiry, tls?.current.expiry ?? Number.POSITIVE_INFINITY),
+    shares: () => calls.report(),
   });
 
-  const calls = new OpenCalls(authenticator, clock);
   const recorder = new Recorder(runtime, audit.report);
   const gate = new Gate({
     world: runtime,
@@ -88,17 +93,21 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     calls,
     generation: () => authority.known().generation,
   });
+  const services = [MembershipService, OwnershipService, AuditService];
   const handler = connectNodeAdapter({
     routes(router) {
       gate.serve(router, MembershipService, membership);
       gate.serve(router, OwnershipService, createOwnershipHandlers(authority));
       gate.serve(router, AuditService, audit.handlers);
       // Ready does not wait for a leader, since `bootstrap` needs a ready authority.
-      addStandardServices(router, [MembershipService, OwnershipService, AuditService], () => !calls.stopping);
+      addStandardServices(router, services, () => !calls.stopping);
     },
+    contextValues: ({ socket }) => createContextValues().set(connectionKey, connections.find(socket)),
     fallback: serveConsole(settings.consoleDirectory),
   });
-  const listener = await servePublic({ ...settings, tls }, withCors(settings.corsOrigins, handler));
+  const intake = withIntake({ clock, connections, recorder, services }, guardHandler(handler));
+  const front = guardHandler(withCors(settings.corsOrigins, intake));
+  const listener = await servePublic({ ...settings, tls }, connections, front);
 
   return {
     address: listener.address,

@@ -17,6 +17,8 @@ interface Definition<I extends DescMessage, O extends DescMessage> {
   readonly version: number;
   /** The same for each field of its request. */
   readonly fields: Record<keyof Fields<I>, number>;
+  /** Holders depend on it, so it may use the reserve of a share. */
+  readonly urgent?: boolean;
   /** The keys and leases that it touches, all of which a token's prefix must cover. */
   names(request: MessageShape<I>): readonly string[];
   /** What can be said against the request without looking at the state. */

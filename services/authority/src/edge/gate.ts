@@ -4,6 +4,7 @@ import {
   ConnectError,
   type ConnectRouter,
   createConnectRouter,
+  createContextKey,
   createContextValues,
   type HandlerContext,
   type Interceptor,
@@ -15,8 +16,11 @@ import { traceIdOf } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
 import { authorize } from "./authorize.ts";
 import { Call, callKey, callOf } from "./call.ts";
+import type { PublicConnection } from "./connections.ts";
 import { errorOf } from "./errors.ts";
 import type { OpenCalls } from "./open-calls.ts";
+import { withPacedEnd } from "./paced-end.ts";
+import { Pacer } from "./pacer.ts";
 import type { Recorder } from "./recorder.ts";
 import { ruleOf } from "./rules.ts";
 import { envelopeBytes, sizeLimitOf, upTo } from "./size-limit.ts";
@@ -33,14 +37,21 @@ export interface GateParts {
 /** Connect refuses a message that declares more than this by itself, with no `Refusal` detail. */
 const backstopBytes = 16 * 1024 * 1024;
 
+export const connectionKey = createContextKey<PublicConnection | undefined>(undefined);
+/** Aborts when the caller drops the request. A handler's own signal also aborts when the call ends. */
+const droppedKey = createContextKey<AbortSignal | undefined>(undefined);
+const droppedError = new ConnectError("the caller dropped the call", Code.Canceled);
+
 /** The way in for every public call: authorize, limit the size, run the handler, and record the end. */
 export class Gate {
   readonly #parts: GateParts;
+  readonly #endings: Pacer;
   /** Why a call ended before it reached its handler, where we know. */
   readonly #early = new WeakMap<Call, ConnectError>();
 
   constructor(parts: GateParts) {
     this.#parts = parts;
+    this.#endings = new Pacer(parts.world.clock);
   }
 
   serve<T extends DescService>(router: ConnectRouter, service: T, implementation: ServiceImpl<T>): void {
@@ -68,7 +79,7 @@ export class Gate {
       await authorize(call, authenticator);
       const declared = Number(context.requestHeader.get("content-length"));
       if (declared > backstopBytes) throw this.#tooLarge(call);
-      calls.add(call);
+      calls.add(call, context.values.get(connectionKey));
     } catch (error) {
       this.#early.set(call, ConnectError.from(error));
       throw error;
@@ -80,12 +91,14 @@ export class Gate {
     const { method } = handler;
     const bytes = sizeLimitOf(method).bytes + envelopeBytes;
     return async (request) => {
-      const values = createContextValues();
+      const values = (request.contextValues ?? createContextValues()).set(droppedKey, request.signal);
       const whole = request.body as AsyncIterable<Uint8Array>;
       const tooLarge = (): Error => this.#tooLarge(callOf({ values }));
       const body = method.methodKind === "bidi_streaming" ? whole : upTo(bytes, whole, tooLarge);
+      const incoming = { signal: request.signal, body };
+      const paced = method.methodKind === "unary" ? incoming : withPacedEnd(incoming, this.#endings);
       try {
-        return await handler({ ...request, body, contextValues: values });
+        return await handler({ ...request, ...paced, contextValues: values });
       } finally {
         const call = values.get(callKey);
         if (call && !call.handled) {
@@ -105,6 +118,7 @@ export class Gate {
     const call = callOf({ values: request.contextValues });
     call.handled = true;
     try {
+      if (!request.stream && "wait" in request.message && request.message.wait) this.#parts.calls.letWait(call);
       const response = await next(request);
       if (response.stream) return { ...response, message: this.#follow(call, response.message) };
       this.#end(call, undefined);
@@ -149,7 +163,9 @@ export class Gate {
 
   #end(call: Call, error: ConnectError | undefined): void {
     if (call.handled) this.#stampGeneration(call);
-    call.end(error);
+    // A request that was cut short looks malformed, and a wait that was cut short looks refused.
+    const dropped = error && call.context.values.get(droppedKey)?.aborted;
+    call.end(dropped ? droppedError : error);
     this.#parts.calls.remove(call);
   }
 

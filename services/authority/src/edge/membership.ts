@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
 import type { GetStatusResponse, MembershipService } from "@quorate/api/v1/membership";
-import { AuthoritySchema } from "@quorate/api/v1/roster";
+import { AuthoritySchema, type Share } from "@quorate/api/v1/roster";
 import type { MembershipCommand } from "@quorate/policy";
 import { type Runtime, softwareVersion } from "@quorate/runtime";
 import { newestClusterVersion } from "@quorate/state";
@@ -20,6 +20,8 @@ export interface MembershipParts {
   principalsDigest(): string;
   /** Milliseconds since 1970. It covers the public certificate too. */
   certificateExpiry(): number;
+  /** Who uses what at this authority. */
+  shares(): Share[];
 }
 
 export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<typeof MembershipService> {
@@ -37,7 +39,7 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
       certificateExpiry: timestampFromMs(parts.certificateExpiry()),
       staticRoster,
     });
-    return { ...status, authority: answering };
+    return { ...status, authority: answering, shares: [...status.shares, ...parts.shares()] };
   }
 
   return {

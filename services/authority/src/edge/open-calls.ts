@@ -1,24 +1,37 @@
 import { Code, ConnectError } from "@connectrpc/connect";
+import type { Share as ShareReport } from "@quorate/api/v1/roster";
 import { Conditions } from "@quorate/runtime/conditions";
 import type { Clock } from "@quorate/runtime/ports";
-import { refuse } from "@quorate/state";
+import { Share } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
 import { invalidToken } from "./authorize.ts";
 import type { Call } from "./call.ts";
+import type { Connections, PublicConnection } from "./connections.ts";
 import { errorOf } from "./errors.ts";
 
-const maxOpenCalls = 20_000;
 const reviewMs = 500;
 
-/** The calls in progress. It ends a stream when its token no longer holds, and all streams when the authority stops. */
+/**
+ * The calls in progress, each charged to its actor. It ends a stream when its token no longer holds, and all streams
+ * when the authority stops.
+ */
 export class OpenCalls {
   readonly #authenticator: Authenticator;
   readonly #conditions: Conditions;
-  readonly #calls = new Set<Call>();
+  readonly #connections: Connections;
+  /** One for each length of life, so that calls which stay cannot crowd out those that pass. */
+  readonly #shares = {
+    short: new Share("open calls", 5000),
+    waiting: new Share("waiting calls", 20_000),
+    streams: new Share("Execute streams", 10_000),
+    watches: new Share("watches", 10_000),
+  };
+  readonly #calls = new Map<Call, { share: Share; readonly connection: PublicConnection | undefined }>();
   readonly #timer: NodeJS.Timeout;
   #stopping = false;
 
-  constructor(authenticator: Authenticator, clock: Clock) {
+  constructor(authenticator: Authenticator, connections: Connections, clock: Clock) {
+    this.#connections = connections;
     this.#authenticator = authenticator;
     this.#conditions = new Conditions(clock);
     this.#timer = setInterval(() => this.#reviewStreams(), reviewMs).unref();
@@ -29,13 +42,22 @@ export class OpenCalls {
     return this.#stopping;
   }
 
+  report(): ShareReport[] {
+    return [...Object.values(this.#shares), this.#connections.share].map((share) => share.report());
+  }
+
   /** Throws if there is no room for the call. */
-  add(call: Call): void {
+  add(call: Call, connection: PublicConnection | undefined): void {
     if (this.#stopping && call.streaming) throw stoppingError();
-    if (this.#calls.size >= maxOpenCalls) {
-      throw errorOf(refuse("OVERLOADED", `this authority has ${maxOpenCalls} calls open: retry later`), call.caller);
-    }
-    this.#calls.add(call);
+    const { short, streams, watches } = this.#shares;
+    const share = call.context.method.methodKind === "bidi_streaming" ? streams : call.streaming ? watches : short;
+    const { actor } = call.caller;
+    const urgent = call.rule.urgent === true;
+    const full = share.check(actor, 1, urgent) ?? (connection && this.#connections.check(connection, actor, urgent));
+    if (full) throw errorOf(full, call.caller);
+    share.add(actor, 1);
+    if (connection) this.#connections.callBegan(connection, actor);
+    this.#calls.set(call, { share, connection });
     const { signal } = call.context;
     const callerGone = (): void => {
       // A call that we cut off is sent again to another authority, so it must not lose its place in a line.
@@ -46,8 +68,24 @@ export class OpenCalls {
     else signal.addEventListener("abort", callerGone);
   }
 
+  /** Moves a unary call whose request asks to wait. Throws if there is no room for it. */
+  letWait(call: Call): void {
+    const held = this.#calls.get(call);
+    if (!held) return;
+    const { actor } = call.caller;
+    const full = this.#shares.waiting.check(actor);
+    if (full) throw errorOf(full, call.caller);
+    held.share.add(actor, -1);
+    held.share = this.#shares.waiting;
+    held.share.add(actor, 1);
+  }
+
   remove(call: Call): void {
+    const held = this.#calls.get(call);
+    if (!held) return;
     this.#calls.delete(call);
+    held.share.add(call.caller.actor, -1);
+    if (held.connection) this.#connections.callEnded(held.connection);
     this.#conditions.check();
   }
 
@@ -55,12 +93,12 @@ export class OpenCalls {
   async drain(deadline: number): Promise<void> {
     this.#stopping = true;
     clearInterval(this.#timer);
-    for (const call of this.#calls) if (call.streaming) call.abort(stoppingError());
+    for (const call of this.#calls.keys()) if (call.streaming) call.abort(stoppingError());
     await this.#conditions.until(() => this.#calls.size === 0, deadline);
   }
 
   #reviewStreams(): void {
-    for (const call of this.#calls) {
+    for (const call of this.#calls.keys()) {
       if (!call.streaming || call.signal.aborted) continue;
       const standing = this.#authenticator.standing(call.principal);
       if (standing === "ended") call.abort(call.unauthenticated(invalidToken));

@@ -1,11 +1,8 @@
 import { lookup } from "node:dns/promises";
-import type { RequestListener } from "node:http";
 import { createSecureServer } from "node:http2";
-import { BlockList } from "node:net";
-import { createServer as createPolyglotServer } from "@httptoolkit/httpolyglot";
+import { BlockList, type Server } from "node:net";
 import {
   causeOf,
-  guardHandler,
   type HttpHandler,
   type KeyPair,
   type Listener,
@@ -14,6 +11,8 @@ import {
   type Reloading,
   splitAddress,
 } from "@quorate/runtime";
+import type { Connections } from "./connections.ts";
+import { createPlaintextServer } from "./plaintext-server.ts";
 
 export interface PublicServerOptions {
   readonly listen: string;
@@ -21,23 +20,34 @@ export interface PublicServerOptions {
   readonly insecurePlaintext: boolean;
 }
 
-const http2 = { maxSessionMemory: 64 };
+const http2 = {
+  maxSessionMemory: 64,
+  // The largest request in one round trip. More would only let a stream that is not being read hold more memory.
+  settings: { initialWindowSize: 1024 * 1024 },
+};
 
 /** One port for HTTP/1.1 and HTTP/2. With TLS it takes no plaintext. */
-export async function servePublic(options: PublicServerOptions, handler: HttpHandler): Promise<Listener> {
+export async function servePublic(
+  options: PublicServerOptions,
+  connections: Connections,
+  handler: HttpHandler,
+): Promise<Listener> {
   const { listen, tls } = options;
-  if (tls) {
-    const pair = ({ key, cert }: KeyPair): { key: string; cert: string } => ({ key, cert });
-    const server = createSecureServer({ ...http2, ...pair(tls.current), allowHTTP1: true }, guardHandler(handler));
-    tls.onChange((next) => server.setSecureContext(pair(next)));
-    return listenGracefully(server, listen);
-  }
-  if (!options.insecurePlaintext && !(await isLoopback(listen))) {
+  if (!tls && !options.insecurePlaintext && !(await isLoopback(listen))) {
     throw new OperatorError(
       `${listen} is not a loopback address, so tokens would cross the network in the clear: give --tls-cert and --tls-key, or --insecure-plaintext`,
     );
   }
-  return listenGracefully(createPolyglotServer({ http2 }, guardHandler(handler) as RequestListener), listen);
+  const server = tls ? createTlsServer(tls, handler) : createPlaintextServer(http2, handler);
+  connections.watch(server);
+  return listenGracefully(server, listen);
+}
+
+function createTlsServer(tls: Reloading<KeyPair>, handler: HttpHandler): Server {
+  const pair = ({ key, cert }: KeyPair): { key: string; cert: string } => ({ key, cert });
+  const server = createSecureServer({ ...http2, ...pair(tls.current), allowHTTP1: true }, handler);
+  tls.onChange((next) => server.setSecureContext(pair(next)));
+  return server;
 }
 
 async function isLoopback(listen: string): Promise<boolean> {

@@ -12,6 +12,8 @@ export interface Rule {
   missing(principal: Principal): string | undefined;
   /** Set for a membership command, which is always traced, and audited under this name. */
   readonly command?: MembershipCommand["kind"];
+  /** It may use the reserve of a share, so that no flood of other calls locks it out. */
+  readonly urgent?: boolean;
 }
 
 type Rules<Service extends DescService> = Record<keyof Service["method"], Rule>;
@@ -21,10 +23,10 @@ function needs(scope: Scope): Rule {
 }
 
 function change(command: MembershipCommand["kind"], scope: Scope = "administration:write"): Rule {
-  return { ...needs(scope), command };
+  return { ...needs(scope), command, urgent: true };
 }
 
-const administrationRead = needs("administration:read");
+const administrationRead = { ...needs("administration:read"), urgent: true };
 const ownershipRead = needs("ownership:read");
 const ownershipWrite = needs("ownership:write");
 
@@ -50,12 +52,13 @@ const membership: Rules<typeof MembershipService> = {
       administrationRead.missing(principal) ??
       ownershipRead.missing(principal) ??
       (principal.prefix === "" ? undefined : "ownership:read with no prefix"),
+    urgent: true,
   },
-  getCaller: { missing: () => undefined },
+  getCaller: { missing: () => undefined, urgent: true },
 };
 
 const ownership: Rules<typeof OwnershipService> = {
-  ...mapOperations(({ scope }) => needs(scope)),
+  ...mapOperations(({ scope, urgent }) => ({ ...needs(scope), urgent })),
   listKeys: ownershipRead,
   listLeases: ownershipRead,
   resumeLeases: change("resume-leases"),

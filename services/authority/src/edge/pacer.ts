@@ -1,0 +1,43 @@
+import type { Clock } from "@quorate/runtime/ports";
+
+/** Starting a call takes a good part of a millisecond. */
+const startsPerTurn = 32;
+
+/**
+ * Starts a few jobs in each turn of the event loop, taking its lanes in rotation. One read from a socket can hold
+ * thousands of requests, and starting them all would keep every heartbeat and ping waiting for seconds.
+ */
+export class Pacer {
+  readonly #clock: Pick<Clock, "soon">;
+  readonly #lanes = new Map<string, (() => void)[]>();
+  #started = 0;
+
+  constructor(clock: Pick<Clock, "soon">) {
+    this.#clock = clock;
+  }
+
+  waiting(lane: string): number {
+    return this.#lanes.get(lane)?.length ?? 0;
+  }
+
+  add(lane: string, job: () => void): void {
+    if (this.#started < startsPerTurn) this.#start(job);
+    else if (!this.#lanes.get(lane)?.push(job)) this.#lanes.set(lane, [job]);
+  }
+
+  #start(job: () => void): void {
+    if (this.#started++ === 0) this.#clock.soon(() => this.#nextTurn());
+    job();
+  }
+
+  #nextTurn(): void {
+    this.#started = 0;
+    for (const [lane, jobs] of this.#lanes) {
+      if (this.#started === startsPerTurn) return;
+      const job = jobs.shift() as () => void;
+      this.#lanes.delete(lane);
+      if (jobs.length > 0) this.#lanes.set(lane, jobs);
+      this.#start(job);
+    }
+  }
+}
