@@ -1,6 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { Connection, type Credentials } from "./connection.ts";
 import { QuorateError, unreachable } from "./errors.ts";
+import type { ClientEvent } from "./events.ts";
+import type { Tokens } from "./tokens.ts";
+import { UnaryQueue } from "./unary-queue.ts";
 
 export interface Authority {
   readonly url: string;
@@ -9,14 +12,20 @@ export interface Authority {
   readonly batches: Connection;
 }
 
+export interface AuthoritiesOptions extends Credentials {
+  /** Without it, the client keeps to the URLs that it was given. */
+  readonly askForEndpoints?: ((authority: Authority) => Promise<string[]>) | undefined;
+  readonly onEvent?: ((event: ClientEvent) => unknown) | undefined;
+}
+
 const refreshMs = 30_000;
 
 /** The authorities that a client knows, the one that it uses now, and the newest generation that any has shown. */
 export class Authorities {
   /** Until one has answered, a dead URL is more likely a mistake than an outage, and calls fail without waiting. */
   everAnswered = false;
-  readonly #credentials: Credentials;
-  readonly #askForEndpoints: (authority: Authority) => Promise<string[]>;
+  readonly unary = new UnaryQueue();
+  readonly #options: AuthoritiesOptions;
   readonly #given: Authority[];
   #all: Authority[];
   #current: Authority;
@@ -24,13 +33,8 @@ export class Authorities {
   #refreshAt = 0;
   readonly #closing = new AbortController();
 
-  constructor(
-    urls: readonly string[],
-    credentials: Credentials,
-    askForEndpoints: (authority: Authority) => Promise<string[]>,
-  ) {
-    this.#credentials = credentials;
-    this.#askForEndpoints = askForEndpoints;
+  constructor(urls: readonly string[], options: AuthoritiesOptions) {
+    this.#options = options;
     this.#given = [...new Set(urls.map(parseUrl))].map((url) => this.#create(url));
     const [first] = this.#given;
     if (!first) throw new QuorateError("INVALID_REQUEST", "no authority URL was given");
@@ -51,10 +55,25 @@ export class Authorities {
     return this.#closing.signal;
   }
 
+  get tokens(): Tokens {
+    return this.#options.tokens;
+  }
+
+  /** Tells the program's hook, once the code that reports has finished its step. Nothing that it throws gets out. */
+  report(event: ClientEvent): void {
+    const { onEvent } = this.#options;
+    if (!onEvent || this.closed.aborted) return;
+    Promise.resolve(event)
+      .then(onEvent)
+      .catch(() => {});
+  }
+
   /** Many calls that fail together move on by one authority, not by one each. */
-  avoid(authority: Authority): void {
+  avoid(authority: Authority, error?: QuorateError): void {
     if (authority !== this.#current) return;
     this.#current = this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority;
+    if (this.#current !== authority)
+      this.report({ kind: "failover", from: authority.url, to: this.#current.url, error });
   }
 
   /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */
@@ -67,7 +86,7 @@ export class Authorities {
     if (performance.now() >= this.#refreshAt && !this.closed.aborted) {
       this.#refreshAt = performance.now() + refreshMs;
       // Without an answer the known authorities stay, and the next refresh asks again.
-      this.#askForEndpoints(authority).then(
+      this.#options.askForEndpoints?.(authority).then(
         (endpoints) => this.#learn(authority, endpoints),
         () => {},
       );
@@ -94,8 +113,8 @@ export class Authorities {
   #create(url: string): Authority {
     return {
       url,
-      calls: new Connection(url, this.#credentials, false),
-      batches: new Connection(url, this.#credentials, true),
+      calls: new Connection(url, this.#options, false),
+      batches: new Connection(url, this.#options, true),
     };
   }
 }

@@ -1,7 +1,14 @@
 import { Readable } from "node:stream";
-import { type ExecuteRequest, type ExecuteResponse, OwnershipService } from "@quorate/api/v1/ownership";
+import { create } from "@bufbuild/protobuf";
+import {
+  type ExecuteRequest,
+  ExecuteRequestSchema,
+  type ExecuteResponse,
+  OwnershipService,
+} from "@quorate/api/v1/ownership";
 import type { Authorities, Authority } from "./authorities.ts";
-import { unreachable } from "./errors.ts";
+import { StreamRefused, unreachable } from "./errors.ts";
+import { Liveness, probeSilenceMs } from "./liveness.ts";
 import { type Failure, failureOf } from "./retry.ts";
 
 type Answer = ExecuteResponse | Failure;
@@ -13,6 +20,11 @@ export class BatchStream {
   readonly #requests = new Readable({ objectMode: true, read() {} });
   readonly #waiting = new Map<bigint, (answer: Answer) => void>();
   readonly #stop = new AbortController();
+  /** The probe is an empty request on the stream itself: a load balancer could give a new call to another authority. */
+  readonly #liveness = new Liveness(
+    () => void this.send(create(ExecuteRequestSchema)),
+    () => this.abandon(`it left a probe unanswered for ${probeSilenceMs} ms`),
+  );
   #lastId = 0n;
   #answered = false;
 
@@ -35,7 +47,13 @@ export class BatchStream {
       return Promise.resolve({ error: unreachable(this.#authority.url, "stream closed"), inDoubt: false });
     request.id = ++this.#lastId;
     this.#requests.push(request);
-    return new Promise((resolve) => this.#waiting.set(request.id, resolve));
+    this.#liveness.expect();
+    return new Promise((resolve) => {
+      this.#waiting.set(request.id, (answer) => {
+        this.#liveness.settled();
+        resolve(answer);
+      });
+    });
   }
 
   abandon(problem: string): void {
@@ -53,6 +71,7 @@ export class BatchStream {
       const outdated = this.#authorities.admit(this.#authority, response.generation);
       if (outdated) throw outdated;
       this.#answered = true;
+      this.#liveness.heard();
       this.#waiting.get(response.id)?.(response);
       this.#waiting.delete(response.id);
     }
@@ -63,9 +82,10 @@ export class BatchStream {
     const failure = failureOf(thrown, this.#authority, this.#authorities);
     // A stream that was once admitted can be cut, by a revoked token for instance, with batches under way.
     const inDoubt = failure.inDoubt || this.#answered;
+    const error = failure.error.reason === "OVERLOADED" && !inDoubt ? new StreamRefused(failure.error) : failure.error;
     this.#stop.abort();
     this.#requests.push(null);
-    for (const resolve of this.#waiting.values()) resolve({ error: failure.error, inDoubt });
+    for (const resolve of this.#waiting.values()) resolve({ error, inDoubt });
     this.#waiting.clear();
   }
 }

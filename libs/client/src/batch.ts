@@ -8,6 +8,8 @@ export interface Item {
   /** At least its encoded size. */
   readonly bytes: number;
   readonly deadline: number;
+  /** Set if it was made under a sampled span. */
+  readonly traceparent?: string | undefined;
   readonly resolve: (result: Result) => void;
   readonly reject: (error: QuorateError) => void;
   settled: boolean;

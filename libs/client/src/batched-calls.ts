@@ -12,9 +12,11 @@ import {
 import { fail, type Item } from "./batch.ts";
 import type { Batcher } from "./batcher.ts";
 import { encodedSize } from "./encoded-size.ts";
-import { canceled, fromRefusal } from "./errors.ts";
+import { canceled, fromRefusal, StreamRefused } from "./errors.ts";
+import { onAbort } from "./on-abort.ts";
 import type { CallOptions } from "./retry.ts";
 import type { OwnershipCalls } from "./services.ts";
+import { activeTraceparent } from "./trace-context.ts";
 
 type Call = (request: Record<string, unknown>, options?: CallOptions) => Promise<Message>;
 
@@ -28,19 +30,22 @@ export function batchCalls(
   queries: Batcher,
   defaultMs: number,
 ): OwnershipCalls {
-  function submit(batcher: Batcher, message: object, bytes: number, options?: CallOptions): Promise<Result> {
-    const deadline = performance.now() + (options?.timeoutMs ?? defaultMs);
-    const signal = options?.signal;
-    let abort: (() => void) | undefined;
+  function submit(
+    batcher: Batcher,
+    message: object,
+    bytes: number,
+    deadline: number,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const traceparent = activeTraceparent(true);
+    let forget: (() => void) | undefined;
     const result = new Promise<Result>((resolve, reject) => {
       if (signal?.aborted) throw canceled(signal.reason);
-      const item: Item = { message, bytes, deadline, resolve, reject, settled: false, batch: undefined };
+      const item: Item = { message, bytes, deadline, traceparent, resolve, reject, settled: false, batch: undefined };
       batcher.add(item);
-      if (!signal) return;
-      abort = () => fail(item, canceled(signal.reason));
-      signal.addEventListener("abort", abort);
+      if (signal) forget = onAbort(signal, () => fail(item, canceled(signal.reason)));
     });
-    return signal ? result.finally(() => abort && signal.removeEventListener("abort", abort)) : result;
+    return signal ? result.finally(() => forget?.()) : result;
   }
 
   /** A request that cannot be encoded travels as a unary call too, and gets its refusal alone. */
@@ -52,15 +57,22 @@ export function batchCalls(
       if (!request || bytes > maxItemBytes || needsOwnCall(operation, request, options)) {
         return (unary[name] as Call)(init, options);
       }
+      const deadline = performance.now() + (options?.timeoutMs ?? defaultMs);
       const result =
         "command" in operation
-          ? submit(commands, commandOf(operation, request), bytes + 8, options)
-          : submit(queries, queryOf(operation, request), bytes + 8, options);
-      return result.then((answer) => {
-        const response = responseOf(operation, answer, request);
-        if (isRefusal(response)) throw fromRefusal(response);
-        return response;
-      });
+          ? submit(commands, commandOf(operation, request), bytes + 8, deadline, options?.signal)
+          : submit(queries, queryOf(operation, request), bytes + 8, deadline, options?.signal);
+      return result.then(
+        (answer) => {
+          const response = responseOf(operation, answer, request);
+          if (isRefusal(response)) throw fromRefusal(response);
+          return response;
+        },
+        (error: unknown) => {
+          if (!(error instanceof StreamRefused)) throw error;
+          return (unary[name] as Call)({ ...request }, { ...options, timeoutMs: deadline - performance.now() });
+        },
+      );
     };
   }
 

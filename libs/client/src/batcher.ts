@@ -6,6 +6,7 @@ import { fail, type Item, type PendingBatch } from "./batch.ts";
 import type { BatchStreams } from "./batch-stream.ts";
 import { canceled, fromRefusal, QuorateError, unreachable } from "./errors.ts";
 import { answerGraceMs, backoffMs, type Failure, minimumAttemptMs, shouldRetry } from "./retry.ts";
+import { splitByTrace } from "./trace-context.ts";
 
 const maxItems = 1024;
 const maxBytes = 1024 * 1024 - 1024;
@@ -81,7 +82,7 @@ export class Batcher {
     if (this.#closed) return;
     while (this.#queue.length > 0 && this.#inFlight < maxInFlight) {
       this.#inFlight++;
-      this.#deliver(this.#take()).then(this.#delivered);
+      Promise.all(splitByTrace(this.#take()).map((items) => this.#deliver(items))).then(this.#delivered);
     }
     if (this.#inFlight === 0) this.#sweeper?.unref();
     else if (this.#sweeper) this.#sweeper.ref();
@@ -178,7 +179,7 @@ export class Batcher {
       queries: this.#writes ? [] : (messages as Query[]),
       session: this.#writes ? { $typeName: "quorate.v1.Session", id: this.#session, sequence, floor } : undefined,
       timeoutMs: Math.max(Math.ceil(timeoutMs), 1),
-      traceparent: "",
+      traceparent: items[0]?.traceparent ?? "",
     };
   }
 

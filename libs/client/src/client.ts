@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
@@ -5,21 +6,27 @@ import { Authorities } from "./authorities.ts";
 import { BatchStreams } from "./batch-stream.ts";
 import { batchCalls } from "./batched-calls.ts";
 import { Batcher } from "./batcher.ts";
-import { QuorateError } from "./errors.ts";
+import type { ClientEvent } from "./events.ts";
 import { type HeldLease, type LeaseOptions, withLease } from "./lease.ts";
 import { type AuditCalls, createCalls, type MembershipCalls, type OwnershipCalls } from "./services.ts";
+import { type TokenSource, Tokens } from "./tokens.ts";
 
 export interface ClientOptions {
-  /** Authorities to try, in order. The client learns more from the members' control endpoints. */
+  /** Authorities to try, in order. */
   readonly urls: readonly string[];
-  readonly token: string;
+  /** The bearer token, or a function that gives the current one. It is asked often, so it should keep what it fetches. */
+  readonly token: TokenSource;
+  /** Whether to learn more authorities from the members' control endpoints, which is the default. */
+  readonly discover?: boolean | undefined;
+  /** Told of retries and failovers. What it throws is ignored. */
+  readonly onEvent?: ((event: ClientEvent) => unknown) | undefined;
   /** PEM certificates to trust in place of the system's. */
   readonly ca?: string | Uint8Array | undefined;
   /** How long a call may try, unless it says otherwise. The default is 30 s. */
   readonly timeoutMs?: number | undefined;
 }
 
-export interface Client {
+export interface Client extends AsyncDisposable {
   readonly membership: MembershipCalls;
   readonly audit: AuditCalls;
   readonly ownership: OwnershipCalls;
@@ -33,14 +40,13 @@ export interface Client {
 }
 
 /** Connects at the first call. */
-export function createClient({ urls, token, ca, timeoutMs = 30_000 }: ClientOptions): Client {
-  const bearer = token?.trim();
-  if (!bearer || !/^[!-~]+$/.test(bearer)) {
-    throw new QuorateError("UNAUTHENTICATED", "the token is empty, or is not one word of ASCII");
-  }
-  const authorities = new Authorities(urls, { token: bearer, ca }, async ({ calls }) => {
-    const answer = await calls.transport.unary(MembershipService.method.getCaller, undefined, 2000, undefined, {});
-    return answer.message.controlEndpoints;
+export function createClient(options: ClientOptions): Client {
+  const { urls, token, ca, onEvent, discover = true, timeoutMs = 30_000 } = options;
+  const authorities = new Authorities(urls, {
+    tokens: new Tokens(token),
+    ca,
+    onEvent,
+    askForEndpoints: discover ? async ({ calls }) => (await calls.getCaller(2000)).controlEndpoints : undefined,
   });
   const streams = new BatchStreams(authorities);
   const queries = new Batcher("queries", streams, authorities);
@@ -49,7 +55,7 @@ export function createClient({ urls, token, ca, timeoutMs = 30_000 }: ClientOpti
   const renewals = new Batcher("commands", streams, authorities);
   const unary = createCalls(OwnershipService, authorities, timeoutMs);
   const leaseCalls = batchCalls(unary, renewals, queries, timeoutMs);
-  return {
+  const client: Client = {
     membership: createCalls(MembershipService, authorities, timeoutMs),
     audit: createCalls(AuditService, authorities, timeoutMs),
     ownership: batchCalls(unary, commands, queries, timeoutMs),
@@ -58,5 +64,7 @@ export function createClient({ urls, token, ca, timeoutMs = 30_000 }: ClientOpti
       await Promise.all([queries.close(), commands.close(), renewals.close()]);
       authorities.close();
     },
+    [Symbol.asyncDispose]: () => client.close(),
   };
+  return client;
 }

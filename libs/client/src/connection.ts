@@ -1,65 +1,93 @@
-import { ConnectError, type Transport } from "@connectrpc/connect";
-import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { Code, ConnectError, type Interceptor, type Transport } from "@connectrpc/connect";
+import { createGrpcTransport } from "@connectrpc/connect-node";
+import { type GetCallerResponse, MembershipService } from "@quorate/api/v1/membership";
 import { unreachable } from "./errors.ts";
-
-/** A frozen authority keeps its sockets open. Only an unanswered ping or handshake gives it away. */
-const pingIntervalMs = 1000;
-const silenceMs = 2000;
+import { Liveness, probeSilenceMs } from "./liveness.ts";
+import { SessionPool, silenceMs } from "./session-pool.ts";
+import type { Tokens } from "./tokens.ts";
+import { activeTraceparent } from "./trace-context.ts";
 
 export interface Credentials {
-  readonly token: string;
+  readonly tokens: Tokens;
   readonly ca?: string | Uint8Array | undefined;
 }
 
-/** One HTTP/2 connection to one authority, made again whenever it is needed. */
+/** The way to one authority, connected again whenever it is needed. */
 export class Connection {
   readonly url: string;
   readonly transport: Transport;
-  readonly #sessions: Http2SessionManager;
+  /** For the client's own calls, which belong to no trace and are not watched. */
+  readonly #plain: Transport;
+  readonly #tokens: Tokens;
+  readonly #sessions: SessionPool;
+  readonly #liveness = new Liveness(
+    () => void this.getCaller(2 * probeSilenceMs).catch(() => {}),
+    () =>
+      this.#sessions.abort(new ConnectError(`it left a probe unanswered for ${probeSilenceMs} ms`, Code.Unavailable)),
+  );
 
   /** Calls on a `background` connection do not keep the process alive. */
-  constructor(url: string, { token, ca }: Credentials, background: boolean) {
-    const sessions = new Http2SessionManager(
-      url,
-      { pingIntervalMs, pingTimeoutMs: silenceMs, connectTimeoutMs: silenceMs },
-      ca === undefined ? {} : { ca: Buffer.from(ca) },
-    );
-    this.url = url;
-    this.#sessions = sessions;
-    this.transport = createGrpcTransport({
-      baseUrl: url,
-      acceptCompression: [],
-      sessionManager: {
-        authority: sessions.authority,
-        notifyResponseByteRead: (stream) => sessions.notifyResponseByteRead(stream),
-        async request(method, path, headers, options) {
-          const stream = await sessions.request(
-            method,
-            path,
-            { ...headers, authorization: `Bearer ${token}` },
-            options,
-          );
-          if (background) stream.session?.unref();
-          return stream;
+  constructor(url: string, { tokens, ca }: Credentials, background: boolean) {
+    const sessions = new SessionPool(url, ca);
+    const transportWith = (...interceptors: Interceptor[]): Transport =>
+      createGrpcTransport({
+        baseUrl: url,
+        acceptCompression: [],
+        interceptors,
+        sessionManager: {
+          authority: new URL(url).origin,
+          notifyResponseByteRead: (stream) => {
+            sessions.noteRead(stream);
+            this.#liveness.heard();
+          },
+          async request(method, path, headers) {
+            const stream = await sessions.request(method, path, headers);
+            if (background) stream.session?.unref();
+            return stream;
+          },
         },
-      },
-    });
+      });
+    this.url = url;
+    this.#tokens = tokens;
+    this.#sessions = sessions;
+    this.#plain = transportWith(tokens.interceptor);
+    this.transport = background ? this.#plain : transportWith(tokens.interceptor, carryTrace, this.#watchUnary);
   }
 
-  /** Connecting is a step of its own because a failure here proves that nothing was sent. */
+  /** Getting a token and connecting are a step of their own because a failure here proves that nothing was sent. */
   async open(): Promise<void> {
+    await this.#tokens.refresh();
+    const session = this.#sessions.next;
     let timer: NodeJS.Timeout | undefined;
     const silence = new Promise<"silent">((resolve) => {
       timer = setTimeout(resolve, silenceMs, "silent");
     });
-    const state = await Promise.race([this.#sessions.connect(), silence]);
+    const state = await Promise.race([session.connect(), silence]);
     clearTimeout(timer);
     if (state === "silent") throw unreachable(this.url, `silent for ${silenceMs} ms`);
     if (state !== "error") return;
-    throw unreachable(this.url, ConnectError.from(this.#sessions.error() ?? "connection closed").rawMessage);
+    throw unreachable(this.url, ConnectError.from(session.error() ?? "connection closed").rawMessage);
+  }
+
+  /** An authority of any version answers this by itself, with no leader. */
+  async getCaller(timeoutMs: number): Promise<GetCallerResponse> {
+    await this.#tokens.refreshBriefly();
+    return (await this.#plain.unary(MembershipService.method.getCaller, undefined, timeoutMs, undefined, {})).message;
   }
 
   close(): void {
     this.#sessions.abort();
   }
+
+  readonly #watchUnary: Interceptor = (next) => (request) => {
+    if (request.stream) return next(request);
+    this.#liveness.expect();
+    return next(request).finally(() => this.#liveness.settled());
+  };
 }
+
+const carryTrace: Interceptor = (next) => (request) => {
+  const traceparent = request.header.has("traceparent") ? undefined : activeTraceparent(false);
+  if (traceparent) request.header.set("traceparent", traceparent);
+  return next(request);
+};

@@ -89,6 +89,13 @@ export class QuorateError extends Error {
   }
 }
 
+/** An authority has no room for this client's batch stream. It may still take unary calls. */
+export class StreamRefused extends QuorateError {
+  constructor({ reason, message, traceId }: QuorateError) {
+    super(reason, message, { retryable: true, traceId });
+  }
+}
+
 function isLocal(reason: ErrorReason): reason is keyof typeof localCodes {
   return reason in localCodes;
 }

@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest";
 import { Authorities } from "./authorities.ts";
 import { createClient } from "./index.ts";
 import { clientOf, deadUrl, frozenAuthority, refusal, scriptedAuthority } from "./testing/scripted-authority.ts";
+import { Tokens } from "./tokens.ts";
 
 const promoting = (promoteMember) => scriptedAuthority({ membership: { promoteMember } });
 
@@ -79,7 +80,10 @@ test.each([
   ["http://127.0.0.1:1", ["http://127.0.0.1:1", "http://127.0.0.1:2", "https://127.0.0.1:3"]],
 ])("from %s it learns only endpoints that protect the token as well", async (source, expected) => {
   const endpoints = ["http://127.0.0.1:2", "https://127.0.0.1:3", "not a URL"];
-  const authorities = new Authorities([source], { token: "secret" }, async () => endpoints);
+  const authorities = new Authorities([source], {
+    tokens: new Tokens("secret"),
+    askForEndpoints: async () => endpoints,
+  });
   authorities.admit(authorities.current, 1n);
   await vi.waitFor(() => expect(authorities.count).toBeGreaterThan(1));
   const urls = Array.from({ length: authorities.count }, () => {

@@ -5,6 +5,7 @@ export * from "@quorate/api/v1/ownership";
 export * from "@quorate/api/v1/roster";
 export { type Client, type ClientOptions, createClient } from "./client.ts";
 export { codeOf, type ErrorReason, QuorateError } from "./errors.ts";
+export type { ClientEvent } from "./events.ts";
 export type { HeldLease, LeaseOptions } from "./lease.ts";
 export type { CallOptions } from "./retry.ts";
 export type { AuditCalls, MembershipCalls, OwnershipCalls } from "./services.ts";

@@ -2,7 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { ConnectError } from "@connectrpc/connect";
 import { type Authorities, type Authority, generationOf } from "./authorities.ts";
-import { fromAnswer, QuorateError, unreachable } from "./errors.ts";
+import { fromAnswer, QuorateError, StreamRefused, unreachable } from "./errors.ts";
+import { onAbort } from "./on-abort.ts";
+import { wrongFieldIn } from "./wrong-field.ts";
 
 export interface CallOptions {
   /** How long to try, over all attempts. Watches have no deadline. */
@@ -41,19 +43,29 @@ export function shouldRetry(
   authority: Authority,
   authorities: Authorities,
 ): boolean {
+  const retry = mayHelp(error, failures, authority, authorities);
+  if (retry) authorities.report({ kind: "retry", url: authority.url, error, failures });
+  return retry;
+}
+
+function mayHelp(error: QuorateError, failures: number, authority: Authority, authorities: Authorities): boolean {
   switch (error.reason) {
     case "AUTHORITY_UNREACHABLE":
-      authorities.avoid(authority);
+      authorities.avoid(authority, error);
       return authorities.everAnswered || failures < authorities.count;
     case "NODE_UNREACHABLE":
-      authorities.avoid(authority);
+      authorities.avoid(authority, error);
       return failures < authorities.count;
     case "NO_LEADER":
     case "OUTCOME_UNKNOWN":
-      authorities.avoid(authority);
+      authorities.avoid(authority, error);
       return true;
     case "OVERLOADED":
-      return true;
+      if (!(error instanceof StreamRefused)) return true;
+      authorities.avoid(authority, error);
+      return failures < authorities.count;
+    case "UNAUTHENTICATED":
+      return authorities.tokens.renewable;
     default:
       return false;
   }
@@ -72,7 +84,9 @@ export function requestOf<I extends DescMessage>(schema: I, init: MessageInitSha
     toBinary(schema, request);
     return request;
   } catch (cause) {
-    throw new QuorateError("INVALID_REQUEST", ConnectError.from(cause).rawMessage, { cause });
+    throw new QuorateError("INVALID_REQUEST", wrongFieldIn(schema, init) ?? ConnectError.from(cause).rawMessage, {
+      cause,
+    });
   }
 }
 
@@ -81,9 +95,9 @@ export function following(...signals: (AbortSignal | undefined)[]): AbortControl
   const controller = new AbortController();
   for (const signal of signals) {
     if (signal?.aborted) controller.abort(signal.reason);
-    const follow = (): void => controller.abort(signal?.reason);
-    signal?.addEventListener("abort", follow);
-    controller.signal.addEventListener("abort", () => signal?.removeEventListener("abort", follow));
+    if (!signal || controller.signal.aborted) continue;
+    const forget = onAbort(signal, () => controller.abort(signal.reason));
+    onAbort(controller.signal, forget);
   }
   return controller;
 }

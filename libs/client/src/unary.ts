@@ -5,6 +5,7 @@ import { MembershipService } from "@quorate/api/v1/membership";
 import { operations } from "@quorate/state/operations";
 import { type Authorities, type Authority, generationOf } from "./authorities.ts";
 import { canceled, type ErrorReason, outcomeUnknown, QuorateError, unreachable } from "./errors.ts";
+import { onAbort } from "./on-abort.ts";
 import {
   answerGraceMs,
   backoffMs,
@@ -41,7 +42,7 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
 
   async function attempt(authority: Authority): Promise<Failure | { response: MessageShape<O> }> {
     try {
-      await authority.calls.open();
+      await untilAborted(authority.calls.open(), stop.signal);
     } catch (error) {
       return { error: error as QuorateError, inDoubt: false };
     }
@@ -57,7 +58,11 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
     }
   }
 
+  let leaveQueue: (() => void) | undefined;
   try {
+    // The rest of its time is for the attempts, since one that is cut short has an unknown outcome.
+    const patienceMs = options.timeoutMs * 0.75;
+    if (!stop.signal.aborted) leaveQueue = await authorities.unary.enter(method, request, patienceMs, stop.signal);
     let inDoubt = false;
     let error = canceled();
     for (let failures = 1; !stop.signal.aborted; failures++) {
@@ -76,9 +81,15 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
     if (options.signal?.aborted || authorities.closed.aborted) error = canceled(options.signal?.reason);
     throw inDoubt ? outcomeUnknown(error, key) : error;
   } finally {
+    leaveQueue?.();
     clearTimeout(timer);
-    stop.abort();
+    stop.abort("ended");
   }
+}
+
+/** Resolves early when the signal aborts. */
+function untilAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => void work.then(resolve, reject).finally(onAbort(signal, resolve)));
 }
 
 /** An authority that lacks a call which came after cluster version 1 runs older software. */
