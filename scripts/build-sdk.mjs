@@ -1,22 +1,27 @@
 import { execFileSync } from "node:child_process";
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, posix, relative, sep } from "node:path";
 import { build } from "esbuild";
 import { root } from "./bundle.mjs";
 
-/** Writes sdk.mjs. The RPC libraries stay outside it, so that an application and the SDK share one copy. */
+/**
+ * Writes sdk.mjs, and sdk.cjs for loaders that cannot `require` an ES module. The RPC libraries stay outside them, so
+ * that an application and the SDK share one copy.
+ */
 export async function buildSdk(outdir) {
-  await build({
-    entryPoints: [join(root, "libs/client/src/index.ts")],
-    outfile: join(outdir, "sdk.mjs"),
-    absWorkingDir: root,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    external: ["@bufbuild/protobuf", "@connectrpc/connect", "@connectrpc/connect-node"],
-    logLevel: "warning",
-  });
+  for (const [format, name] of Object.entries({ esm: "sdk.mjs", cjs: "sdk.cjs" })) {
+    await build({
+      entryPoints: [join(root, "libs/client/src/index.ts")],
+      outfile: join(outdir, name),
+      absWorkingDir: root,
+      bundle: true,
+      format,
+      platform: "node",
+      target: "node20",
+      external: ["@bufbuild/protobuf", "@connectrpc/connect", "@connectrpc/connect-node"],
+      logLevel: "warning",
+    });
+  }
 }
 
 /** Writes the SDK's declarations to types/. The workspace's packages are not published, so their names become paths. */
@@ -35,4 +40,10 @@ export async function buildSdkTypes(outdir) {
       .replaceAll(/(from "\.[^"]*)\.ts"/g, '$1.js"');
     await writeFile(file, text);
   }
+
+  // TypeScript takes a declaration's kind of module from the nearest package.json.
+  const commonJs = join(outdir, "types-cjs");
+  await rm(commonJs, { recursive: true, force: true });
+  await cp(types, commonJs, { recursive: true });
+  await writeFile(join(commonJs, "package.json"), '{ "type": "commonjs" }\n');
 }

@@ -32,6 +32,19 @@ await client.close();
 await typed().catch((error: unknown) => console.log(error instanceof QuorateError && error.reason));
 `;
 
+const commonJs = `
+import { createClient, QuorateError } from "quorate";
+
+async function main(): Promise<void> {
+  await using client = createClient({ urls: ["http://127.0.0.1:7400"], token: async () => "unused" });
+  await client.close();
+  // @ts-expect-error An epoch is a bigint.
+  await client.ownership.renewLease({ name: "job", epoch: "1" });
+}
+
+main().catch((error: unknown) => console.log(error instanceof QuorateError && error.reason));
+`;
+
 async function gitUrl(): Promise<string> {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Sources"]]) {
@@ -58,10 +71,14 @@ test.each([
   expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
 
   writeFileSync(join(cwd, "main.ts"), program);
+  writeFileSync(join(cwd, "main.cts"), commonJs);
   const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
-  const checked = await run(tsc, ["--strict", "--module", "nodenext", "--target", "es2022", "main.ts"], { cwd }).catch(
-    (error) => error,
-  );
-  expect(checked.stdout).toBe("");
-  expect((await run(process.execPath, ["main.js"], { cwd })).stdout).toBe("CANCELED\n");
+  for (const module of ["node16", "nodenext"]) {
+    const args = ["--strict", "--module", module, "--target", "es2022", "main.ts", "main.cts"];
+    expect((await run(tsc, args, { cwd }).catch((error) => error)).stdout).toBe("");
+  }
+  // The flag stands for a loader, such as Jest's, that cannot require an ES module.
+  for (const args of [["main.js"], ["main.cjs"], ["--no-experimental-require-module", "main.cjs"]]) {
+    expect((await run(process.execPath, args, { cwd })).stdout).toBe("CANCELED\n");
+  }
 });
