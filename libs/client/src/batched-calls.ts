@@ -28,12 +28,14 @@ export interface Batchers {
   readonly queries: Batcher;
   /** A claim that waits is batched too, since its caller listens for the stream's news. */
   readonly claimsWait?: boolean;
+  /** The calls come from timers, which inherit the span of whoever happened to set them. */
+  readonly untraced?: boolean;
 }
 
 /** Sends each operation through a batcher where it can, and the other calls as they are. */
 export function batchCalls(
   unary: OwnershipCalls,
-  { commands, queries, claimsWait }: Batchers,
+  { commands, queries, claimsWait, untraced }: Batchers,
   defaultMs: number,
 ): OwnershipCalls {
   function submit(
@@ -43,7 +45,7 @@ export function batchCalls(
     deadline: number,
     signal?: AbortSignal,
   ): Promise<Result> {
-    const traceparent = activeTraceparent(true);
+    const traceparent = untraced ? undefined : activeTraceparent(true);
     let forget: (() => void) | undefined;
     const result = new Promise<Result>((resolve, reject) => {
       if (signal?.aborted) throw canceled(signal.reason);

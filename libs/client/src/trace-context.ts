@@ -1,5 +1,3 @@
-import type { Item } from "./batch.ts";
-
 // Every copy of @opentelemetry/api 1.x in a process meets at these two symbols, so the SDK needs none of its own.
 const apiKey = Symbol.for("opentelemetry.js.api.1");
 const spanKey = Symbol.for("OpenTelemetry Context Key SPAN");
@@ -27,7 +25,7 @@ export function activeTraceparent(sampledOnly: boolean): string | undefined {
 }
 
 /** A batch carries one trace context, which is its first item's. So the calls of each sampled span go apart. */
-export function splitByTrace(items: Item[]): Item[][] {
+export function splitByTrace<Item extends { readonly traceparent: string | undefined }>(items: Item[]): Item[][] {
   if (!items.some((item) => item.traceparent)) return [items];
   const traced = new Map<string, Item[]>();
   const rest: Item[] = [];

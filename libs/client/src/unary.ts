@@ -27,6 +27,12 @@ const laterMethods: ReadonlySet<DescMethod> = new Set([
   ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),
 ]);
 
+const keylessChanges: ReadonlySet<DescMethod> = new Set(
+  Object.values(operations).flatMap((operation) =>
+    "command" in operation && operation.repeatable ? [operation.method] : [],
+  ),
+);
+
 /** Makes one call, over as many attempts and authorities as its deadline allows. */
 export async function callUnary<I extends DescMessage, O extends DescMessage>(
   authorities: Authorities,
@@ -71,7 +77,7 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
       if ("response" in outcome) return outcome.response;
       error = explainMissing(outcome.error, method, authority);
       if (verdicts.has(error.reason)) throw error;
-      inDoubt ||= outcome.inDoubt && key !== undefined;
+      inDoubt ||= outcome.inDoubt && (key !== undefined || keylessChanges.has(method));
       if (options.signal?.aborted) break;
       if (!shouldRetry(error, failures, authority, authorities) && !(inDoubt && isBusy(error))) break;
       const wait = backoffMs(failures, authorities);

@@ -29,16 +29,16 @@ const clock: LeaseClock = {
 export function createClientLeases(parts: LeaseParts): LeaseCalls & { close(): Promise<unknown> } {
   const { authorities, streams, unary, timeoutMs } = parts;
   const batchers: Batcher[] = [];
-  const queued = (kind: BatchKind, background = false): OwnershipCalls => {
+  const queued = (kind: BatchKind, { background = false, untraced = false } = {}): OwnershipCalls => {
     const batcher = new Batcher(kind, streams, authorities, background);
     batchers.push(batcher);
-    return batchCalls(unary, { commands: batcher, queries: batcher, claimsWait: true }, timeoutMs);
+    return batchCalls(unary, { commands: batcher, queries: batcher, claimsWait: true, untraced }, timeoutMs);
   };
   const calls = {
     openPresence: unary.openPresence,
-    renewPresence: queued("repeatable").renewPresence,
+    renewPresence: queued("repeatable", { untraced: true }).renewPresence,
     claimLease: queued("repeatable").claimLease,
-    dropClaim: queued("repeatable", true).dropClaim,
+    dropClaim: queued("repeatable", { background: true }).dropClaim,
   };
   const holder = `${hostname()}:${process.pid}`;
   const presences = new Presences({ clock, calls }, holder, timeoutMs);

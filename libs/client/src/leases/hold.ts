@@ -1,4 +1,5 @@
 import type { QuorateError } from "../errors.ts";
+import { onAbort } from "../on-abort.ts";
 
 /** What the lease logic needs of time, so that the simulator can run it. */
 export interface LeaseClock {
@@ -54,11 +55,11 @@ export function atMost(clock: LeaseClock, ms: number, work?: Promise<unknown>, s
   return new Promise((resolve) => {
     const end = (): void => {
       cancel();
-      signal?.removeEventListener("abort", end);
+      forget?.();
       resolve();
     };
     const cancel = Number.isFinite(ms) ? clock.after(ms, end) : () => {};
-    signal?.addEventListener("abort", end);
+    const forget = signal && onAbort(signal, end);
     if (signal?.aborted) end();
     work?.then(end, end);
   });

@@ -1,4 +1,5 @@
 import { QuorateError } from "../errors.ts";
+import { onAbort } from "../on-abort.ts";
 import { type Hold, notRenewed, type Terms } from "./hold.ts";
 
 export interface LeaseOptions {
@@ -60,10 +61,10 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
     const hold = await take({ name, holder, ttl, grace, wait, signal, onLost });
 
     const askToStop = (): void => stop.abort(signal?.reason);
-    signal?.addEventListener("abort", askToStop);
+    const forget = signal && onAbort(signal, askToStop);
     if (signal?.aborted) askToStop();
     const release = (): Promise<void> => {
-      signal?.removeEventListener("abort", askToStop);
+      forget?.();
       stop.abort(released);
       releasing ??= hold.release(lost ? 500 : Math.min(ttl, 5000));
       return releasing;

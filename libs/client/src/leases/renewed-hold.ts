@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { canceled, type QuorateError } from "../errors.ts";
+import { onAbort } from "../on-abort.ts";
 import { pause } from "../retry.ts";
 import type { OwnershipCalls } from "../services.ts";
 import { type Hold, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
@@ -26,14 +27,13 @@ export async function holdByRenewing(calls: Calls, closed: AbortSignal, terms: T
   let lastError: QuorateError | undefined;
   const left = (): number => since + working - performance.now();
   const expire = (): void => lose(notRenewed(lastError), lastError);
-  const onClose = (): void => lose("the client was closed");
   let expiry = setTimeout(expire, left());
-  closed.addEventListener("abort", onClose);
+  const forget = onAbort(closed, () => lose("the client was closed"));
 
   function stop(): void {
     held.abort();
     clearTimeout(expiry);
-    closed.removeEventListener("abort", onClose);
+    forget();
   }
 
   function lose(why: string, cause?: QuorateError): void {

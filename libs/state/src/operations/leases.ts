@@ -31,7 +31,6 @@ export const acquireLease = defineCommand({
 export const renewLease = defineCommand({
   method: method.renewLease,
   command: "renew",
-  urgent: true,
   scope: "ownership:write",
   urgent: true,
   version: 1,
@@ -52,7 +51,6 @@ export const renewLease = defineCommand({
 export const releaseLease = defineCommand({
   method: method.releaseLease,
   command: "release",
-  urgent: true,
   scope: "ownership:write",
   urgent: true,
   version: 1,

@@ -13,7 +13,7 @@ export class Cluster {
   readonly links = new Map<string, NodeLink>();
   readonly queue: FairQueue;
   /** The calls that stay open at the leader for someone in line. A node takes only so many. */
-  readonly waits = new Share("waiting calls", 8000);
+  readonly waits = new Share("waits at the leader", 8000);
   /** Empty until a node names one. */
   id = "";
   /** The highest seen. Nodes of a lower one are ignored. */
