@@ -25,7 +25,7 @@ export function activeTraceparent(sampledOnly: boolean): string | undefined {
 }
 
 /** A batch carries one trace context, which is its first item's. So the calls of each sampled span go apart. */
-export function splitByTrace<Item extends { readonly traceparent: string | undefined }>(items: Item[]): Item[][] {
+export function splitByTrace<Item extends { readonly traceparent?: string | undefined }>(items: Item[]): Item[][] {
   if (!items.some((item) => item.traceparent)) return [items];
   const traced = new Map<string, Item[]>();
   const rest: Item[] = [];
