@@ -1,33 +1,17 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { createClient } from "@connectrpc/connect";
 import { createGrpcTransport } from "@connectrpc/connect-node";
 import { MembershipService } from "@quorate/api/v1/membership";
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
-import { expect, onTestFinished, test } from "vitest";
+import { SignJWT, UnsecuredJWT } from "jose";
+import { expect, test } from "vitest";
 import { eventually } from "./harness/vitest.ts";
 import { opened, post, staticSetup } from "./testing/access.ts";
+import { createKey, startIssuer } from "./testing/issuer.ts";
 
 const now = () => Math.floor(Date.now() / 1000);
 
-async function createKey(kid) {
-  const { privateKey, publicKey } = await generateKeyPair("ES256");
-  return { kid, privateKey, jwk: { ...(await exportJWK(publicKey)), kid } };
-}
-
 /** An issuer on loopback, and an authority that trusts it. */
 async function setUp(args = []) {
-  const issuer = { keys: [await createKey("one")], down: false, url: "" };
-  const server = createServer((request, response) => {
-    const discovery = { issuer: issuer.url, jwks_uri: `${issuer.url}/keys` };
-    const body = request.url === "/keys" ? { keys: issuer.keys.map(({ jwk }) => jwk) } : discovery;
-    if (issuer.down) response.writeHead(503).end();
-    else response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(body));
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  issuer.url = `http://127.0.0.1:${server.address().port}`;
-
+  const issuer = await startIssuer();
   const { start, token } = await staticSetup();
   const { url } = await start(["--oidc-issuer", issuer.url, "--oidc-audience", "quorate", ...args]);
   const claims = (extra) => ({ iss: issuer.url, aud: "quorate", sub: "u-17", exp: now() + 600, ...extra });

@@ -13,6 +13,12 @@ import { type Failure, failureOf } from "./retry.ts";
 
 type Answer = ExecuteResponse | Failure;
 
+/**
+ * A proxy may end a stream after its first megabyte, as nginx does. If a backlog could fill that before any answer came,
+ * every retry would end the same way. So beyond its first batch, a new stream takes only this many calls until then.
+ */
+const openingCalls = 512;
+
 /** One Execute stream. It matches responses to requests, and when it breaks it fails every request still open. */
 export class BatchStream {
   readonly #authority: Authority;
@@ -27,6 +33,7 @@ export class BatchStream {
   );
   #lastId = 0n;
   #answered = false;
+  readonly #opening = { calls: 0, held: [] as ExecuteRequest[] };
 
   constructor(authority: Authority, authorities: Authorities) {
     this.#authority = authority;
@@ -46,7 +53,7 @@ export class BatchStream {
     if (this.broken)
       return Promise.resolve({ error: unreachable(this.#authority.url, "stream closed"), inDoubt: false });
     request.id = ++this.#lastId;
-    this.#requests.push(request);
+    this.#write(request);
     this.#liveness.expect();
     return new Promise((resolve) => {
       this.#waiting.set(request.id, (answer) => {
@@ -58,6 +65,17 @@ export class BatchStream {
 
   abandon(problem: string): void {
     this.#fail(unreachable(this.#authority.url, problem));
+  }
+
+  #write(request: ExecuteRequest): void {
+    const opening = this.#opening;
+    const calls = this.#answered ? 0 : request.commands.length + request.queries.length;
+    if (calls > 0 && opening.calls > 0 && opening.calls + calls > openingCalls) {
+      opening.held.push(request);
+    } else {
+      opening.calls += calls;
+      this.#requests.push(request);
+    }
   }
 
   async #receive(): Promise<void> {
@@ -72,6 +90,7 @@ export class BatchStream {
       if (outdated) throw outdated;
       this.#answered = true;
       this.#liveness.heard();
+      for (const request of this.#opening.held.splice(0)) this.#write(request);
       this.#waiting.get(response.id)?.(response);
       this.#waiting.delete(response.id);
     }

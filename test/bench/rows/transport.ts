@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { OwnershipService } from "@quorate/api/v1/ownership";
+import { QuorateError } from "@quorate/client";
+import { type Cluster, type ClusterOptions, startCluster } from "../../e2e/harness/index.ts";
+import { type Result, resultOf, type Sample } from "../results.ts";
+import type { Settings, SoloRow } from "./row.ts";
+
+const burstSize = 3000;
+const roundTripMs = 100;
+
+function onCluster(options: ClusterOptions, row: (cluster: Cluster, settings: Settings) => Promise<Result[]>): SoloRow {
+  return async (settings) => {
+    const cluster = await startCluster(options);
+    return row(cluster, settings).finally(() => cluster.close());
+  };
+}
+
+function isOverloaded(error: unknown): boolean {
+  if (error instanceof QuorateError) return error.reason === "OVERLOADED";
+  return ConnectError.from(error).code === Code.ResourceExhausted;
+}
+
+async function burst(cluster: Cluster, { rounds = 3 }: Settings): Promise<Result[]> {
+  const clients = { SDK: cluster.client.ownership, "generated client": cluster.raw(OwnershipService) };
+  const results: Result[] = [];
+  for (const [name, client] of Object.entries(clients)) {
+    const times: Sample[] = [];
+    const failures: Sample[] = [];
+    for (let round = 0; round < rounds; round++) {
+      const keys = Array.from({ length: burstSize }, (_, index) => `${name}/${round}/${index}`);
+      const start = performance.now();
+      const ends = await Promise.allSettled(
+        keys.map((key) => client.assignKey({ key, home: "n1", idempotencyKey: key })),
+      );
+      times.push({ value: performance.now() - start });
+      failures.push({ value: ends.filter((end) => end.status === "rejected" && !isOverloaded(end.reason)).length });
+    }
+    const none = { bound: "at most", value: 0 } as const;
+    results.push(
+      resultOf({ title: `3,000 keyed writes at once, ${name}`, unit: "ms" }, times),
+      resultOf({ title: `Of those, neither done nor OVERLOADED, ${name}`, unit: "", target: none }, failures),
+    );
+  }
+  return results;
+}
+
+async function distant(cluster: Cluster, { rounds = 5 }: Settings): Promise<Result[]> {
+  const { network } = cluster;
+  const keys = Array.from({ length: 1000 }, (_, index) => `${index}/`.padEnd(512, "x"));
+  await Promise.all(keys.map((key) => cluster.client.ownership.assignKey({ key, home: "n1" })));
+  const front = await cluster.ports.take();
+  await network.proxy("public", front, cluster.authority.address);
+  const { ownership } = cluster.local.connect([`http://${front}`]);
+
+  async function writeBehindLists(idempotencyKey: string): Promise<Sample> {
+    const lists = Promise.all([1, 2, 3, 4].map(() => ownership.listKeys({})));
+    // The lists' answers are now on their way. With its key, the write is a unary call on the same connection.
+    await sleep(roundTripMs * 0.75);
+    const start = performance.now();
+    await ownership.advanceKey({ key: keys[0], idempotencyKey });
+    const value = performance.now() - start;
+    await lists;
+    return { value };
+  }
+
+  const results: Result[] = [];
+  for (const [link, name] of Object.entries({ public: "client to authority", n1: "authority to node" })) {
+    network.delay(link, roundTripMs / 2);
+    const samples: Sample[] = [];
+    for (let round = 0; round <= rounds; round++) samples.push(await writeBehindLists(`${link}/${round}`));
+    network.heal();
+    const title = `A write behind four lists, ${roundTripMs} ms from ${name}`;
+    results.push(resultOf({ title, unit: "ms", target: { bound: "under", value: 2 * roundTripMs } }, samples.slice(1)));
+  }
+  return results;
+}
+
+export const transportRows: Record<string, SoloRow> = {
+  burst: onCluster({}, burst),
+  distant: onCluster({ nodes: 1, audit: false, proxies: true }, distant),
+};
