@@ -21,6 +21,12 @@ export interface StreamListener {
   broke(): void;
 }
 
+/**
+ * A proxy may end a stream after its first megabyte, as nginx does. If a backlog could fill that before any answer came,
+ * every retry would end the same way. So beyond its first batch, a new stream takes only this many calls until then.
+ */
+const openingCalls = 512;
+
 /** One Execute stream. It matches responses to requests, and when it breaks it fails every request still open. */
 export class BatchStream {
   readonly #authority: Authority;
@@ -36,6 +42,7 @@ export class BatchStream {
   );
   #lastId = 0n;
   #answered = false;
+  readonly #opening = { calls: 0, held: [] as ExecuteRequest[] };
 
   constructor(authority: Authority, authorities: Authorities, listener: StreamListener | undefined) {
     this.#listener = listener;
@@ -56,7 +63,7 @@ export class BatchStream {
     if (this.broken)
       return Promise.resolve({ error: unreachable(this.#authority.url, "stream closed"), inDoubt: false });
     request.id = ++this.#lastId;
-    this.#requests.push(request);
+    this.#write(request);
     this.#liveness.expect();
     return new Promise((resolve) => {
       this.#waiting.set(request.id, (answer) => {
@@ -68,6 +75,17 @@ export class BatchStream {
 
   abandon(problem: string): void {
     this.#fail(unreachable(this.#authority.url, problem));
+  }
+
+  #write(request: ExecuteRequest): void {
+    const opening = this.#opening;
+    const calls = this.#answered ? 0 : request.commands.length + request.queries.length;
+    if (calls > 0 && opening.calls > 0 && opening.calls + calls > openingCalls) {
+      opening.held.push(request);
+    } else {
+      opening.calls += calls;
+      this.#requests.push(request);
+    }
   }
 
   async #receive(): Promise<void> {
@@ -82,6 +100,7 @@ export class BatchStream {
       if (outdated) throw outdated;
       this.#answered = true;
       this.#liveness.heard();
+      for (const request of this.#opening.held.splice(0)) this.#write(request);
       this.#waiting.get(response.id)?.(response);
       this.#waiting.delete(response.id);
       if (response.news) this.#listener?.news(response.news);

@@ -4,6 +4,7 @@ import type { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
 import { alternate, levelness, type Settings, type SoloRow, withQuorate } from "./row.ts";
 import { writeRate } from "./throughput.ts";
+import { transportRows } from "./transport.ts";
 
 const restMs = 5000;
 const idleRoundMs = 2000;
@@ -74,5 +75,6 @@ export const soloRows: Record<string, SoloRow> = {
   idle: (settings) => withQuorate({}, (quorate) => idle(quorate, settings)),
   tracing: (settings) =>
     withQuorate(tracingOn, (traced) => withQuorate(tracingOff, (plain) => tracing(traced, plain, settings))),
+  ...transportRows,
   soak: (settings) => withQuorate({}, (quorate) => soak(quorate, settings)),
 };
