@@ -8,6 +8,18 @@ export function emit(state: State, kind: EventKind, ownership: Ownership | undef
   state.events.push({ $typeName: "quorate.v1.Event", revision: ++state.revision, kind, ownership, lease });
 }
 
+const pageBytes = 256 * 1024;
+
+/** The key or the lease that an event is about. */
+export function subjectOf({ ownership, lease }: Event): string {
+  return ownership?.key ?? lease?.name ?? "";
+}
+
+/** Roughly what an event takes, in a message or in memory. */
+export function eventBytes(event: Event): number {
+  return 128 + subjectOf(event).length + (event.ownership?.home ?? event.lease?.holder ?? "").length;
+}
+
 /** The next events under a prefix, and the revision up to which the history was searched. */
 export function eventsAfter(state: State, after: bigint, prefix: string): WatchResponse | Refusal {
   const forgotten = state.revision - BigInt(state.events.length);
@@ -17,9 +29,11 @@ export function eventsAfter(state: State, after: bigint, prefix: string): WatchR
   }
   const events: Event[] = [];
   let position = Number(after - forgotten);
-  for (; position < state.events.length && events.length < limits.pageRows; position++) {
-    const event = state.events.at(position) as Event;
-    if ((event.ownership?.key ?? event.lease?.name)?.startsWith(prefix)) events.push(event);
+  for (let bytes = 0; position < state.events.length && events.length < limits.pageRows && bytes < pageBytes; ) {
+    const event = state.events.at(position++) as Event;
+    if (!subjectOf(event).startsWith(prefix)) continue;
+    events.push(event);
+    bytes += eventBytes(event);
   }
   return { $typeName: "quorate.v1.WatchResponse", events, revision: forgotten + BigInt(position) };
 }

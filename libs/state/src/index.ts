@@ -1,7 +1,7 @@
 export { type Applied, apply } from "./apply.ts";
 export { admitBatch } from "./batch.ts";
 export { transitionOf } from "./change.ts";
-export { eventsAfter } from "./events.ts";
+export { eventBytes, eventsAfter, subjectOf } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
 export { turnOf } from "./leases.ts";
 export { limits } from "./limits.ts";

@@ -50,6 +50,14 @@ describe("a watch", () => {
     expect(eventsAfter(machine.state, 9n, "")).toMatchObject({ events: [], revision: 9n });
   });
 
+  test("gets fewer events in a page when they are large", () => {
+    const { state } = new Machine();
+    for (let count = 0; count < 1000; count++) emit(state, EventKind.ADVANCED, { key: "k".repeat(512) });
+    const { events, revision } = eventsAfter(state, 0n, "");
+    expect(events.length).toBeLessThan(512);
+    expect(revision).toBe(events.at(-1).revision);
+  });
+
   test("resumes with no gap or repeat from the oldest revision kept, and is told of an older one", () => {
     const { state } = new Machine();
     for (let count = 0; count < limits.events + 10; count++) emit(state, EventKind.ADVANCED, { key: "k" });
