@@ -57,7 +57,7 @@ export interface Authority {
   read(queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>>;
   listKeys(request: ListKeysRequest, caller: Caller): Promise<Refusable<ListKeysResponse>>;
   listLeases(request: ListLeasesRequest, caller: Caller): Promise<Refusable<ListLeasesResponse>>;
-  /** Reads from the nodes only as fast as it is consumed. It ends as `watchStatus` does. */
+  /** Moves on only as fast as it is consumed. It ends as `watchStatus` does, and when no leader answers. */
   watch(request: WatchRequest, caller: Caller): AsyncIterable<Refusable<WatchResponse>>;
 
   /** What is known right now, without asking any node. */

@@ -7,14 +7,16 @@ import type { Authority } from "./authority.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { ChangeRun } from "./change-run.ts";
 import { Cluster } from "./cluster.ts";
+import { Watches } from "./feed/watches.ts";
 import type { AuthorityPorts } from "./ports.ts";
-import { listKeys, listLeases, read, watch } from "./reads.ts";
+import { listKeys, listLeases, read } from "./reads.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
 import { Writes } from "./writes.ts";
 
 export function createAuthority(nodes: readonly string[], ports: AuthorityPorts): Authority {
   const cluster = new Cluster(nodes, ports);
   const writes = new Writes(cluster);
+  const watches = new Watches(cluster);
   return {
     async change(typed, caller) {
       const command = parseCommand(typed);
@@ -37,7 +39,7 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     read: (queries, stale, caller) => read(cluster, queries, stale, caller),
     listKeys: (request, caller) => listKeys(cluster, request, caller),
     listLeases: (request, caller) => listLeases(cluster, request, caller),
-    watch: (request, caller) => watch(cluster, request, caller),
+    watch: (request, caller) => watches.open(request, caller),
     known: () => ({
       generation: cluster.generation,
       clusterVersion: cluster.version,

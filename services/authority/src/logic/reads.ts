@@ -1,4 +1,3 @@
-import { Reason } from "@quorate/api/v1/errors";
 import type {
   ListKeysRequest,
   ListKeysResponse,
@@ -6,8 +5,6 @@ import type {
   ListLeasesResponse,
   Query,
   Result,
-  WatchRequest,
-  WatchResponse,
 } from "@quorate/api/v1/ownership";
 import { checkSize, limits, refuse } from "@quorate/state";
 import { askLeader, refusalOf } from "./ask-leader.ts";
@@ -52,32 +49,6 @@ export async function listLeases(
   const reply =
     checkPage(request) ?? (await ask(cluster, { case: "listLeases", value: request }, request.stale, caller));
   return reply.case === "leases" ? { value: reply.value } : { refusal: refusalOf(reply) };
-}
-
-/** Asks for more only when the last was taken, so a watcher that does not read costs no memory. */
-export async function* watch(
-  cluster: Cluster,
-  request: WatchRequest,
-  caller: Caller,
-): AsyncGenerator<Refusable<WatchResponse>> {
-  const tooLong = checkSize("prefix", request.prefix);
-  if (tooLong) return yield { refusal: tooLong };
-  const endless = { ...caller, deadline: Number.POSITIVE_INFINITY, traceparent: "" };
-  let revision: bigint | undefined;
-  while (!caller.signal?.aborted && !cluster.closed) {
-    const reply = await askLeader(cluster, { case: "watch", value: { ...request, afterRevision: revision } }, endless);
-    if (reply.case !== "events") {
-      const refusal = refusalOf(reply);
-      if (revision !== undefined && refusal.reason === Reason.NO_LEADER) continue;
-      return yield { refusal };
-    }
-    const page =
-      revision === undefined
-        ? { ...reply.value, revision: request.afterRevision ?? reply.value.revision }
-        : reply.value;
-    if (page.revision !== revision) yield { value: page };
-    revision = page.revision;
-  }
 }
 
 /** A stale read tries the leader first, as the freshest, and then any member that has a roster. */
