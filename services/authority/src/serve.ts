@@ -21,6 +21,7 @@ import { serveConsole } from "./edge/console-files.ts";
 import { withCors } from "./edge/cors.ts";
 import { errorOf } from "./edge/errors.ts";
 import { Gate } from "./edge/gate.ts";
+import { Heartbeats } from "./edge/heartbeats.ts";
 import { createMembershipHandlers } from "./edge/membership.ts";
 import { OpenCalls } from "./edge/open-calls.ts";
 import { createOwnershipHandlers } from "./edge/ownership.ts";
@@ -70,9 +71,12 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     callerOf: (context) => callOf(context).caller,
     errorOf,
   });
+  const heartbeats = new Heartbeats(clock);
+  const followRecords = heartbeats.around(audit.handlers.followRecords);
   const membership = createMembershipHandlers({
     authority,
     credentials,
+    heartbeats,
     staticRoster,
     traceUrl: settings.traceUrl,
     principalsDigest: () => authenticator.digest,
@@ -91,8 +95,8 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const handler = connectNodeAdapter({
     routes(router) {
       gate.serve(router, MembershipService, membership);
-      gate.serve(router, OwnershipService, createOwnershipHandlers(authority));
-      gate.serve(router, AuditService, audit.handlers);
+      gate.serve(router, OwnershipService, createOwnershipHandlers(authority, heartbeats));
+      gate.serve(router, AuditService, { ...audit.handlers, followRecords });
       // Ready does not wait for a leader, since `bootstrap` needs a ready authority.
       addStandardServices(router, [MembershipService, OwnershipService, AuditService], () => !calls.stopping);
     },

@@ -5,6 +5,7 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import type { Clock } from "@quorate/runtime/ports";
 import { refuse } from "@quorate/state";
 import type { Authority, Caller } from "../logic/authority.ts";
+import { SinkMonitor } from "./sink-monitor.ts";
 import type { Sink } from "./sink-version.ts";
 
 type ChainHead = Pick<Head, "generation" | "sequence" | "hash">;
@@ -28,6 +29,7 @@ const answerMs = 5000;
 /** Answers the public audit calls from the sink, telling it which record the cluster holds as its newest. */
 export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<typeof AuditService> {
   const { authority, callerOf, errorOf } = options;
+  const monitor = options.sink && new SinkMonitor(options.sink, clock);
 
   const searchWaitMs = (): number => (authority?.known().leaderAddress ? headMs : leaderlessMs);
 
@@ -91,19 +93,20 @@ export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<ty
     async *followRecords(request, context) {
       const caller = callerOf(context);
       const sink = sinkFor(caller);
-      const silent = new AbortController();
-      const heard = clock.after(answerMs, () => silent.abort());
-      const signal = AbortSignal.any([caller.signal ?? context.signal, silent.signal]);
+      const stream = new AbortController();
+      const gone = caller.signal ?? context.signal;
+      gone.throwIfAborted();
+      gone.addEventListener("abort", () => stream.abort());
+      monitor?.guard(stream);
       try {
-        for await (const { response } of sink.follow({ request }, { signal })) {
-          heard();
+        for await (const { response } of sink.follow({ request }, { signal: stream.signal })) {
           if (response) yield response;
         }
         throw new ConnectError("the sink stopped", Code.Unavailable);
       } catch (error) {
         throw explain(error, caller);
       } finally {
-        heard();
+        stream.abort();
       }
     },
   };

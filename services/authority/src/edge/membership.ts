@@ -11,10 +11,12 @@ import { relayBackup } from "./backup.ts";
 import { callOf } from "./call.ts";
 import { change } from "./change.ts";
 import { unwrap } from "./errors.ts";
+import type { Heartbeats } from "./heartbeats.ts";
 
 export interface MembershipParts {
   readonly authority: Authority;
   readonly credentials: Runtime["credentials"];
+  readonly heartbeats: Heartbeats;
   readonly staticRoster: boolean;
   readonly traceUrl: string;
   principalsDigest(): string;
@@ -65,12 +67,12 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
       return signed(unwrap(await authority.status(caller), caller));
     },
 
-    async *watchStatus({ afterVersion }, context) {
+    watchStatus: parts.heartbeats.around(async function* ({ afterVersion }, context) {
       const { caller } = callOf(context);
       for await (const status of authority.watchStatus(afterVersion, caller)) {
         yield { status: signed(unwrap(status, caller)) };
       }
-    },
+    }),
 
     backup: (_request, context) => relayBackup(authority, credentials, callOf(context).caller),
 

@@ -17,11 +17,13 @@ import { callOf } from "./call.ts";
 import { change } from "./change.ts";
 import { errorOf, unwrap } from "./errors.ts";
 import { execute } from "./execute.ts";
+import type { Heartbeats } from "./heartbeats.ts";
+import { pageEncoderFor } from "./page-encoder.ts";
 import { narrowed, requireCovered } from "./prefix.ts";
 
 type Handlers = ServiceImpl<typeof OwnershipService>;
 
-export function createOwnershipHandlers(authority: Authority): Handlers {
+export function createOwnershipHandlers(authority: Authority, heartbeats: Heartbeats): Handlers {
   async function perform(operation: Operation, request: Message, caller: Caller): Promise<Refusable<Result>> {
     if ("command" in operation) {
       const command = commandOf(operation, request);
@@ -62,11 +64,12 @@ export function createOwnershipHandlers(authority: Authority): Handlers {
       return { resumed: receipt?.outcome === Outcome.COMMITTED };
     },
 
-    async *watch(request, context) {
+    watch: heartbeats.around(async function* (request, context) {
       const call = callOf(context);
-      for await (const events of authority.watch(narrowed(call, request), call.caller))
-        yield unwrap(events, call.caller);
-    },
+      const prepare = pageEncoderFor(context);
+      for await (const page of authority.watch(narrowed(call, request), call.caller))
+        yield prepare(unwrap(page, call.caller));
+    }),
 
     execute: (requests, context) => execute(authority, requests, callOf(context)),
   };

@@ -230,7 +230,8 @@ export type Call = Message<"quorate.internal.v1.Call"> & {
     case: "listLeases";
   } | {
     /**
-     * Answered with events as soon as there are any, or at the timeout.
+     * Answered with events as soon as there are any, or at the timeout. With no `after_revision`,
+     * it is answered with the newest revision once a quorum has confirmed the leader.
      *
      * @generated from field: quorate.v1.WatchRequest watch = 12;
      */
