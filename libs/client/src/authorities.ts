@@ -47,6 +47,10 @@ export class Authorities {
     return this.#all.length;
   }
 
+  get all(): readonly Authority[] {
+    return this.#all;
+  }
+
   get closed(): AbortSignal {
     return this.#closing.signal;
   }
@@ -55,6 +59,10 @@ export class Authorities {
   avoid(authority: Authority): void {
     if (authority !== this.#current) return;
     this.#current = this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority;
+  }
+
+  prefer(authority: Authority): void {
+    this.#current = authority;
   }
 
   /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */

@@ -11,9 +11,11 @@ import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
 import type { Authorities } from "./authorities.ts";
+import { download } from "./download.ts";
 import type { CallOptions } from "./retry.ts";
 import { callUnary } from "./unary.ts";
-import { type Advance, callStreaming } from "./watch.ts";
+import { type WatchKind, watch } from "./watch.ts";
+import { WatchPacing } from "./watch-pacing.ts";
 
 /** A service's unary and server-streaming RPCs, with the generated requests and responses. */
 export type Calls<S extends DescService> = {
@@ -32,22 +34,31 @@ export type OwnershipCalls = Calls<typeof OwnershipService>;
 const longestMs = 24 * 86_400_000;
 
 function resuming<I extends DescMessage, O extends DescMessage>(
-  method: DescMethodServerStreaming<I, O>,
-  advance: Advance<I, O>,
-): [object, Advance<DescMessage, DescMessage>] {
-  return [method, advance as Advance<DescMessage, DescMessage>];
+  kind: WatchKind<I, O>,
+): [object, WatchKind<DescMessage, DescMessage>] {
+  return [kind.method, kind];
 }
 
 const watches = new Map([
-  resuming(OwnershipService.method.watch, (request, { revision }) => {
-    request.afterRevision = revision;
+  resuming({
+    method: OwnershipService.method.watch,
+    advance(request, { revision }) {
+      request.afterRevision = revision;
+    },
   }),
-  resuming(AuditService.method.followRecords, (request, { cursor }) => {
-    request.cursor = cursor;
+  resuming({
+    method: AuditService.method.followRecords,
+    advance(request, { cursor }) {
+      request.cursor = cursor;
+    },
   }),
-  resuming(MembershipService.method.watchStatus, (request, { status }) => {
-    // A stale status may be behind what was already seen, or show a version that never commits.
-    if (status && !status.stale) request.afterVersion = status.rosterVersion;
+  resuming({
+    method: MembershipService.method.watchStatus,
+    advance(request, { status }) {
+      // A stale status may be behind what was already seen, or show a version that never commits.
+      if (status && !status.stale) request.afterVersion = status.rosterVersion;
+    },
+    isStale: ({ status }) => status?.stale === true,
   }),
 ]);
 
@@ -56,12 +67,16 @@ export function createCalls<S extends DescService>(service: S, authorities: Auth
     ...options,
     timeoutMs: Math.min(options?.timeoutMs ?? defaultMs, longestMs),
   });
+  const pacing = new WatchPacing();
   return makeAnyClient(service, (method) => {
     switch (method.methodKind) {
       case "unary":
         return (request, options) => callUnary(authorities, method, request, timed(options));
-      case "server_streaming":
-        return (request, options) => callStreaming(authorities, method, request, timed(options), watches.get(method));
+      case "server_streaming": {
+        const kind = watches.get(method);
+        if (kind) return (request, options) => watch(authorities, pacing, kind, request, timed(options));
+        return (request, options) => download(authorities, method, request, timed(options));
+      }
       default:
         return null;
     }

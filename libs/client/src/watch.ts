@@ -1,61 +1,79 @@
 import type { DescMessage, DescMethodServerStreaming, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { type Authorities, generationOf } from "./authorities.ts";
-import { canceled, unreachable } from "./errors.ts";
+import type { Authorities } from "./authorities.ts";
+import { streamFrom } from "./download.ts";
+import { unreachable } from "./errors.ts";
 import { backoffMs, type CallOptions, failureOf, following, pause, requestOf, shouldRetry } from "./retry.ts";
+import { SecondOpinion } from "./second-opinion.ts";
+import { Silence } from "./silence.ts";
+import type { WatchPacing } from "./watch-pacing.ts";
 
-/** Moves the request past a response, so that sending it again continues from there. */
-export type Advance<I extends DescMessage, O extends DescMessage> = (
-  request: MessageShape<I>,
-  response: MessageShape<O>,
-) => void;
-
-/**
- * Streams responses, and fails over. With `advance` the stream is endless: it resumes after any break, and ends
- * quietly when the caller aborts. Without, it is a download, which fails if it breaks after the first piece.
- */
-export async function* callStreaming<I extends DescMessage, O extends DescMessage>(
-  authorities: Authorities,
-  method: DescMethodServerStreaming<I, O>,
-  init: MessageInitShape<I>,
-  options: CallOptions,
-  advance?: Advance<I, O>,
-): AsyncGenerator<MessageShape<O>, void> {
-  const request = requestOf(method.input, init);
-  const stopped = (): boolean => options.signal?.aborted === true || authorities.closed.aborted;
-  const giveUpAt = advance ? Number.POSITIVE_INFINITY : performance.now() + (options.timeoutMs ?? 0);
-  let started = false;
-  for (let failures = 1; !stopped(); failures++) {
-    const authority = authorities.current;
-    const stop = following(options.signal, authorities.closed);
-    try {
-      await authority.calls.open();
-      const { transport } = authority.calls;
-      const answer = await transport.stream(method, stop.signal, undefined, options.headers, once(request));
-      for await (const response of answer.message) {
-        const outdated = authorities.admit(authority, generationOf(answer.header));
-        if (outdated) throw outdated;
-        started = true;
-        failures = 1;
-        advance?.(request, response);
-        yield response;
-      }
-      if (!advance) return;
-      throw unreachable(authority.url, "it ended the stream");
-    } catch (thrown) {
-      if (stopped()) break;
-      const { error } = failureOf(thrown, authority, authorities);
-      const resumable = advance !== undefined && started;
-      const retry =
-        shouldRetry(error, failures, authority, authorities) || (resumable && error.reason === "NODE_UNREACHABLE");
-      if (!retry || (started && !advance) || performance.now() > giveUpAt) throw error;
-      await pause(backoffMs(failures, authorities), stop.signal);
-    } finally {
-      stop.abort();
-    }
-  }
-  if (!advance) throw canceled(options.signal?.reason);
+/** An endless RPC. Its request has `heartbeats`, and its response `heartbeatMs`. */
+export interface WatchKind<I extends DescMessage, O extends DescMessage> {
+  readonly method: DescMethodServerStreaming<I, O>;
+  /** Moves the request past a response, so that sending it again continues from there. */
+  advance(request: MessageShape<I>, response: MessageShape<O>): void;
+  /** Whether the authority had no leader behind this response. */
+  isStale?(response: MessageShape<O>): boolean;
 }
 
-async function* once<T>(value: T): AsyncGenerator<T> {
-  yield value;
+/** Streams responses, resumes after any break or silence, and ends quietly when the caller aborts. */
+export async function* watch<I extends DescMessage, O extends DescMessage>(
+  authorities: Authorities,
+  pacing: WatchPacing,
+  kind: WatchKind<I, O>,
+  init: MessageInitShape<I>,
+  options: CallOptions,
+): AsyncGenerator<MessageShape<O>, void> {
+  const request = { ...requestOf(kind.method.input, init), heartbeats: true };
+  const stopped = (): boolean => options.signal?.aborted === true || authorities.closed.aborted;
+  const silence = new Silence();
+  const opinion = new SecondOpinion(authorities);
+  let started = false;
+  for (let failures = 1; !stopped(); failures++) {
+    const endOpening = await pacing.beginOpening();
+    const authority = authorities.current;
+    const stream = following(authorities.closed);
+    const wanted = following(options.signal);
+    // One signal may end thousands of watches, and each stream takes work to end, here and at the authority.
+    wanted.signal.addEventListener("abort", () => stream.signal.aborted || pacing.step().then(() => stream.abort()));
+    const moveOn = (): void => {
+      authorities.avoid(authority);
+      stream.abort();
+    };
+    try {
+      if (stopped()) break;
+      silence.beginStream(authority, moveOn);
+      const attempt = { ...options, signal: stream.signal };
+      for await (const response of streamFrom(authority, authorities, kind.method, request, attempt)) {
+        const { heartbeatMs } = response as { heartbeatMs?: number };
+        silence.heard(heartbeatMs);
+        endOpening();
+        if (heartbeatMs === undefined) {
+          if (kind.isStale) await opinion.review(kind.isStale(response), stream);
+          await pacing.step();
+          if (stream.signal.aborted || stopped()) break;
+          started = true;
+          failures = 1;
+          kind.advance(request, response);
+          yield response;
+        }
+        silence.listen();
+      }
+      throw unreachable(authority.url, "it ended the stream");
+    } catch (thrown) {
+      silence.stop();
+      endOpening();
+      // Whoever aborted the stream has chosen where to go next, if anywhere.
+      if (stream.signal.aborted || stopped()) continue;
+      const { error } = failureOf(thrown, authority, authorities);
+      const retry =
+        shouldRetry(error, failures, authority, authorities) || (started && error.reason === "NODE_UNREACHABLE");
+      if (!retry) throw error;
+      await pause(backoffMs(failures, authorities), stream.signal);
+    } finally {
+      endOpening();
+      stream.abort();
+      wanted.abort();
+    }
+  }
 }
