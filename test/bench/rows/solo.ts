@@ -5,6 +5,7 @@ import { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
 import { alternate, type Settings, type SoloRow } from "./row.ts";
 import { writeRate } from "./throughput.ts";
+import { watchesRow } from "./watches.ts";
 
 const restMs = 5000;
 const idleRoundMs = 2000;
@@ -85,5 +86,6 @@ export const soloRows: Record<string, SoloRow> = {
   idle: (settings) => withQuorate({}, (quorate) => idle(quorate, settings)),
   tracing: (settings) =>
     withQuorate(tracingOn, (traced) => withQuorate(tracingOff, (plain) => tracing(traced, plain, settings))),
+  watches: watchesRow,
   soak: (settings) => withQuorate({}, (quorate) => soak(quorate, settings)),
 };
