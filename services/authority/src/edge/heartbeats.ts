@@ -1,12 +1,16 @@
 import type { HandlerContext } from "@connectrpc/connect";
 import type { Clock } from "@quorate/runtime/ports";
+import { FairQueue } from "../logic/feed/fair-queue.ts";
 import { callOf } from "./call.ts";
 
 const leastIntervalMs = 1000;
 /** An actor with more streams than this gets its heartbeats further apart, so that they cannot fill the authority. */
-const perActorPerSecond = 2000;
+const perActorPerSecond = 1000;
+/** Thousands can fall due in one turn of the event loop, and commands must not wait for them all. */
+const perSlice = 32;
 
 type Handler<I, O> = (request: I, context: HandlerContext) => AsyncIterable<O>;
+type Due = { readonly actor: string; send(): void };
 type Heartbeat = { heartbeatMs: number };
 
 /**
@@ -16,6 +20,7 @@ type Heartbeat = { heartbeatMs: number };
 export class Heartbeats {
   readonly #clock: Clock;
   readonly #streams = new Map<string, Set<object>>();
+  readonly #due = new FairQueue<Due>();
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -47,7 +52,7 @@ export class Heartbeats {
       while (!next.done) {
         yield next.value;
         const pending = messages.next();
-        const arrivesWithin = this.#timed(pending);
+        const arrivesWithin = this.#timed(pending, caller.actor);
         while (!(await arrivesWithin(heartbeatMs))) yield heartbeat();
         next = await pending;
       }
@@ -58,7 +63,7 @@ export class Heartbeats {
   }
 
   /** `Promise.race` would leave a reaction on the promise for each heartbeat, for as long as the stream is quiet. */
-  #timed(promise: Promise<unknown>): (ms: number) => Promise<boolean> {
+  #timed(promise: Promise<unknown>, actor: string): (ms: number) => Promise<boolean> {
     let settled = false;
     let wake = (): void => {};
     const settle = (): void => {
@@ -69,11 +74,21 @@ export class Heartbeats {
     return (ms) =>
       new Promise((resolve) => {
         if (settled) return resolve(true);
-        const cancel = this.#clock.after(ms, () => resolve(false));
+        const cancel = this.#clock.after(ms, () => this.#enqueue({ actor, send: () => resolve(false) }));
         wake = () => {
           cancel();
           resolve(true);
         };
       });
+  }
+
+  #enqueue(due: Due): void {
+    if (this.#due.empty) this.#clock.soon(() => this.#sendSlice());
+    this.#due.add(due);
+  }
+
+  #sendSlice(): void {
+    for (let sent = 0; sent < perSlice; sent++) this.#due.take()?.send();
+    if (!this.#due.empty) this.#clock.soon(() => this.#sendSlice());
   }
 }
