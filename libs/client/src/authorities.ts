@@ -51,6 +51,10 @@ export class Authorities {
     return this.#all.length;
   }
 
+  get all(): readonly Authority[] {
+    return this.#all;
+  }
+
   get closed(): AbortSignal {
     return this.#closing.signal;
   }
@@ -74,6 +78,10 @@ export class Authorities {
     this.#current = this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority;
     if (this.#current !== authority)
       this.report({ kind: "failover", from: authority.url, to: this.#current.url, error });
+  }
+
+  prefer(authority: Authority): void {
+    this.#current = authority;
   }
 
   /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */

@@ -98,6 +98,6 @@ async function held(quorate: Quorate): Promise<Result[]> {
 
 export const leaseLoadRows: Record<string, SoloRow> = {
   cycles: () => withQuorate({}, cycles),
-  burst: (settings) => withQuorate({}, (quorate) => burst(quorate, settings)),
+  "lease-burst": (settings) => withQuorate({}, (quorate) => burst(quorate, settings)),
   held: () => withQuorate({}, held),
 };

@@ -2,9 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { figure, type Result, resultOf, type Sample } from "../results.ts";
 import type { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
+import { leaseLineRows } from "./lease-lines.ts";
+import { leaseLoadRows } from "./lease-load.ts";
 import { alternate, levelness, type Settings, type SoloRow, withQuorate } from "./row.ts";
 import { writeRate } from "./throughput.ts";
 import { transportRows } from "./transport.ts";
+import { watchesRow } from "./watches.ts";
 
 const restMs = 5000;
 const idleRoundMs = 2000;
@@ -75,6 +78,9 @@ export const soloRows: Record<string, SoloRow> = {
   idle: (settings) => withQuorate({}, (quorate) => idle(quorate, settings)),
   tracing: (settings) =>
     withQuorate(tracingOn, (traced) => withQuorate(tracingOff, (plain) => tracing(traced, plain, settings))),
+  ...leaseLoadRows,
+  ...leaseLineRows,
   ...transportRows,
+  watches: watchesRow,
   soak: (settings) => withQuorate({}, (quorate) => soak(quorate, settings)),
 };

@@ -10,8 +10,9 @@ import { bootstrap } from "./bootstrap.ts";
 import { ChangeRun } from "./change-run.ts";
 import { claim } from "./claim.ts";
 import { Cluster } from "./cluster.ts";
+import { Watches } from "./feed/watches.ts";
 import type { AuthorityPorts } from "./ports.ts";
-import { listKeys, listLeases, listPresences, read, watch } from "./reads.ts";
+import { listKeys, listLeases, listPresences, read } from "./reads.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
 import { Writes } from "./writes.ts";
 
@@ -19,6 +20,7 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
   const cluster = new Cluster(nodes, ports);
   const writes = new Writes(cluster);
   const ownShares = (): Share[] => [cluster.queue.share.report(), cluster.waits.report()];
+  const watches = new Watches(cluster);
   return {
     async change(typed, caller) {
       const command = parseCommand(typed);
@@ -46,7 +48,7 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     listKeys: (request, caller) => listKeys(cluster, request, caller),
     listLeases: (request, caller) => listLeases(cluster, request, caller),
     listPresences: (request, caller) => listPresences(cluster, request, caller),
-    watch: (request, caller) => watch(cluster, request, caller),
+    watch: (request, caller) => watches.open(request, caller),
     known: () => ({
       generation: cluster.generation,
       clusterVersion: cluster.version,

@@ -1,4 +1,3 @@
-import { Reason } from "@quorate/api/v1/errors";
 import type {
   ListKeysRequest,
   ListKeysResponse,
@@ -8,8 +7,6 @@ import type {
   ListPresencesResponse,
   Query,
   Result,
-  WatchRequest,
-  WatchResponse,
 } from "@quorate/api/v1/ownership";
 import { checkSize, checkVersion, limits, refuse } from "@quorate/state";
 import { askLeader, findLeader, noLeader, refusalOf } from "./ask-leader.ts";
@@ -68,32 +65,6 @@ export async function listPresences(
   const reply =
     checkPage({ ...request, prefix: "" }) ?? (await ask(cluster, { case: "listPresences", value }, false, caller));
   return reply.case === "presences" ? { value: reply.value } : { refusal: refusalOf(reply) };
-}
-
-/** Asks for more only when the last was taken, so a watcher that does not read costs no memory. */
-export async function* watch(
-  cluster: Cluster,
-  request: WatchRequest,
-  caller: Caller,
-): AsyncGenerator<Refusable<WatchResponse>> {
-  const tooLong = checkSize("prefix", request.prefix);
-  if (tooLong) return yield { refusal: tooLong };
-  const endless = { ...caller, deadline: Number.POSITIVE_INFINITY, traceparent: "" };
-  let revision: bigint | undefined;
-  while (!caller.signal?.aborted && !cluster.closed) {
-    const reply = await askLeader(cluster, { case: "watch", value: { ...request, afterRevision: revision } }, endless);
-    if (reply.case !== "events") {
-      const refusal = refusalOf(reply);
-      if (revision !== undefined && refusal.reason === Reason.NO_LEADER) continue;
-      return yield { refusal };
-    }
-    const page =
-      revision === undefined
-        ? { ...reply.value, revision: request.afterRevision ?? reply.value.revision }
-        : reply.value;
-    if (page.revision !== revision) yield { value: page };
-    revision = page.revision;
-  }
 }
 
 function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
