@@ -4,6 +4,7 @@ import type { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
 import { leaseLineRows } from "./lease-lines.ts";
 import { leaseLoadRows } from "./lease-load.ts";
+import { movesRow } from "./moves.ts";
 import { alternate, levelness, type Settings, type SoloRow, withQuorate } from "./row.ts";
 import { writeRate } from "./throughput.ts";
 import { transportRows } from "./transport.ts";
@@ -82,5 +83,6 @@ export const soloRows: Record<string, SoloRow> = {
   ...leaseLineRows,
   ...transportRows,
   watches: watchesRow,
+  moves: movesRow,
   soak: (settings) => withQuorate({}, (quorate) => soak(quorate, settings)),
 };

@@ -124,13 +124,16 @@ it.each(["stop", "kill"])("a client's first call keeps its place in line when th
   expect(await first.held).toMatchObject({ epoch: lease.epoch + 1n });
 });
 
-it("a waiter whose authority is frozen hears of its turn through another", async () => {
-  const cluster = await testCluster({ nodes: 1, authorities: 2, audit: false });
+it.each([
+  ["frozen", (cluster) => cluster.authority.pause()],
+  ["cut off from the nodes", (cluster) => cluster.network.isolate("authority")],
+])("a waiter whose authority is %s hears of its turn through another", async (_, fault) => {
+  const cluster = await testCluster({ nodes: 1, authorities: 2, proxies: true, audit: false });
   const [client, other] = [await connect(cluster), await connect(cluster, { urls: [cluster.urls[1]] })];
   const holder = hold(other, "job", { ttl });
   await holder.held;
   const waiter = await joinLine(cluster, 1, () => hold(client, "job", { ttl }));
-  cluster.authority.pause();
+  fault(cluster);
   await holder.finish();
   expect(await waiter.held).toHaveProperty("epoch");
 });
