@@ -12,7 +12,8 @@ export interface Build extends Codec {
   readonly startNode: typeof startNode;
   readonly createAuthority: typeof createAuthority;
   toPages(state: State, rows: number): Iterable<Uint8Array>;
-  retryResultCount(state: State): number;
+  /** How many retry results, waiters and presences it accounts for. */
+  usageOf(state: State): number[];
 }
 
 /** A build's own schemas and its own protobuf library. */

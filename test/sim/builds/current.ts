@@ -22,5 +22,5 @@ export const currentBuild: Build = {
   startNode,
   createAuthority,
   toPages,
-  retryResultCount: (state) => state.retryResultCount,
+  usageOf: ({ shares }) => [shares.results.used, shares.waiters.used, shares.presences.used],
 };

@@ -28,7 +28,7 @@ function adapt(modules): Build {
     },
     createAuthority: (nodes, ports) => adaptAuthority(modules.createAuthority(nodes, ports), codec),
     toPages: modules.toPages,
-    retryResultCount: (state) => state.keptSize,
+    usageOf: (state) => [state.keptSize, state.waiters, 0],
   };
 }
 
@@ -56,14 +56,14 @@ function adaptAuthority(authority, codec: Codec): Authority {
       codec.schemaOf(request.$typeName)
         ? authority.change({ kind, request: read(request) }, caller)
         : { refusal: refuse("INVALID_REQUEST", `this authority has no ${kind} call`) },
-    write: (command, caller) => authority.write(read(command), caller),
-    writeBatch: ({ session, commands }, caller) =>
-      authority.writeBatch({ session: read(session), commands: commands.map(read) }, caller),
-    async acquire(request, caller) {
-      const { value, refusal } = await authority.acquire(read(request), caller);
+    async write(command, caller) {
+      if (command.kind.case !== "acquire") return authority.write(read(command), caller);
+      const { value, refusal } = await authority.acquire(read(command.kind.value), caller);
       if (refusal) return { refusal };
       // It says only whether the caller waited, which is all that a ticket is used for here.
       return { value: create(ResultSchema, { lease: value.lease, ticket: BigInt(value.waited) }) };
     },
+    writeBatch: ({ session, commands }, caller) =>
+      authority.writeBatch({ session: read(session), commands: commands.map(read) }, caller),
   };
 }

@@ -109,6 +109,7 @@ export class Ledger {
     this.#checkHomes();
     const longest = state.roster.policy?.maxLeaseTtl;
     model.maxLeaseMs = longest ? durationMs(longest) : 0;
+    model.version = state.roster.clusterVersion || 1;
     if (change.resumeLeases) model.resume();
     if (!record) return;
     const automatic = record.actor === "system:autopilot" ? "automatic " : "";

@@ -30,20 +30,22 @@ export class Model {
   maxLeaseMs = 0;
   clockMs = 0;
   index = 0;
+  version = 1;
+  #serial = 0n;
   /** What each operation answered, by its trace ID. A second entry for one does nothing. */
   readonly results = new Map<string, string[]>();
   /** Told when a lease is granted or taken from its holder. */
   onLeaseChange: ((name: string) => void) | undefined;
   readonly keys = new Map<string, Held>();
-  readonly leases = new Map<string, Held & { stamp: number; ticket?: number }>();
-  #lines: { name: string; holder: string; ticket: number; until: number }[] = [];
+  readonly leases = new Map<string, Held & { stamp: number; ticket?: bigint }>();
+  #lines: { name: string; holder: string; ticket: bigint; until: number }[] = [];
   readonly #history = new Map<string, { index: number; value: string }[]>();
 
   /** Says whether the operation was new. */
   batch(operation: string, { commands, withdraw, waitMs }: Batch): boolean {
     if (withdraw) {
-      this.#lines = this.#lines.filter(({ ticket }) => ticket !== Number(withdraw.number));
-      if (this.leases.get(withdraw.lease)?.ticket === Number(withdraw.number)) this.#end(withdraw.lease);
+      this.#lines = this.#lines.filter(({ ticket }) => ticket !== withdraw.number);
+      if (this.leases.get(withdraw.lease)?.ticket === withdraw.number) this.#end(withdraw.lease);
       return true;
     }
     if (this.results.has(operation)) return false;
@@ -77,6 +79,7 @@ export class Model {
     this.#lines = [];
     this.paused = true;
     this.epoch = generation;
+    if (this.version > 1) this.#serial = generation;
   }
 
   /** Whether a key or lease had this value at some moment from an index on. */
@@ -92,7 +95,7 @@ export class Model {
       if (ttl && durationMs(ttl) > this.maxLeaseMs) return "LIMIT_EXCEEDED";
       if (!this.paused && !this.leases.has(name)) return this.#grant(name, holder);
       if (waitMs === 0) return "LEASE_HELD";
-      this.#lines.push({ name, holder, ticket: this.index, until: this.clockMs + waitMs });
+      this.#lines.push({ name, holder, ticket: this.#nextSerial(), until: this.clockMs + waitMs });
       return "in line";
     }
     if (kind.case === "renew" || kind.case === "release") {
@@ -116,6 +119,13 @@ export class Model {
     return describe(current);
   }
 
+  #nextSerial(): bigint {
+    const index = BigInt(this.index);
+    if (this.version === 1) return index;
+    this.#serial = index > this.#serial ? index : this.#serial + 1n;
+    return this.#serial;
+  }
+
   #move(key: string, home: string): string {
     return this.homes.includes(home) ? this.#setKey(key, home) : "UNKNOWN_MEMBER";
   }
@@ -125,7 +135,7 @@ export class Model {
     return this.#record(`key ${key}`, this.keys.get(key));
   }
 
-  #grant(name: string, owner: string, ticket?: number): string {
+  #grant(name: string, owner: string, ticket?: bigint): string {
     this.onLeaseChange?.(name);
     this.leases.set(name, { owner, epoch: ++this.epoch, stamp: this.index, ticket });
     return this.#record(`lease ${name}`, this.leases.get(name));

@@ -7,9 +7,8 @@ import { currentBuild } from "../builds/current.ts";
 
 /** Cheap enough to compare after every step. */
 export function summaryOf(state: State, build: Build = currentBuild): string {
-  const { epoch, revision, records, keys, grants, receipts, rosterIndex, clockMs, waiters, nextRoster } = state;
-  const results = build.retryResultCount(state);
-  const sizes = `${keys.size} ${grants.size} ${results} ${receipts.size} ${waiters} ${state.retiredDisks.size}`;
+  const { epoch, revision, records, keys, grants, receipts, rosterIndex, clockMs, nextRoster } = state;
+  const sizes = `${keys.size} ${grants.size} ${build.usageOf(state)} ${receipts.size} ${state.retiredDisks.size}`;
   return `${epoch} ${revision} ${records.length} ${sizes} ${rosterIndex} ${clockMs} ${nextRoster !== undefined}`;
 }
 

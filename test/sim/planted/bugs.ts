@@ -114,14 +114,10 @@ export const plantedBugs: readonly PlantedBug[] = [
     "a snapshot forgets the last epoch": [state("sections", "    epoch: state.epoch,\n")],
     "an expiry ends a lease that was renewed since": [state("leases", " && current.stamp === timed.stamp")],
     "a lease is timed too short": [
-      node("leader/lease-timer", "durationMs(grant.lease.ttl))", "durationMs(grant.lease.ttl) * 0.7)"),
+      node("leader/lease-timer", "durationMs(timing.ttl);", "durationMs(timing.ttl) * 0.7;"),
     ],
     "a new leader ends the leases that it inherits": [
-      node(
-        "leader/lease-timer",
-        "if (!this.#slotOf.has(name)) this.#restart(name);",
-        "this.#slots.set(this.#nextSlot, new Map([[name, this.#replica.state.grants.get(name).stamp]]));",
-      ),
+      node("leader/lease-timer", "this.#proposer.timeUntil(timing.endsMs, fullMs)", "0"),
     ],
     "a key can be given to a member that is leaving": [state("keys", "if (state.nextRoster &&", "if (false &&")],
     "the leader trusts the authority's count of a removed member's keys": [

@@ -1,12 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Reason } from "@quorate/api/v1/errors";
-import {
-  AcquireLeaseRequestSchema,
-  ListKeysRequestSchema,
-  ListLeasesRequestSchema,
-  QuerySchema,
-} from "@quorate/api/v1/ownership";
+import { CommandSchema, ListKeysRequestSchema, ListLeasesRequestSchema, QuerySchema } from "@quorate/api/v1/ownership";
 import { Health, Promotion } from "@quorate/api/v1/roster";
 import { limits } from "@quorate/state";
 import { expect, it } from "vitest";
@@ -19,8 +14,9 @@ const holderOf = (stage) => stage.state.grants.get("job")?.lease.holder;
 
 /** The holder of the lease that was granted, or the reason. */
 async function acquire(stage, holder, ttlMs, waitMs = 0) {
-  const request = create(AcquireLeaseRequestSchema, { name: "job", holder, ttl: durationFromMs(ttlMs) });
-  const send = (authority, caller) => authority.acquire({ ...request, wait: waitMs > 0 }, caller);
+  const fields = { name: "job", holder, ttl: durationFromMs(ttlMs), wait: waitMs > 0 };
+  const request = create(CommandSchema, { kind: { case: "acquire", value: fields } });
+  const send = (authority, caller) => authority.write(request, caller);
   const { value, refusal } = await ask(stage, send, waitMs || 3000);
   return refusal ? Reason[refusal.reason] : value.lease.holder;
 }
@@ -152,7 +148,7 @@ it("serves stale reads and lists without a quorum, and no linearizable ones", ()
     ]);
   }));
 
-it("gives a lease its full time again under a new leader, and keeps the order of its line", () =>
+it("gives a lease what is left of its time under a new leader, and keeps the order of its line", () =>
   play({ voters: 3 }, async (stage) => {
     await acquire(stage, "a", 5000);
     const served = [];
@@ -161,8 +157,9 @@ it("gives a lease its full time again under a new leader, and keeps the order of
       await stage.world.sleep(1000);
     }
     stage.host("n1").crash();
-    await stage.world.sleep(4900);
+    await stage.world.sleep(1900);
     expect(holderOf(stage)).toBe("a");
+    await stage.eventually(() => holderOf(stage) !== "a", 1500);
     await stage.eventually(() => served.length === 3);
     expect(served).toEqual(["d", "b", "c"]);
   }));
