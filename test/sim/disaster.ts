@@ -17,8 +17,11 @@ export async function recover(world: World, referee: Referee, share: number): Pr
   const { random, hosts } = world;
   const usable = hosts.filter(holdsState);
   if (usable.length === 0) return false;
-  const anchor = random.pick(usable);
-  const listed = hosts.filter((host) => host === anchor || random.chance(share));
+  // Left to chance, the survivors nearly always have every committed entry.
+  const lagging = usable.filter(({ platter }) => share < 1 && platter.last.index < referee.ledger.index);
+  const unlucky = lagging.length > 0 && random.chance(0.5);
+  const anchor = random.pick(unlucky ? lagging : usable);
+  const listed = hosts.filter((host) => host === anchor || (!unlucky && random.chance(share)));
   const voter = random.pick(listed);
   prepareRecovery(world, referee, listed, (host) => host !== voter && random.chance(0.25));
   await Promise.all(listed.map((host) => startAndCrash(world, host)));
