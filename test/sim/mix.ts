@@ -8,13 +8,16 @@ export type Mix = ReturnType<typeof drawMix>;
 /** Everything that makes one seed's run unlike another's, apart from its timing. */
 export function drawMix(random: Random) {
   const sometimes = (low: number, high: number) => (random.chance(0.4) ? random.scale(low, high) : 0);
-  /** Besides the usual storm: one follower's link flapping and nothing else, or one voter dead for long. */
-  const weather = random.chance(0.04) ? "flapping" : random.chance(0.02) ? "long outage" : "storm";
+  /** Besides the usual storm: only a flapping link, a voter dead for long, or leadership that keeps moving. */
+  const weather = random.chance(0.1)
+    ? random.pick(["flapping", "flapping", "long outage", "restless", "restless"])
+    : "storm";
   const storm = weather === "storm";
   const disaster = storm && random.chance(0.12);
   /** It starts on the released build. */
   const upgrading = storm && random.chance(0.36);
   const corruption = storm && !disaster && !upgrading && random.chance(0.25) && random.pick(Object.keys(corruptions));
+  const sdkClients = random.pick(weather === "restless" ? [2, 3] : [0, 0, 0, 1, 2, 3]);
   return {
     weather,
     hosts: random.pick(storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5]),
@@ -35,13 +38,18 @@ export function drawMix(random: Random) {
       shortening: random.pick([0, 0.5, 0.9]),
       straggling: storm ? sometimes(0.005, 0.1) : 0,
     },
-    durationMs: { storm: random.between(4000, 10_000), flapping: 4000, "long outage": 12_000 }[weather] as number,
+    durationMs: { storm: random.between(4000, 10_000), flapping: 4000, "long outage": 12_000, restless: 9000 }[
+      weather
+    ] as number,
     faults: storm ? random.some(Object.keys(faults), random.between(0.15, 0.6)) : [],
     faultPauseMs: random.scale(200, 1500),
     administrators: storm ? random.integer(1, 4) : 0,
     administratorPauseMs: random.scale(200, 1200),
     keyClients: random.integer(0, 3),
     holders: random.pick([0, 0, 2, 3]),
+    sdkClients,
+    streamTrouble: random.pick([0, 0.03, 0.15]),
+    greedy: sdkClients > 0 && !upgrading && random.chance(0.08),
     clientPauseMs: random.scale(80, 600),
     watcher: random.chance(0.2),
     joining: random.chance(0.5),

@@ -2,6 +2,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, Promotion } from "@quorate/api/v1/roster";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
+import { watchLeaseBound } from "./checks/lease-bound.ts";
 import { allStarted, checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
 import { Referee } from "./checks/referee.ts";
 import { must, Violation } from "./checks/violation.ts";
@@ -10,8 +11,10 @@ import { corruptOne, mendDiverged } from "./divergence.ts";
 import { heal, strike, upgradeEverything } from "./faults.ts";
 import { addAdministrator, administer, join, randomPolicy } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
+import { addGreedyActor, shrinkShares } from "./load/greedy.ts";
 import { Load } from "./load/load.ts";
 import { addHolder, addKeyClient, addWatcher } from "./load/owners.ts";
+import { Fleet } from "./load/sdk/fleet.ts";
 import { addStranger } from "./load/strangers.ts";
 import { drawMix, type Mix } from "./mix.ts";
 import { addRollout, checkMixWorks, finishUpgrade } from "./rollout.ts";
@@ -32,6 +35,7 @@ export interface Run {
 export async function simulate(seed: number, overrides: Partial<Mix> = {}): Promise<Run> {
   const random = new Random(seed);
   const mix = { ...drawMix(random), ...overrides };
+  const restoreShares = mix.greedy ? shrinkShares() : undefined;
   const world = new World(random, { ...mix, build: mix.upgrading ? releasedBuild() : currentBuild });
   const load = new Load(world, new Referee(world));
   const failure = await world.scheduler
@@ -40,6 +44,7 @@ export async function simulate(seed: number, overrides: Partial<Mix> = {}): Prom
       invariant: error instanceof Violation ? error.invariant : error.message,
       detail: error instanceof Violation ? error.message : error.stack,
     }));
+  restoreShares?.();
   const { now: simulatedMs, steps } = world.scheduler;
   return { seed, mix, simulatedMs, steps, paths: [...world.paths], trace: world.trace, failure: failure ?? undefined };
 }
@@ -49,11 +54,13 @@ async function live(load: Load, mix: Mix): Promise<void> {
   await form(load, mix);
   Object.assign(world.network, mix.network);
   addClients(load, mix);
+  const fleet = mix.sdkClients > 0 ? new Fleet(load, mix.sdkClients, mix.streamTrouble) : undefined;
   world.spawn(strike(world, mix.faults, mix.faultPauseMs));
   if (mix.upgrading) addRollout(load, mix.rolloutPauseMs);
   if (mix.corruption) world.spawn(corruptOne(load, mix.corruption, mix.durationMs * 0.8));
   let recovered = false;
   if (mix.weather === "flapping") await flapOneLink(load, mix.durationMs);
+  else if (mix.weather === "restless") await keepLeadershipMoving(load, mix.durationMs);
   else {
     if (mix.weather === "long outage") world.leader?.crash();
     await world.sleep(mix.durationMs / 2);
@@ -79,6 +86,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   if (referee.agreement.corrupted && !(await mendDiverged(load)))
     return world.reached("the sound members were no majority");
   await finishUpgrade(load);
+  await fleet?.checkSettles();
   await checkSettles(world, referee);
 }
 
@@ -115,6 +123,7 @@ function addClients(load: Load, mix: Mix): void {
   for (let n = 1; n <= mix.keyClients; n++) addKeyClient(load, `client${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.holders; n++) addHolder(load, `holder${n}`, mix.clientPauseMs);
   if (mix.stranger) addStranger(load, "stranger", mix.clientPauseMs);
+  if (mix.greedy) addGreedyActor(load, "greedy");
   if (mix.watcher) addWatcher(load, "watcher");
   if (mix.joining) {
     world.onStart.push((host) => world.spawn(join(load, host)));
@@ -127,6 +136,19 @@ function addClients(load: Load, mix: Mix): void {
     host.wipe(world.random.chance(0.5) ? host.name : `${host.name}b`);
     host.start();
   });
+}
+
+/** No term lasts as long as the longest lease, so a dead holder's ends only if its time carries over. */
+async function keepLeadershipMoving({ world, referee }: Load, durationMs: number): Promise<void> {
+  world.spawn(watchLeaseBound(world, referee));
+  for (const until = world.now + durationMs; world.now < until; ) {
+    must(await world.within(patienceMs, () => isLed(world)), "a leader is elected");
+    await world.sleep(world.random.between(900, 1400));
+    const { leader } = world;
+    if (world.random.chance(0.3)) leader?.crash();
+    else await leader?.stop();
+    world.scheduler.after(200, () => leader?.start());
+  }
 }
 
 /** Closed connections make followers campaign early, which must not unseat a leader that others still hear. */

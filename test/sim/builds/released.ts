@@ -56,6 +56,7 @@ function adaptAuthority(authority, codec: Codec): Authority {
       codec.schemaOf(request.$typeName)
         ? authority.change({ kind, request: read(request) }, caller)
         : { refusal: refuse("INVALID_REQUEST", `this authority has no ${kind} call`) },
+    attend: () => ({ saw() {}, leave() {}, stop() {} }),
     async write(command, caller) {
       if (command.kind.case !== "acquire") return authority.write(read(command), caller);
       const { value, refusal } = await authority.acquire(read(command.kind.value), caller);

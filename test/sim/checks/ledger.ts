@@ -1,12 +1,15 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import { BatchSchema, type Change } from "@quorate/api/storage/v1/log";
+import { type Batch, BatchSchema, type Change } from "@quorate/api/storage/v1/log";
 import type { Record } from "@quorate/api/v1/audit";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
+import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { apply, emptyState, payloadOf, type State, traceIdOf } from "@quorate/state";
 import type { World } from "../world/world.ts";
 import { describeResult, Model } from "./model.ts";
 import { checkChange } from "./policy-rules.ts";
+import { checkLeavesRoom, checkRefusedFairly } from "./shares.ts";
 import { summaryOf } from "./states.ts";
 import { must, show } from "./violation.ts";
 
@@ -15,7 +18,7 @@ export class Ledger {
   /** By index. */
   readonly entries: Entry[] = [];
   readonly summaries: string[] = [summaryOf(emptyState())];
-  readonly model = new Model();
+  readonly model = new Model((path) => this.#world.reached(path));
   state = emptyState();
   /** The record that completed each command, by actor and idempotency key. */
   readonly completions = new Map<string, Record>();
@@ -49,19 +52,12 @@ export class Ledger {
     model.clockMs = Math.max(model.clockMs, Number(payload.clockMs));
 
     if (kind.case === "batch") {
-      const batch = fromBinary(BatchSchema, kind.value);
-      const fresh = model.batch(attempt, batch);
-      if (!fresh) this.#world.reached("a retried batch was in the log twice");
-      if (!batch.withdraw) this.#tookEffect(attempt);
-      if (Array.isArray(answer) && !batch.withdraw) {
-        const [got, wanted] = [answer.map(describeResult).join(), model.results.get(attempt)?.join()];
-        const invariant = fresh ? "ownership follows the sequential model" : "a retry takes effect once";
-        must(got === wanted, invariant, () => `${show(batch.commands)} gave ${got}, not ${wanted}`);
-      }
+      this.#batch(attempt, fromBinary(BatchSchema, kind.value), answer);
     } else if (kind.case === "expiry") {
       for (const { name, stamp } of kind.value.leases) {
         this.#world.reached(model.expire(name, Number(stamp)) ? "a lease expired" : "an expiry lost to a renewal");
       }
+      for (const { id, stamp } of kind.value.presences) model.presences.expire(id, Number(stamp));
     } else if (kind.case === "change") {
       const next = kind.value.roster?.members.map(({ name }) => name);
       if (next) model.homes = joint ? model.homes.filter((name) => next.includes(name)) : next;
@@ -69,7 +65,7 @@ export class Ledger {
     }
     must(state.epoch === model.epoch, "epochs are those of the sequential model", () => `at index ${entry.index}`);
     must(
-      state.grants.size === model.leases.size,
+      state.grants.size === model.leases.held.size && state.presences.size === model.presences.open.size,
       "leases are those of the sequential model",
       () => `at index ${entry.index}`,
     );
@@ -96,6 +92,32 @@ export class Ledger {
     this.#checkHomes();
   }
 
+  #batch(attempt: string, batch: Batch, answer: Result[] | Refusal | undefined): void {
+    const { model } = this;
+    const { commands, origin, withdraw, vacate } = batch;
+    const actor = origin?.actor ?? "";
+    const results = Array.isArray(answer) ? answer : undefined;
+    const fresh = model.batch(attempt, batch, (at) => {
+      if (results?.[at]?.refusal?.reason !== Reason.OVERLOADED) return false;
+      checkRefusedFairly(model, actor, commands[at]);
+      this.#world.reached(
+        `the share of ${commands[at].kind.case === "openPresence" ? "presences" : "waiters"} was full`,
+      );
+      return true;
+    });
+    if (!fresh) this.#world.reached("a retried batch was in the log twice");
+    if (withdraw || vacate) return;
+    this.#tookEffect(attempt);
+    if (!results) return;
+    const [got, wanted] = [results.map(describeResult).join(), model.results.get(attempt)?.join()];
+    const invariant = fresh ? "ownership follows the sequential model" : "a retry takes effect once";
+    must(got === wanted, invariant, () => `${show(commands)} gave ${got}, not ${wanted}`);
+    const tickets = results.flatMap(({ ticket }) => ticket || []);
+    if (tickets.length > 1) this.#world.reached("two waiters were in one entry");
+    must(new Set(tickets).size === tickets.length, "each waiter has its own ticket", () => `${tickets}`);
+    checkLeavesRoom(model, actor);
+  }
+
   #changed(before: State["roster"], change: Change, record: Record | undefined): void {
     const { model, state } = this;
     checkChange(before, change, this.#formerDisks);
@@ -110,7 +132,7 @@ export class Ledger {
     const longest = state.roster.policy?.maxLeaseTtl;
     model.maxLeaseMs = longest ? durationMs(longest) : 0;
     model.version = state.roster.clusterVersion || 1;
-    if (change.resumeLeases) model.resume();
+    if (change.resumeLeases) model.leases.resume();
     if (!record) return;
     const automatic = record.actor === "system:autopilot" ? "automatic " : "";
     if (record.result === "committed" && !change.partial)

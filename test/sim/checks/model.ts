@@ -2,6 +2,8 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Batch } from "@quorate/api/storage/v1/log";
 import { Reason } from "@quorate/api/v1/errors";
 import type { Command, Result } from "@quorate/api/v1/ownership";
+import { hasOwnTime, LeaseModel, type Sequence, type Tenancy } from "./lease-model.ts";
+import { PresenceModel } from "./presence-model.ts";
 
 interface Held {
   readonly owner: string;
@@ -9,7 +11,13 @@ interface Held {
 }
 
 /** A result in the one form that the model and the product are compared in. */
-export function describeResult({ ownership, lease, refusal, ticket }: Partial<Result>): string {
+export function describeResult(result: Partial<Result>): string {
+  if (!result.news) return describeOutcome(result);
+  const { presence, renewal, waiting, granted, lost } = result.news;
+  return `${describeOutcome(result)}, ${presence} at ${renewal}: ${waiting} waiting, granted [${granted}], lost [${lost}]`;
+}
+
+function describeOutcome({ ownership, lease, refusal, ticket }: Partial<Result>): string {
   if (refusal) return Reason[refusal.reason];
   if (ownership) return `${ownership.home}@${ownership.epoch}`;
   if (lease) return `${lease.holder}@${lease.epoch}`;
@@ -22,9 +30,8 @@ const describe = (held: Held | undefined) => (held ? `${held.owner}@${held.epoch
  * Ownership as one sequential program, sharing no code with the product. Run over the committed log,
  * it gives the one order in which a history must be linearizable.
  */
-export class Model {
+export class Model implements Sequence {
   epoch = 0n;
-  paused = false;
   /** The members that a key may be given to. */
   homes: readonly string[] = [];
   maxLeaseMs = 0;
@@ -32,52 +39,70 @@ export class Model {
   index = 0;
   version = 1;
   #serial = 0n;
-  /** What each operation answered, by its trace ID. A second entry for one does nothing. */
+  /** What each operation answered, by its trace ID. A second entry for one does nothing, if it has a session or a key. */
   readonly results = new Map<string, string[]>();
   /** Told when a lease is granted or taken from its holder. */
   onLeaseChange: ((name: string) => void) | undefined;
+  /** Told when a lease of a presence is released by its name and epoch, which its holder never does. */
+  onRevoke: ((epoch: bigint) => void) | undefined;
   readonly keys = new Map<string, Held>();
-  readonly leases = new Map<string, Held & { stamp: number; ticket?: bigint }>();
-  #lines: { name: string; holder: string; ticket: bigint; until: number }[] = [];
+  readonly leases = new LeaseModel(this);
+  readonly presences: PresenceModel;
   readonly #history = new Map<string, { index: number; value: string }[]>();
 
-  /** Says whether the operation was new. */
-  batch(operation: string, { commands, withdraw, waitMs }: Batch): boolean {
+  constructor(reached: (path: string) => void) {
+    this.presences = new PresenceModel(this, this.leases, reached);
+  }
+
+  /** Says whether the operation was new. The model has no limits, so it asks which commands met a full share. */
+  batch(operation: string, batch: Batch, overloaded: (at: number) => boolean): boolean {
+    const { commands, withdraw, vacate, session, origin } = batch;
+    if (vacate) this.presences.vacate(vacate.id, Number(vacate.stamp));
     if (withdraw) {
-      this.#lines = this.#lines.filter(({ ticket }) => ticket !== withdraw.number);
-      if (this.leases.get(withdraw.lease)?.ticket === withdraw.number) this.#end(withdraw.lease);
-      return true;
+      this.leases.leave(({ ticket }) => ticket === withdraw.number);
+      if (this.leases.held.get(withdraw.lease)?.ticket === withdraw.number) this.leases.end(withdraw.lease);
     }
-    if (this.results.has(operation)) return false;
+    if (vacate || withdraw) return true;
+    if (this.results.has(operation) && (session || origin?.idempotencyKey)) return false;
     this.results.set(
       operation,
-      commands.map((command) => this.#run(command, Number(waitMs))),
+      commands.map((command, at) => this.#run(command, batch, overloaded(at))),
     );
     return true;
   }
 
   /** Says whether the lease ended. */
   expire(name: string, stamp: number): boolean {
-    const timed = this.leases.get(name)?.stamp === stamp;
-    if (timed) this.#end(name);
+    const lease = this.leases.held.get(name);
+    const timed = lease?.stamp === stamp && hasOwnTime(lease);
+    if (timed) this.leases.end(name);
     return timed;
+  }
+
+  nextEpoch(): bigint {
+    return ++this.epoch;
+  }
+
+  nextSerial(): bigint {
+    const index = BigInt(this.index);
+    if (this.version === 1) return index;
+    this.#serial = index > this.#serial ? index : this.#serial + 1n;
+    return this.#serial;
+  }
+
+  leaseChanged(name: string, now: Tenancy | undefined): void {
+    this.onLeaseChange?.(name);
+    this.#record(`lease ${name}`, now);
   }
 
   bequeath(from: string, heir: string): void {
     for (const key of [...this.keys.keys()].sort()) if (this.keys.get(key)?.owner === from) this.#setKey(key, heir);
   }
 
-  resume(): void {
-    if (!this.paused) return;
-    this.paused = false;
-    for (const name of new Set(this.#lines.map((waiter) => waiter.name).sort())) this.#callNext(name);
-  }
-
   recover(generation: bigint): void {
-    for (const name of this.leases.keys()) this.#record(`lease ${name}`, undefined);
-    this.leases.clear();
-    this.#lines = [];
-    this.paused = true;
+    for (const name of this.leases.held.keys()) this.#record(`lease ${name}`, undefined);
+    this.leases.recover();
+    this.presences.open.clear();
     this.epoch = generation;
     if (this.version > 1) this.#serial = generation;
   }
@@ -89,21 +114,34 @@ export class Model {
     return (first < 0 && value === "none") || history.slice(Math.max(0, first)).some((past) => past.value === value);
   }
 
-  #run({ kind }: Command, waitMs: number): string {
-    if (kind.case === "acquire") {
-      const { name, holder, ttl } = kind.value;
-      if (ttl && durationMs(ttl) > this.maxLeaseMs) return "LIMIT_EXCEEDED";
-      if (!this.paused && !this.leases.has(name)) return this.#grant(name, holder);
-      if (waitMs === 0) return "LEASE_HELD";
-      this.#lines.push({ name, holder, ticket: this.#nextSerial(), until: this.clockMs + waitMs });
-      return "in line";
+  #run({ kind }: Command, { waitMs, origin }: Batch, overloaded: boolean): string {
+    const { leases, presences } = this;
+    const actor = origin?.actor ?? "";
+    if (kind.case === "claim") return presences.claim(kind.value, overloaded);
+    if (overloaded) return "OVERLOADED";
+    if (kind.case === "renewPresence") return presences.renew(kind.value.presence);
+    if (kind.case === "dropClaim" || kind.case === "closePresence") {
+      if (kind.case === "dropClaim") presences.drop(kind.value.presence, kind.value.claim);
+      else presences.close(kind.value.presence);
+      return "none";
+    }
+    if (kind.case === "acquire" || kind.case === "openPresence") {
+      const { holder, ttl } = kind.value;
+      const ttlMs = ttl ? durationMs(ttl) : 0;
+      if (ttlMs > this.maxLeaseMs) return "LIMIT_EXCEEDED";
+      if (kind.case === "openPresence") return presences.begin(holder, actor, ttlMs);
+      return leases.ask({ name: kind.value.name, owner: holder, ttlMs, actor }, Number(waitMs));
     }
     if (kind.case === "renew" || kind.case === "release") {
       const { name, epoch } = kind.value;
-      const lease = this.leases.get(name);
+      const lease = leases.held.get(name);
       if (lease?.epoch !== epoch) return "STALE_EPOCH";
-      if (kind.case === "release") this.#end(name);
-      else this.leases.set(name, { owner: lease.owner, epoch, stamp: this.index });
+      if (kind.case === "renew") {
+        presences.stamp(lease.presence);
+        return leases.confirm(lease);
+      }
+      if (lease.presence) this.onRevoke?.(epoch);
+      leases.end(name);
       return describe(lease);
     }
     if (!kind.case) return "INVALID_REQUEST";
@@ -119,13 +157,6 @@ export class Model {
     return describe(current);
   }
 
-  #nextSerial(): bigint {
-    const index = BigInt(this.index);
-    if (this.version === 1) return index;
-    this.#serial = index > this.#serial ? index : this.#serial + 1n;
-    return this.#serial;
-  }
-
   #move(key: string, home: string): string {
     return this.homes.includes(home) ? this.#setKey(key, home) : "UNKNOWN_MEMBER";
   }
@@ -133,25 +164,6 @@ export class Model {
   #setKey(key: string, owner: string): string {
     this.keys.set(key, { owner, epoch: ++this.epoch });
     return this.#record(`key ${key}`, this.keys.get(key));
-  }
-
-  #grant(name: string, owner: string, ticket?: bigint): string {
-    this.onLeaseChange?.(name);
-    this.leases.set(name, { owner, epoch: ++this.epoch, stamp: this.index, ticket });
-    return this.#record(`lease ${name}`, this.leases.get(name));
-  }
-
-  #end(name: string): void {
-    this.onLeaseChange?.(name);
-    this.leases.delete(name);
-    this.#record(`lease ${name}`, undefined);
-    this.#callNext(name);
-  }
-
-  #callNext(name: string): void {
-    const first = this.#lines.find((waiter) => waiter.name === name && waiter.until > this.clockMs);
-    this.#lines = this.#lines.filter((waiter) => waiter !== first);
-    if (first) this.#grant(name, first.holder, first.ticket);
   }
 
   #record(subject: string, held: Held | undefined): string {

@@ -8,12 +8,16 @@ import { copyOf } from "./states.ts";
 import { VersionChecks } from "./version-checks.ts";
 import { must } from "./violation.ts";
 
+const neverEarly = "a lease never ends while its holder may believe in it";
+
 /** Sees everything, and knows what is true: the committed log, and what each client was told. */
 export class Referee {
   /** The trace IDs of attempts that were reported as not committed. */
   readonly refused = new Set<string>();
-  /** Until when, in true time, somebody believes that it holds each lease. */
-  readonly beliefs = new Map<string, { holder: string; until: number }>();
+  /** Who last believed that it held each lease, and whether it still does. */
+  readonly beliefs = new Map<string, { holder: string; lasts: () => boolean }>();
+  /** When an operator released a lease behind its holder's back, by its epoch. */
+  readonly revoked = new Map<bigint, number>();
   /** Every disk that there has been, by its ID. */
   readonly platters = new Map<string, Platter>();
   readonly versions: VersionChecks;
@@ -71,7 +75,18 @@ export class Referee {
 
   believe(lease: string, holder: string, until: number): void {
     this.#checkFree(lease, holder);
-    this.beliefs.set(lease, { holder, until });
+    this.beliefs.set(lease, { holder, lasts: () => until > this.#world.now });
+  }
+
+  believeWhile(lease: string, holder: string, epoch: bigint, believes: () => boolean): void {
+    const lasts = () => believes() && !this.revoked.has(epoch);
+    if (!lasts()) return;
+    const { model, state } = this.ledger;
+    // The pause that follows a recovery covers what an earlier generation granted.
+    const held = epoch < state.generation || model.leases.held.get(lease)?.epoch === epoch;
+    must(held, neverEarly, () => `${holder} began to believe in ${lease} after its end`);
+    this.#checkFree(lease, holder);
+    this.beliefs.set(lease, { holder, lasts });
   }
 
   /** The next generation must continue from everything on this disk, committed or not. */
@@ -86,6 +101,7 @@ export class Referee {
 
   #begin(generation: bigint, ledger: Ledger): RaftChecks {
     ledger.model.onLeaseChange = (lease) => this.#checkFree(lease, "the log");
+    ledger.model.onRevoke = (epoch) => this.revoked.set(epoch, this.#world.now);
     const checks = new RaftChecks(this.#world, ledger, this.platters, this.versions);
     this.#generations.set(generation, checks);
     return checks;
@@ -93,12 +109,8 @@ export class Referee {
 
   #checkFree(lease: string, taker: string): void {
     const belief = this.beliefs.get(lease);
-    const free = !belief || belief.holder === taker || belief.until <= this.#world.now;
-    must(
-      free,
-      "a lease never ends while its holder may believe in it",
-      () => `${taker} took ${lease} from ${belief?.holder}`,
-    );
+    const free = !belief || belief.holder === taker || !belief.lasts();
+    must(free, neverEarly, () => `${taker} took ${lease} from ${belief?.holder}`);
   }
 
   #watch(host: Host, { process, node, build }: Running): void {

@@ -1,0 +1,96 @@
+import { create } from "@bufbuild/protobuf";
+import { CommandSchema } from "@quorate/api/v1/ownership";
+import { endsInTime } from "../../checks/lease-bound.ts";
+import { patienceMs } from "../../checks/liveness.ts";
+import { must, show } from "../../checks/violation.ts";
+import type { Load } from "../load.ts";
+import { write } from "../owners.ts";
+import { contend, hold } from "./callers.ts";
+import { SdkClient } from "./client.ts";
+
+/** A run's SDK clients, and what befalls them. One that dies is replaced. */
+export class Fleet {
+  readonly #load: Load;
+  readonly #trouble: number;
+  /** The live ones, and how many of their callers have yet to finish. */
+  readonly #busy = new Map<SdkClient, number>();
+  #started = 0;
+
+  constructor(load: Load, size: number, trouble: number) {
+    this.#load = load;
+    this.#trouble = trouble;
+    for (let n = 1; n <= size; n++) {
+      let client = this.#start(`sdk${n}`);
+      load.repeat(1200, async () => {
+        await this.#strike(client);
+        if (!client.process.alive) client = this.#start(`sdk${n}`);
+      });
+    }
+    load.repeat(2500, () => this.#revoke());
+  }
+
+  /** What must come about once the faults and the load have stopped. It ends by killing every client. */
+  async checkSettles(): Promise<void> {
+    const { world, referee } = this.#load;
+    const eventually = async (what: string, left: () => unknown[]) =>
+      must(await world.within(patienceMs, () => left().length === 0, 50), what, () => show(left()));
+    const clients = [...this.#busy.keys()];
+    const names = clients.map(({ name }) => name);
+    const claims = () => [...referee.ledger.model.leases.held.values(), ...referee.ledger.model.leases.places];
+    await eventually("a live waiter gets its turn", () => names.filter((_, at) => this.#busy.get(clients[at])));
+    await eventually("a lease that a live client has given up is freed", () =>
+      claims().filter(({ name, owner }) => names.includes(owner) && name !== owner),
+    );
+    for (const client of clients) client.crash();
+    await eventually(endsInTime, claims);
+  }
+
+  #start(actor: string): SdkClient {
+    const load = this.#load;
+    const { world } = load;
+    const { random } = world;
+    const client = new SdkClient(world, `${actor}.${++this.#started}`, actor, this.#trouble);
+    const drawTerms = () => ({ ttl: random.pick([1000, 1500]), grace: random.pick([0, 0, 200]) });
+    const terms = drawTerms();
+    const repeat = async (counts: number, action: () => Promise<unknown>) => {
+      for (;;) {
+        await client.sleep(random.scale(20, 1000));
+        if (!load.running) return;
+        this.#busy.set(client, (this.#busy.get(client) ?? 0) + counts);
+        await action();
+        if (client.process.alive) this.#busy.set(client, (this.#busy.get(client) ?? 0) - counts);
+      }
+    };
+    this.#busy.set(client, 0);
+    for (let callers = random.integer(1, 2); callers > 0; callers--)
+      world.spawn(repeat(1, () => contend(load, client, random.chance(0.9) ? terms : drawTerms())));
+    // A lease under the client's own name keeps the presence alive, which would keep a forgotten claim for ever.
+    if (random.chance(0.6))
+      world.spawn(repeat(0, () => hold(load, client, client.name, terms, Number.POSITIVE_INFINITY)));
+    return client;
+  }
+
+  async #strike(client: SdkClient): Promise<void> {
+    const { world } = this.#load;
+    const ms = world.random.scale(200, 3000);
+    const fate = world.random.pick(["break", "break", "break", "cut", "cut", "freeze", "kill", "kill", "power"]);
+    if (fate === "freeze") return client.freeze(ms);
+    if (fate === "break") return client.process.clock.soon(() => client.stream.break());
+    if (fate === "cut") {
+      world.note(client.name, `is cut off for ${Math.round(ms)} ms`);
+      client.stream.cutUntil = world.now + ms;
+      return;
+    }
+    client.crash(fate === "power");
+    this.#busy.delete(client);
+  }
+
+  /** An operator releases a lease that a presence holds. */
+  async #revoke(): Promise<void> {
+    const { world, referee } = this.#load;
+    const lease = world.random.pick([...referee.ledger.model.leases.held.values()].filter(({ presence }) => presence));
+    if (!lease) return;
+    const value = { name: lease.name, epoch: lease.epoch };
+    await write(this.#load, "operator", create(CommandSchema, { kind: { case: "release", value } }));
+  }
+}
