@@ -1,7 +1,5 @@
 const stepsPerTurn = 16;
 const openingsAtOnce = 64;
-/** An authority that does not answer holds up the other openings for no longer than this. */
-const openingMs = 500;
 
 /** A number of places, given out first come, first served. */
 class Places {
@@ -12,9 +10,17 @@ class Places {
     this.#free = count;
   }
 
-  async take(): Promise<void> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.add(resolve));
+  /** False, with no place taken, if the signal aborts during the wait. */
+  async take(signal?: AbortSignal): Promise<boolean> {
+    if (this.#free > 0) {
+      this.#free--;
+      return true;
+    }
+    return new Promise((resolve) => {
+      const admit = (): void => resolve(true);
+      this.#waiting.add(admit);
+      signal?.addEventListener("abort", () => this.#waiting.delete(admit) && resolve(false));
+    });
   }
 
   giveBack(): void {
@@ -28,6 +34,8 @@ class Places {
 export class WatchPacing {
   readonly #steps = new Places(stepsPerTurn);
   readonly #openings = new Places(openingsAtOnce);
+  /** Oldest first. */
+  readonly #unanswered = new Set<AbortSignal>();
 
   /** Messages that have arrived are read in microtasks, which would otherwise keep timers and sockets waiting. */
   async step(): Promise<void> {
@@ -35,16 +43,23 @@ export class WatchPacing {
     setImmediate(() => this.#steps.giveBack());
   }
 
-  /** An authority works through every new call that has arrived before it does anything else. */
-  async beginOpening(): Promise<() => void> {
-    await this.#openings.take();
-    let open = true;
-    const end = (): void => {
-      clearTimeout(timer);
-      if (open) this.#openings.giveBack();
-      open = false;
-    };
-    const timer = setTimeout(end, openingMs);
-    return end;
+  /** An authority works through every new call that has arrived before it does anything else, pings included. */
+  async awaitOpening(stream: AbortSignal): Promise<void> {
+    if (stream.aborted || !(await this.#openings.take(stream))) return;
+    this.#unanswered.add(stream);
+    if (stream.aborted) this.#release(stream);
+    else stream.addEventListener("abort", () => this.#release(stream));
+  }
+
+  /** An older opening that this one overtook is stuck somewhere else, as behind a load balancer, and holds up no more. */
+  answered(stream: AbortSignal): void {
+    for (const oldest of this.#unanswered) {
+      if (!this.#unanswered.has(stream)) break;
+      this.#release(oldest);
+    }
+  }
+
+  #release(stream: AbortSignal): void {
+    if (this.#unanswered.delete(stream)) this.#openings.giveBack();
   }
 }

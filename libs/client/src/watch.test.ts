@@ -73,6 +73,26 @@ test("a watch waits its turn while the others show that the authority is only la
   expect(streams).toBe(4);
 });
 
+test("watches open a few at a time, and one that is still waiting can be aborted", async () => {
+  let streams = 0;
+  const authority = await scriptedAuthority({
+    ownership: {
+      async *watch(_, { signal }) {
+        streams++;
+        await once(signal, "abort");
+        yield {};
+      },
+    },
+  });
+  const { ownership } = clientOf(authority);
+  const last = new AbortController();
+  for (let count = 0; count < 100; count++) void take(ownership.watch({}), 1);
+  const waiting = take(ownership.watch({}, { signal: last.signal }), 1);
+  await expect.poll(() => streams, { timeout: 10_000 }).toBe(64);
+  last.abort();
+  expect([await waiting, streams]).toEqual([[], 64]);
+});
+
 test("a stale status is shown while no authority has a leader, and the watch moves once one has", async () => {
   const reporting = (status) =>
     scriptedAuthority({

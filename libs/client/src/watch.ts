@@ -30,12 +30,12 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
   const opinion = new SecondOpinion(authorities);
   let started = false;
   for (let failures = 1; !stopped(); failures++) {
-    const endOpening = await pacing.beginOpening();
-    const authority = authorities.current;
     const stream = following(authorities.closed);
     const wanted = following(options.signal);
     // One signal may end thousands of watches, and each stream takes work to end, here and at the authority.
     wanted.signal.addEventListener("abort", () => stream.signal.aborted || pacing.step().then(() => stream.abort()));
+    await pacing.awaitOpening(stream.signal);
+    const authority = authorities.current;
     const moveOn = (): void => {
       authorities.avoid(authority);
       stream.abort();
@@ -47,7 +47,7 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
       for await (const response of streamFrom(authority, authorities, kind.method, request, attempt)) {
         const { heartbeatMs } = response as { heartbeatMs?: number };
         silence.heard(heartbeatMs);
-        endOpening();
+        pacing.answered(stream.signal);
         if (heartbeatMs === undefined) {
           if (kind.isStale) await opinion.review(kind.isStale(response), stream);
           await pacing.step();
@@ -62,7 +62,6 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
       throw unreachable(authority.url, "it ended the stream");
     } catch (thrown) {
       silence.stop();
-      endOpening();
       // Whoever aborted the stream has chosen where to go next, if anywhere.
       if (stream.signal.aborted || stopped()) continue;
       const { error } = failureOf(thrown, authority, authorities);
@@ -71,7 +70,6 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
       if (!retry) throw error;
       await pause(backoffMs(failures, authorities), stream.signal);
     } finally {
-      endOpening();
       stream.abort();
       wanted.abort();
     }
