@@ -4,7 +4,7 @@ import { patienceMs, runningMembers } from "./checks/liveness.ts";
 import { hasQuorum } from "./checks/raft-checks.ts";
 import { must } from "./checks/violation.ts";
 import { corruptions, idleKey } from "./corruptions.ts";
-import { administer } from "./load/administrators.ts";
+import { repair } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
 import type { Load } from "./load/load.ts";
 import { write } from "./load/owners.ts";
@@ -55,7 +55,7 @@ export async function mendDiverged(load: Load): Promise<boolean> {
     });
   for (const deadline = world.now + patienceMs; diverged().length > 0; await world.sleep(500)) {
     must(world.now < deadline, "a reseat replaces a state that diverged", () => diverged()[0].name);
-    await administer(load, "operator", command("reseat", { name: diverged()[0].name }), 5000);
+    await repair(load, command("reseat", { name: diverged()[0].name }));
   }
   return true;
 }

@@ -5,7 +5,7 @@ import { allStarted, checkInFull, patienceMs, runningMembers } from "./checks/li
 import { upgradeIn } from "./checks/version-checks.ts";
 import { must } from "./checks/violation.ts";
 import { faults } from "./faults.ts";
-import { administer } from "./load/administrators.ts";
+import { administer, repair } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
 import type { Load } from "./load/load.ts";
 import { Gateway } from "./world/gateway.ts";
@@ -19,8 +19,9 @@ export function addRollout(load: Load, pauseMs: number): void {
   const { world, referee } = load;
   const { random } = world;
   const machines = [...world.hosts, ...world.gateways];
+  let abandoned = false;
   load.repeat(pauseMs, async () => {
-    if (world.healed) return;
+    if (world.healed || abandoned) return;
     const old = machines.filter(({ build }) => build !== currentBuild);
     if (old.length > 0 && random.chance(0.9)) return reinstall(load, random.pick(old), currentBuild);
     if (!random.chance(old.length > 0 ? 1 : pauseMs / 800)) return;
@@ -35,7 +36,11 @@ export function addRollout(load: Load, pauseMs: number): void {
       await administer(load, "upgrader", command("upgrade", { dryRun: random.chance(0.05) }));
   });
   referee.versions.onFinishing = (leader) => {
-    if (!world.healed && random.chance(0.6)) world.scheduler.after(0, () => rollBackBehind(world, leader));
+    if (world.healed || !random.chance(0.6)) return;
+    // Now and then every other node goes back for good, which leaves old leaders to overwrite the entry.
+    abandoned = random.chance(0.25);
+    const hosts = random.some(world.hosts, abandoned ? 1 : 0.6).filter((host) => host !== leader);
+    world.scheduler.after(0, () => rollBackBehind(world, leader, hosts));
   };
 }
 
@@ -53,9 +58,8 @@ async function reinstall({ world, referee }: Load, machine: Host | Gateway, buil
 }
 
 /** The worst moment to go back: the members have answered the leader, and have yet to get its entry. */
-function rollBackBehind(world: World, leader: Host): void {
-  for (const host of world.random.some(world.hosts, 0.6)) {
-    if (host === leader) continue;
+function rollBackBehind(world: World, leader: Host, hosts: readonly Host[]): void {
+  for (const host of hosts) {
     host.install(releasedBuild());
     host.start();
     world.reached("a rollback raced the finishing entry");
@@ -87,6 +91,6 @@ export async function finishUpgrade(load: Load): Promise<void> {
     const present = runningMembers(world, referee).map(({ member }) => member.name);
     const gone = referee.ledger.state.roster.members.find(({ name }) => !present.includes(name));
     const removal = gone && command("remove", { name: gone.name, belowTarget: true, keysTo: present[0] });
-    await administer(load, "operator", removal ?? command("upgrade"), 5000);
+    await repair(load, removal ?? command("upgrade"));
   }
 }

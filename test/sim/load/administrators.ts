@@ -37,6 +37,13 @@ export async function administer(load: Load, actor: string, asked: MembershipCom
   }
 }
 
+/** A repair that has to be made: the operator gives up zone tolerance if that stands in its way. */
+export async function repair(load: Load, asked: MembershipCommand): Promise<void> {
+  const { refusal } = await administer(load, "operator", asked, 5000);
+  if (refusal?.reason !== Reason.ZONE_AT_RISK) return;
+  await administer(load, "operator", command("policy", { policy: { requireZoneTolerance: false } }), 5000);
+}
+
 export function addAdministrator(load: Load, actor: string, pauseMs: number): void {
   load.repeat(pauseMs, () =>
     load.world.random.chance(0.2) ? readStatus(load, actor) : administer(load, actor, choose(load)),
