@@ -14,6 +14,7 @@ const raft = editor("libs/raft/src");
 const state = editor("libs/state/src");
 const policy = editor("libs/policy/src");
 const storage = editor("libs/storage/src");
+const sdk = editor("libs/client/src/leases");
 const node = editor("services/node/src/logic");
 
 const area = (area: string, bugs: Record<string, Edit[]>) =>
@@ -123,6 +124,35 @@ export const plantedBugs: readonly PlantedBug[] = [
     "the leader trusts the authority's count of a removed member's keys": [
       node("leader/guards", "if (!removed ||", "if (true ||"),
     ],
+  }),
+  ...area("presence", {
+    "a closed connection frees confirmed leases": [
+      state("presences", "[...presence.inLine, ...presence.granted.keys()]", "presence.claims.keys()"),
+    ],
+    "a late claim after its drop takes the lease": [state("operations/presences", " || claim <= row.droppedThrough")],
+    "an expiry ignores a later renewal of the presence": [
+      state(
+        "presences",
+        "unrenewed(context.state, timed);\n  if (presence)",
+        "context.state.presences.get(timed.id);\n  if (presence)",
+      ),
+    ],
+    "a new leader gives leases their full time again": [
+      node("leader/lease-timer", "this.#proposer.timeUntil(timing.endsMs, fullMs)", "fullMs"),
+    ],
+    "carried-over time ignores a later renewal": [state("presences", "endsMs: endOf(", "endsMs: row.endsMs || endOf(")],
+    "two waiters in one entry share a ticket": [
+      state("leases", "= nextSerial(context);", "= (nextSerial(context), context.index);"),
+    ],
+    "a share ignores the actor": [state("share", "const own = this.usedBy(actor);", "const own = this.#used;")],
+    "the SDK counts from the answer": [sdk("presence", "this.#since = sentAt;", "this.#since = clock.now();")],
+    "the SDK swallows a failed release": [
+      sdk("presence", "await new Promise<void>((resolve) => clock.after(retryMs, resolve, true));", "return;"),
+    ],
+    "the SDK holds on to a lease that it is told is lost": [
+      sdk("presence", 'if (claim) this.#lose(claim, "someone else released it");'),
+    ],
+    "the SDK does not wake a waiter whose place is lost": [sdk("presence", "[...granted, ...lost]", "granted")],
   }),
   ...area("policy", {
     "a held learner is promoted": [policy("reconcile", "!voter && !held &&", "!voter &&")],
