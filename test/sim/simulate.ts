@@ -12,6 +12,7 @@ import { heal, strike, upgradeEverything } from "./faults.ts";
 import { addAdministrator, administer, join, randomPolicy } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
 import { addGreedyActor, shrinkShares } from "./load/greedy.ts";
+import { addLatecomer } from "./load/latecomer.ts";
 import { Load } from "./load/load.ts";
 import { addHolder, addKeyClient, addWatcher } from "./load/owners.ts";
 import { Fleet } from "./load/sdk/fleet.ts";
@@ -123,6 +124,7 @@ function addClients(load: Load, mix: Mix): void {
   for (let n = 1; n <= mix.keyClients; n++) addKeyClient(load, `client${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.holders; n++) addHolder(load, `holder${n}`, mix.clientPauseMs);
   if (mix.stranger) addStranger(load, "stranger", mix.clientPauseMs);
+  if (mix.sdkClients > 0) addLatecomer(load, "latecomer");
   if (mix.greedy) addGreedyActor(load, "greedy");
   if (mix.watcher) addWatcher(load, "watcher");
   if (mix.joining) {
