@@ -5,14 +5,16 @@ import type { Command, Result } from "@quorate/api/v1/ownership";
 import type { ApplyContext } from "./context.ts";
 import { findUnknown, withoutUnknown } from "./known-fields.ts";
 import { withdraw } from "./leases.ts";
+import { limits } from "./limits.ts";
 import { commandOperations, unknownCommand } from "./operations/index.ts";
 import { vacate } from "./presences.ts";
 import { refuse } from "./refusal.ts";
-import { refusedResult } from "./results.ts";
+import { refusedResult, weightOf } from "./results.ts";
 import { once } from "./retries.ts";
 import { checkVersion, clusterVersionOf } from "./versions.ts";
 
 const undecodable = refuse("INVALID_REQUEST", "the batch cannot be decoded");
+const tooHeavy = refuse("OVERLOADED", "the batch's answer is full of news: put fewer renewals in one batch");
 
 /** What a leader may append for a batch: only fields that every member knows, so that none stops on it. */
 export function admitBatch(encoded: Uint8Array, clusterVersion: number): Uint8Array | Refusal {
@@ -38,7 +40,17 @@ export function applyBatch(context: ApplyContext, encoded: Uint8Array): Result[]
   }
   if (batch.withdraw) withdraw(context, batch.withdraw);
   if (batch.vacate) vacate(context, batch.vacate);
-  return once(state, batch, () => batch.commands.map((command) => run(context, command, batch)));
+  return once(state, batch, () => runAll(context, batch));
+}
+
+function runAll(context: ApplyContext, batch: Batch): Result[] {
+  let newsWeight = 0;
+  return batch.commands.map((command) => {
+    if (newsWeight >= limits.newsWeight) return refusedResult(tooHeavy);
+    const result = run(context, command, batch);
+    if (result.news) newsWeight += weightOf([result]) - 1;
+    return result;
+  });
 }
 
 function run(context: ApplyContext, { kind }: Command, batch: Batch): Result {

@@ -13,7 +13,7 @@ export { presenceEnded } from "./presences.ts";
 export { answerQuery, listKeys, listLeases } from "./reads.ts";
 export { digest, hashRecord, recordsAfter } from "./records.ts";
 export { isRefusal, type ReasonName, refuse } from "./refusal.ts";
-export { refusedResult } from "./results.ts";
+export { refusedResult, weightOf } from "./results.ts";
 export { keyReused, storedReceipt } from "./retries.ts";
 export {
   configurationOf,

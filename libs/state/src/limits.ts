@@ -23,6 +23,8 @@ export const limits = {
   presences: 100_000,
   /** How many granted claims, and how many lost ones, a presence is told of at a time. */
   claimsInNews: 1024,
+  /** Once the lists in a batch's news weigh as much as this many results, the rest of its commands are refused. */
+  newsWeight: 256,
   records: 100_000,
   events: 100_000,
   rosters: 256,

@@ -25,10 +25,18 @@ export function turnsOf(presence: LivePresence, afterEpoch: bigint): Turns {
   const news = {
     ...briefNews(presence),
     granted: listed.map(([claim]) => claim),
-    lost: ascending(presence.lost).slice(0, limits.claimsInNews),
+    lost: ascending(first(presence.lost, limits.claimsInNews)),
   };
   const throughEpoch = later.length > listed.length ? listed.at(-1)?.[1] : presence.lastGranted;
   return create(TurnsSchema, { news, throughEpoch });
+}
+
+function* first(claims: Iterable<bigint>, count: number): Generator<bigint> {
+  let left = count;
+  for (const claim of claims) {
+    if (left-- === 0) return;
+    yield claim;
+  }
 }
 
 /** A page token is the first ID of the next page. */

@@ -88,7 +88,7 @@ describe("a claim", () => {
     const { presence } = cluster.send(
       "openPresence",
       { holder: "h", ttl: durationFromMs(5000) },
-      { actor: "a", prefix: "a/" },
+      { actor: "app", prefix: "a/" },
     ).news;
     expect(reasonOf(cluster.claim(presence, 1n, "b/job"))).toBe("INVALID_REQUEST");
     expect(cluster.claim(presence, 1n, "a/job").lease).toBeDefined();
@@ -194,4 +194,33 @@ test("at version 1 a presence command is one that nobody knows", () => {
   const machine = new Machine();
   const result = machine.run(command("openPresence", { holder: "h", ttl: durationFromMs(5000) }));
   expect([reasonOf(result), machine.state.presences.size]).toEqual(["INVALID_REQUEST", 0]);
+});
+
+test("another actor can close a presence, and cannot use it", () => {
+  const cluster = new Cluster();
+  const [presence, other] = [cluster.open(), { actor: "other" }];
+  cluster.send("dropClaim", { presence, claim: 1_000_000n }, other);
+  expect(reasonOf(cluster.send("renewPresence", { presence }, other))).toBe("PRESENCE_ENDED");
+  expect(reasonOf(cluster.send("claim", { presence, claim: 2n, name: "job" }, other))).toBe("PRESENCE_ENDED");
+  expect(cluster.claim(presence, 1n).lease).toBeDefined();
+  cluster.send("closePresence", { presence }, other);
+  expect(cluster.holder()).toBeUndefined();
+});
+
+test("a batch of renewals cannot multiply a presence's lost claims, in its answer or in what is kept", () => {
+  const cluster = new Cluster();
+  const presence = cluster.open();
+  for (let claim = 2000n; claim > 0n; claim--) {
+    const { epoch } = cluster.claim(presence, claim).lease;
+    cluster.send("release", { name: "job", epoch });
+  }
+  const commands = Array(1024).fill(command("renewPresence", { presence }));
+  const results = cluster.batch({ origin: { actor: "app" }, session: { id: "s", sequence: 1n }, commands });
+  expect(results.flatMap(({ news }) => news?.lost ?? [])).toHaveLength(16 * limits.claimsInNews);
+  expect(results[0].news.lost[0]).toBe(977n);
+  expect(reasonOf(results.at(-1))).toBe("OVERLOADED");
+  expect(cluster.state.shares.results.used).toBe(1 + 1024 + limits.newsWeight);
+  const copy = restored(toPages(cluster.state));
+  expect([...copy.presences.get(presence).lost]).toEqual([...cluster.state.presences.get(presence).lost]);
+  expect(copy.shares.results.used).toBe(cluster.state.shares.results.used);
 });

@@ -18,8 +18,9 @@ export function addPresence(state: State, row: StoredPresence): LivePresence {
   return presence;
 }
 
+/** Lost claims keep the order in which they were lost, which decides those that the news lists. */
 export function storedPresence({ row, lost }: LivePresence): StoredPresence {
-  return lost.size === 0 ? row : { ...row, lost: ascending(lost) };
+  return lost.size === 0 ? row : { ...row, lost: [...lost] };
 }
 
 /** To a token that does not cover the opener's prefix, a presence does not exist. */
@@ -28,10 +29,16 @@ export function findPresence(state: State, id: bigint, origin: Origin | undefine
   return presence?.row.prefix.startsWith(origin?.prefix ?? "") ? presence : undefined;
 }
 
+/** Only its own actor may use a presence. Another could fill that actor's shares, or spoil its claim numbers. */
+export function findOwnPresence(state: State, id: bigint, origin: Origin | undefined): LivePresence | undefined {
+  const presence = findPresence(state, id, origin);
+  return presence?.row.actor === (origin?.actor ?? "") ? presence : undefined;
+}
+
 export function presenceEnded(id: bigint): Refusal {
   return refuse(
     "PRESENCE_ENDED",
-    `presence ${id} has ended, and its leases and places in line with it: open a new one`,
+    `presence ${id} has ended, with its leases and places in line, or is another actor's: open a new one`,
   );
 }
 

@@ -22,3 +22,10 @@ export function leaseResult(lease: Lease | undefined): Result {
 export function refusedResult(refusal: Refusal): Result {
   return result(undefined, undefined, refusal);
 }
+
+/** How many ordinary results these are as large as. Only a presence's news, with its lists, can be more than one. */
+export function weightOf(results: readonly Result[]): number {
+  let weight = results.length;
+  for (const { news } of results) if (news) weight += Math.floor((news.granted.length + news.lost.length) / 64);
+  return weight;
+}

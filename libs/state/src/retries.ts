@@ -6,6 +6,7 @@ import type { Result } from "@quorate/api/v1/ownership";
 import { limits } from "./limits.ts";
 import { allAre } from "./operations/index.ts";
 import { refuse } from "./refusal.ts";
+import { weightOf } from "./results.ts";
 import type { RetryResults, State } from "./state.ts";
 import { clusterVersionOf } from "./versions.ts";
 
@@ -53,7 +54,7 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   const remembered = known ?? { id, actor, expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
   remembered.expiresMs = state.clockMs + limits.retryMs;
   remembered.batches.set(sequence, results);
-  state.shares.results.add(actor, results.length + (known ? 0 : 1));
+  state.shares.results.add(actor, weightOf(results) + (known ? 0 : 1));
   moveToEnd(state.retryResults, id, remembered);
   return results;
 }
@@ -105,12 +106,12 @@ export function addStoredResults(state: State, { id, expiresMs, fingerprint, flo
   if (!known) state.shares.results.add(actor, 1);
   for (const { sequence, results } of batches) {
     remembered.batches.set(sequence, results);
-    state.shares.results.add(actor, results.length);
+    state.shares.results.add(actor, weightOf(results));
   }
 }
 
 function sizeOf(remembered: RetryResults): number {
-  return [...remembered.batches.values()].reduce((sum, results) => sum + results.length, 1);
+  return [...remembered.batches.values()].reduce((sum, results) => sum + weightOf(results), 1);
 }
 
 export function advanceClock(state: State, clockMs: number): void {
@@ -135,7 +136,7 @@ function raiseFloor(state: State, remembered: RetryResults, floor: bigint): void
   for (const [sequence, results] of remembered.batches) {
     if (sequence >= floor) break;
     remembered.batches.delete(sequence);
-    state.shares.results.add(remembered.actor, -results.length);
+    state.shares.results.add(remembered.actor, -weightOf(results));
   }
 }
 

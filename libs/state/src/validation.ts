@@ -26,6 +26,12 @@ export function checkLeastTtl(ttl: Duration | undefined): Refusal | undefined {
   return refuse("INVALID_REQUEST", "a lease needs a ttl of at least 1 s");
 }
 
+/** Protobuf's binary form lets any numbers through, and JSON then cannot show a list that holds them. */
+export function checkTtlForm(ttl: Duration | undefined): Refusal | undefined {
+  if (!ttl || (ttl.nanos >= 0 && ttl.nanos < 1e9)) return undefined;
+  return refuse("INVALID_REQUEST", `the ttl's nanos must be from 0 to 999,999,999, not ${ttl.nanos}`);
+}
+
 export function checkTtl(state: State, ttl: Duration | undefined): Refusal | undefined {
   const longest = maxLeaseMs(state.roster);
   if (!ttl || durationMs(ttl) <= longest) return undefined;

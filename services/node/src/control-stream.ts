@@ -7,7 +7,7 @@ import {
   type Notice,
 } from "@quorate/api/internal/v1/control";
 import { SendQueue } from "@quorate/runtime";
-import { refuse } from "@quorate/state";
+import { refuse, weightOf } from "@quorate/state";
 import type { Node } from "./logic/ports.ts";
 import { untilBroken } from "./streams.ts";
 
@@ -96,7 +96,7 @@ function rowsOf(item: Answer | "notice"): number {
   const { kind } = item;
   switch (kind.case) {
     case "results":
-      return 1 + kind.value.results.length;
+      return 1 + weightOf(kind.value.results);
     case "keys":
       return 1 + kind.value.ownerships.length;
     case "leases":

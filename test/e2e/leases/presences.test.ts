@@ -103,6 +103,14 @@ describe("withLease", () => {
     await expect(raw.renewPresence({ presence })).rejects.toMatchObject({ code: Code.FailedPrecondition });
   });
 
+  it("is refused, as a lease is, a ttl that JSON could not list", async () => {
+    const { ownership } = await connect(shared());
+    const request = { holder: "h", ttl: { seconds: 30n, nanos: -5 } };
+    const refusal = { reason: "INVALID_REQUEST", message: expect.stringContaining("nanos") };
+    await expect(ownership.openPresence(request)).rejects.toMatchObject(refusal);
+    await expect(ownership.acquireLease({ ...request, name: "odd" })).rejects.toMatchObject(refusal);
+  });
+
   it("is out of reach of a token with another prefix", async () => {
     const cluster = shared();
     const scopes = ["ownership:read", "ownership:write"];

@@ -46,8 +46,8 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
     name: string,
     options: LeaseOptions,
   ): Promise<{ lease: AcquiredLease; loss(): Error | undefined }> {
-    const { ttl, grace = 0, wait = true, holder = defaultHolder, signal } = options;
-    if (!(Number.isFinite(ttl) && grace >= 0 && grace <= ttl / 2)) {
+    const { ttl, grace = 0, wait = true, holder = defaultHolder, signal } = { ...options };
+    if (!(Number.isSafeInteger(Math.ceil(ttl)) && Number.isFinite(ttl) && grace >= 0 && grace <= ttl / 2)) {
       throw new QuorateError("INVALID_REQUEST", "ttl must be a number of milliseconds, and grace at most half of it");
     }
     if (holder === "") throw new QuorateError("INVALID_REQUEST", "the holder is empty");

@@ -37,6 +37,8 @@ export class Presence {
   #since = Number.NEGATIVE_INFINITY;
   #renewAt = 0;
   #renewing = false;
+  /** How many renewals in a row have run out of time. */
+  #timeouts = 0;
   #heardAt = 0;
   #lastError: QuorateError | undefined;
   /** No lease runs out before this. */
@@ -176,23 +178,25 @@ export class Presence {
     }
   }
 
-  /** An attempt is short, so that there is time for another at the next authority. */
+  /** The first attempt is short, to leave time for the next authority. Later ones allow for a cluster that is slow. */
   async #renew(): Promise<void> {
     const { clock, calls } = this.#ports;
     const sentAt = clock.now();
     this.#renewing = true;
     this.#renewAt = sentAt + this.#workingMs / 3;
+    const timeoutMs = Math.max(500, Math.min(1500 * 2 ** this.#timeouts, this.#workingMs / (this.#timeouts ? 4 : 6)));
     try {
-      const timeoutMs = Math.min(Math.max(this.#workingMs / 6, 500), 1500);
       const { news } = await calls.renewPresence({ presence: this.id }, { timeoutMs });
       // A lease whose time ran out meanwhile stays lost, and one that the news lists is not extended.
       if (clock.now() >= this.#expireAt) this.#expire();
       if (news) this.heard(news);
       this.#since = sentAt;
       this.#lastError = undefined;
+      this.#timeouts = 0;
     } catch (thrown) {
       const error = thrown as QuorateError;
       this.#lastError = error;
+      if (clock.now() - sentAt > timeoutMs / 2) this.#timeouts++;
       this.#heardAt = clock.now();
       this.#renewAt = clock.now() + retryMs;
       if (error.reason === "PRESENCE_ENDED" || error.reason === "UPGRADE_NEEDED") this.end(error.message, error);

@@ -9,6 +9,17 @@ const leavingMs = 500;
 /** How long a cluster that has no presences is taken at its word. */
 const askAgainMs = 5000;
 
+/** A claim can lose a race with another's drop, but not this often in a row. */
+const mostOvertaken = 20;
+/** How many grants in a row, at least, come too late to be used before the caller is told. */
+const mostLate = 5;
+
+/** What has kept one caller from a lease since it last stood in line. */
+interface Setbacks {
+  overloadedAt: number | undefined;
+  overtaken: number;
+}
+
 /** A client's presences: one for each `ttl` and `grace` in use, so that each lease lasts its own time. */
 export class Presences {
   readonly #ports: PresencePorts;
@@ -30,14 +41,17 @@ export class Presences {
   /** Undefined if the cluster or the authority is too old for presences. Nothing is then held or waited for. */
   async acquire(terms: Terms): Promise<Hold | undefined> {
     const { clock } = this.#ports;
-    for (let refusedAt: number | undefined; clock.now() >= this.#unsupportedUntil; ) {
+    const setbacks: Setbacks = { overloadedAt: undefined, overtaken: 0 };
+    while (clock.now() >= this.#unsupportedUntil) {
       try {
         const presence = await this.#presenceFor(terms);
-        return await this.#claim(presence, terms);
+        return await this.#claim(presence, terms, setbacks);
       } catch (thrown) {
         const error = thrown as QuorateError;
         this.#checkWanted(terms);
-        refusedAt = error.reason === "OVERLOADED" ? (refusedAt ?? clock.now()) : undefined;
+        const refusedAt = error.reason === "OVERLOADED" ? (setbacks.overloadedAt ?? clock.now()) : undefined;
+        setbacks.overloadedAt = refusedAt;
+        if (error.reason === "CONDITION_FAILED" && ++setbacks.overtaken > mostOvertaken) throw error;
         if (error.reason === "UPGRADE_NEEDED") this.#unsupportedUntil = clock.now() + askAgainMs;
         else if (error.reason === "PRESENCE_ENDED" || error.reason === "CONDITION_FAILED") continue;
         else if (!terms.wait) throw error;
@@ -63,11 +77,11 @@ export class Presences {
     for (const presence of [...this.#byId.values()]) presence.end("the client was closed");
   }
 
-  async #claim(presence: Presence, terms: Terms): Promise<Hold> {
+  async #claim(presence: Presence, terms: Terms, setbacks: Setbacks): Promise<Hold> {
     const { clock } = this.#ports;
     const claim = presence.add(terms);
     try {
-      const epoch = await this.#awaitLease(presence, claim);
+      const epoch = await this.#awaitLease(presence, claim, setbacks);
       const release = (patienceMs: number): Promise<void> => atMost(clock, patienceMs, presence.drop(claim));
       return { epoch, left: () => presence.left(claim), release };
     } catch (thrown) {
@@ -81,7 +95,7 @@ export class Presences {
   }
 
   /** Sending a claim again finds its place in line, and confirms a grant. */
-  async #awaitLease(presence: Presence, claim: Claim): Promise<bigint> {
+  async #awaitLease(presence: Presence, claim: Claim, setbacks: Setbacks): Promise<bigint> {
     const { clock, calls } = this.#ports;
     const { terms, number } = claim;
     const { name, wait, signal } = terms;
@@ -92,7 +106,7 @@ export class Presences {
       wait,
       holder: terms.holder === this.#holder ? "" : terms.holder,
     };
-    for (;;) {
+    for (let late: { count: number; since: number } | undefined; ; ) {
       this.#checkWanted(terms);
       let disturbed = false;
       const woken = new Promise<void>((resolve) => {
@@ -106,9 +120,17 @@ export class Presences {
         const { lease } = await calls.claimLease(request, { signal });
         this.#checkWanted(terms);
         if (presence.ended) throw new QuorateError("PRESENCE_ENDED", "the presence has ended");
-        if (!lease) await atMost(clock, Number.POSITIVE_INFINITY, woken, signal);
+        if (!lease) {
+          setbacks.overloadedAt = undefined;
+          setbacks.overtaken = 0;
+          await atMost(clock, Number.POSITIVE_INFINITY, woken, signal);
+          continue;
+        }
         // News that came meanwhile may have been of its loss.
-        else if (!disturbed && presence.hold(claim, sentAt)) return lease.epoch;
+        if (!disturbed && presence.hold(claim, sentAt)) return lease.epoch;
+        late ??= { count: 0, since: sentAt };
+        if (++late.count >= mostLate && sentAt - late.since > this.#patienceMs)
+          throw tooSlow(terms, clock.now() - sentAt);
       } catch (error) {
         if (!wait || !isOutage(error as QuorateError)) throw error;
         await atMost(clock, retryMs, undefined, signal);
@@ -152,4 +174,9 @@ export class Presences {
   #checkWanted({ signal }: Terms): void {
     if (signal?.aborted || this.#closed) throw canceled(signal?.reason);
   }
+}
+
+function tooSlow({ name }: Terms, ms: number): QuorateError {
+  const cause = `an answer takes ${Math.round(ms)} ms, which leaves no time to renew it: raise ttl, or lower grace`;
+  return new QuorateError("LEASE_LOST", `cannot hold the lease ${JSON.stringify(name)}: ${cause}`);
 }

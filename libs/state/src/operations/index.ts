@@ -37,7 +37,7 @@ export const unknownCommand: Refusal = refuse(
 /** What can be said against a request in a cluster at this version, without looking at the state. */
 export function checkRequest(operation: Operation, request: Message, clusterVersion: number): Refusal | undefined {
   const tooNew = clusterVersion < newestClusterVersion ? checkVersions(operation, request, clusterVersion) : undefined;
-  return tooNew ?? operation.check(request);
+  return tooNew ?? operation.check(request) ?? operation.checkAtEdge?.(request);
 }
 
 export function checkCommand({ kind }: Command, clusterVersion: number): Refusal | undefined {

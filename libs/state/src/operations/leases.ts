@@ -3,7 +3,7 @@ import { askForLease, confirmLease, endLease, findGrant } from "../leases.ts";
 import { stampPresence } from "../presences.ts";
 import { isRefusal, refuse } from "../refusal.ts";
 import { leaseResult, refusedResult } from "../results.ts";
-import { checkLeastTtl, checkName } from "../validation.ts";
+import { checkLeastTtl, checkName, checkTtlForm } from "../validation.ts";
 import { clusterVersionOf } from "../versions.ts";
 import { defineCommand, defineQuery } from "./operation.ts";
 
@@ -17,6 +17,7 @@ export const acquireLease = defineCommand({
   fields: { name: 1, holder: 1, ttl: 1, wait: 1, idempotencyKey: 1 },
   names: ({ name }) => [name],
   check: ({ name, holder, ttl }) => checkName("lease name", name) ?? checkName("holder", holder) ?? checkLeastTtl(ttl),
+  checkAtEdge: ({ ttl }) => checkTtlForm(ttl),
   needsOwnCall: ({ wait }) => wait,
   apply(context, { name, holder, ttl }, { waitMs, origin }) {
     const { roster, clockMs } = context.state;

@@ -23,6 +23,8 @@ interface Definition<I extends DescMessage, O extends DescMessage> {
   names(request: MessageShape<I>): readonly string[];
   /** What can be said against the request without looking at the state. */
   check(request: MessageShape<I>): Refusal | undefined;
+  /** A check that is newer than the operation. Entries that fail it may be in a log, and must apply as they did. */
+  checkAtEdge?(request: MessageShape<I>): Refusal | undefined;
   /** The request asks for something that only a unary call offers, so it cannot share a batch. */
   needsOwnCall?(request: MessageShape<I>): boolean;
   /** The response for a result that holds no refusal. */

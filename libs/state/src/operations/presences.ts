@@ -11,11 +11,19 @@ import {
 import { type ApplyContext, nextSerial } from "../context.ts";
 import { askForLease, confirmLease } from "../leases.ts";
 import { briefNews, turnsOf } from "../presence-reads.ts";
-import { addPresence, endPresence, findPresence, giveUp, presenceEnded, stampPresence } from "../presences.ts";
+import {
+  addPresence,
+  endPresence,
+  findOwnPresence,
+  findPresence,
+  giveUp,
+  presenceEnded,
+  stampPresence,
+} from "../presences.ts";
 import { refuse } from "../refusal.ts";
 import { leaseResult, noResult, refusedResult } from "../results.ts";
 import type { LivePresence } from "../state.ts";
-import { checkLeastTtl, checkName, checkSize, checkTtl } from "../validation.ts";
+import { checkLeastTtl, checkName, checkSize, checkTtl, checkTtlForm } from "../validation.ts";
 import { defineCommand } from "./operation.ts";
 
 const { method } = OwnershipService;
@@ -31,7 +39,7 @@ export const openPresence = defineCommand({
   command: "openPresence",
   fields: { holder: 2, ttl: 2 },
   names: () => [],
-  check: ({ holder, ttl }) => checkName("holder", holder) ?? checkLeastTtl(ttl),
+  check: ({ holder, ttl }) => checkName("holder", holder) ?? checkLeastTtl(ttl) ?? checkTtlForm(ttl),
   // An authority of version 1 says that it lacks the call, where it would put an unknown command in the log.
   needsOwnCall: () => true,
   apply(context, { holder, ttl }, { origin }) {
@@ -58,7 +66,7 @@ export const renewPresence = defineCommand({
   names: () => [],
   check: ({ presence }) => checkNumber("presence", presence),
   apply(context, request, { origin }) {
-    const presence = findPresence(context.state, request.presence, origin);
+    const presence = findOwnPresence(context.state, request.presence, origin);
     if (!presence) return refusedResult(presenceEnded(request.presence));
     stampPresence(context, presence);
     return { ...noResult, news: turnsOf(presence, 0n).news };
@@ -95,7 +103,7 @@ export const claimLease = defineCommand({
     checkSize("holder", holder),
   needsOwnCall: ({ wait }) => wait,
   apply(context, request, { origin }) {
-    const presence = findPresence(context.state, request.presence, origin);
+    const presence = findOwnPresence(context.state, request.presence, origin);
     if (!presence) return refusedResult(presenceEnded(request.presence));
     stampPresence(context, presence);
     const result = presence.claims.has(request.claim)
@@ -115,7 +123,7 @@ export const dropClaim = defineCommand({
   names: () => [],
   check: ({ presence, claim }) => checkNumber("presence", presence) ?? checkNumber("claim", claim),
   apply(context, { presence: id, claim }, { origin }) {
-    const presence = findPresence(context.state, id, origin);
+    const presence = findOwnPresence(context.state, id, origin);
     if (!presence) return noResult;
     giveUp(context, presence, [claim], EventKind.RELEASED);
     if (presence.lost.delete(claim)) context.state.shares.waiters.add(presence.row.actor, -1);

@@ -1751,7 +1751,7 @@ export const OwnershipService: GenService<{
   },
   /**
    * Starts a presence: one heartbeat that keeps any number of leases and places in line alive. One
-   * that is left unused simply runs out.
+   * that is left unused simply runs out. Only the same actor can renew it, or claim and drop in it.
    *
    * @generated from rpc quorate.v1.OwnershipService.OpenPresence
    */
