@@ -15,13 +15,11 @@ export async function hold(load: Load, client: SdkClient, name: string, options:
     const believes = () => client.process.alive && !signal.aborted && (!client.frozen || remaining() > 0);
     world.note(client.name, `holds ${name} at epoch ${epoch}`);
     referee.believeWhile(name, holder, epoch, believes);
-    await client.sleep(ms, signal);
-    const revokedAt = referee.revoked.get(epoch) ?? world.now;
-    must(
-      !believes() || world.now - revokedAt < options.ttl,
-      "a holder hears that its lease was released",
-      () => holder,
-    );
+    for (let left = ms; left > 0 && !signal.aborted; left -= options.ttl) {
+      await client.sleep(Math.min(left, options.ttl), signal);
+      const ignoredMs = world.now - (referee.revoked.get(epoch) ?? world.now);
+      must(!believes() || ignoredMs < options.ttl, "a holder hears that its lease was released", () => holder);
+    }
     if (signal.reason?.reason !== "LEASE_LOST") return;
     world.note(client.name, signal.reason.message);
     world.reached(

@@ -56,9 +56,12 @@ export class SdkClient {
   /** On its own clock, so it never ends in a client that has died. */
   sleep(ms: number, signal?: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
-      if (Number.isFinite(ms)) this.process.clock.after(ms, resolve);
-      signal?.addEventListener("abort", () => resolve());
-      if (signal?.aborted) resolve();
+      const end = () => {
+        signal?.removeEventListener("abort", end);
+        resolve();
+      };
+      this.process.clock.after(ms, end);
+      signal?.addEventListener("abort", end);
     });
   }
 

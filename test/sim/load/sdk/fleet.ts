@@ -8,6 +8,8 @@ import { write } from "../owners.ts";
 import { contend, hold } from "./callers.ts";
 import { SdkClient } from "./client.ts";
 
+const fates = ["break", "break", "cut", "cut", "freeze", "kill", "kill", "power"];
+
 /** A run's SDK clients, and what befalls them. One that dies is replaced. */
 export class Fleet {
   readonly #load: Load;
@@ -21,8 +23,10 @@ export class Fleet {
     this.#trouble = trouble;
     for (let n = 1; n <= size; n++) {
       let client = this.#start(`sdk${n}`);
-      load.repeat(1200, async () => {
-        await this.#strike(client);
+      // Only a presence that outlasts the faults shows what its client forgot.
+      const spared = load.world.random.chance(0.4);
+      load.repeat(spared ? 300 : 1200, async () => {
+        await this.#strike(client, spared ? "break" : load.world.random.pick(fates));
         if (!client.process.alive) client = this.#start(`sdk${n}`);
       });
     }
@@ -70,10 +74,9 @@ export class Fleet {
     return client;
   }
 
-  async #strike(client: SdkClient): Promise<void> {
+  async #strike(client: SdkClient, fate: string): Promise<void> {
     const { world } = this.#load;
     const ms = world.random.scale(200, 3000);
-    const fate = world.random.pick(["break", "break", "break", "cut", "cut", "freeze", "kill", "kill", "power"]);
     if (fate === "freeze") return client.freeze(ms);
     if (fate === "break") return client.process.clock.soon(() => client.stream.break());
     if (fate === "cut") {

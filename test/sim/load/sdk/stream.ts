@@ -137,8 +137,11 @@ export class Stream {
 
   #carry(to: Process, arrive: () => void): void {
     const { random, network, scheduler, now } = this.#world;
-    const ms = this.#troubled() ? random.scale(30, 900) : network.latencyMs * random.between(0.5, 1.5);
-    if (now >= this.cutUntil) scheduler.after(ms, arrive, to);
+    if (now < this.cutUntil) return;
+    const late = this.#troubled();
+    scheduler.after(late ? random.scale(30, 900) : network.latencyMs * random.between(0.5, 1.5), arrive, to);
+    // A late answer misleads most when it is the last.
+    if (late && to === this.#owner.process && random.chance(0.1)) this.cutUntil = now + 2000;
   }
 
   #troubled(): boolean {
