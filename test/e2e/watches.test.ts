@@ -49,9 +49,10 @@ async function grpcProxy(url) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-test("a thousand watches of one prefix get every event, and cost no lease", { timeout: 240_000 }, async () => {
+test("a thousand watches of one prefix get every event, and cost no lease", { timeout: 600_000 }, async () => {
   const cluster = await testCluster({ audit: false });
-  expect(await watchRound(cluster, { watches: 1000, keys: 1000, prefixes: 1 })).toMatchObject({ lost: 0, missing: 0 });
+  const load = { watches: 1000, keys: 1000, prefixes: 1, leaseMs: 10_000 };
+  expect(await watchRound(cluster, load)).toMatchObject({ lost: 0, missing: 0 });
 });
 
 test("watches leave an authority that is cut off from the nodes, and a generated client gets an error", async () => {

@@ -1,4 +1,4 @@
-const stepsPerTurn = 16;
+const stepsPerTurn = 8;
 const openingsAtOnce = 64;
 
 /** A number of places, given out first come, first served. */
@@ -49,6 +49,7 @@ export class WatchPacing {
     this.#unanswered.add(stream);
     if (stream.aborted) this.#release(stream);
     else stream.addEventListener("abort", () => this.#release(stream));
+    await this.step();
   }
 
   /** An older opening that this one overtook is stuck somewhere else, as behind a load balancer, and holds up no more. */

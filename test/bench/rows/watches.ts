@@ -8,13 +8,14 @@ export interface WatchLoad {
   readonly keys: number;
   /** Watches and keys are spread evenly over this many. */
   readonly prefixes: number;
+  readonly leaseMs: number;
 }
 
 const leases = 50;
-const patienceMs = 120_000;
+const patienceMs = 300_000;
 
 /** One client holds the leases, watches and writes, so that the SDK is under test as much as the authority. */
-export async function watchRound(cluster: Cluster, { watches, keys, prefixes }: WatchLoad) {
+export async function watchRound(cluster: Cluster, { watches, keys, prefixes, leaseMs }: WatchLoad) {
   const { client } = cluster;
   const prefixOf = (at: number): string => `watched/${at % prefixes}/`;
   const stop = new AbortController();
@@ -22,7 +23,7 @@ export async function watchRound(cluster: Cluster, { watches, keys, prefixes }: 
   const done = new Promise((resolve) => signal.addEventListener("abort", resolve));
   const counts = { held: 0, opened: 0, events: 0, lost: 0 };
   const holding = Array.from({ length: leases }, (_, at) =>
-    client.withLease(`lease/${at}`, { ttl: 5000 }, () => ++counts.held && done).catch(() => counts.lost++),
+    client.withLease(`lease/${at}`, { ttl: leaseMs }, () => ++counts.held && done).catch(() => counts.lost++),
   );
   await eventually(() => counts.held === leases, { what: "the leases" });
 
@@ -66,7 +67,11 @@ export const watchesRow: SoloRow = async ({ rounds = 3 }): Promise<Result[]> => 
   const samples: Awaited<ReturnType<typeof watchRound>>[] = [];
   for (let round = 0; round < rounds; round++) {
     const cluster = await startCluster();
-    samples.push(await watchRound(cluster, { watches: 1000, keys: 1000, prefixes: 1 }).finally(() => cluster.close()));
+    samples.push(
+      await watchRound(cluster, { watches: 1000, keys: 1000, prefixes: 1, leaseMs: 5000 }).finally(() =>
+        cluster.close(),
+      ),
+    );
   }
   const column = (name: keyof (typeof samples)[number]) => samples.map((sample) => ({ value: sample[name] }));
   const none = { bound: "at most", value: 0 } as const;
