@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { OwnershipService } from "@quorate/api/v1/ownership";
@@ -53,27 +54,33 @@ async function distant(cluster: Cluster, { rounds = 5 }: Settings): Promise<Resu
   await network.proxy("public", front, cluster.authority.address);
   const { ownership } = cluster.local.connect([`http://${front}`]);
 
-  async function writeBehindLists(idempotencyKey: string): Promise<Sample> {
-    const lists = Promise.all([1, 2, 3, 4].map(() => ownership.listKeys({})));
-    // The lists' answers are now on their way. With its key, the write is a unary call on the same connection.
-    await sleep(roundTripMs * 0.75);
+  /** With its key, the write is a unary call, and shares a connection with the lists. */
+  async function timeWrite(afterMs: number): Promise<Sample> {
+    await sleep(afterMs);
     const start = performance.now();
-    await ownership.advanceKey({ key: keys[0], idempotencyKey });
-    const value = performance.now() - start;
-    await lists;
-    return { value };
+    await ownership.advanceKey({ key: keys[0], idempotencyKey: randomUUID() });
+    return { value: performance.now() - start };
   }
 
-  const results: Result[] = [];
-  for (const [link, name] of Object.entries({ public: "client to authority", n1: "authority to node" })) {
-    network.delay(link, roundTripMs / 2);
+  async function measure(link: string, ms: number): Promise<Sample[]> {
+    network.delay(link, ms / 2);
     const samples: Sample[] = [];
-    for (let round = 0; round <= rounds; round++) samples.push(await writeBehindLists(`${link}/${round}`));
+    for (let round = 0; round <= rounds; round++) {
+      const lists = [1, 2, 3, 4].map(() => ownership.listKeys({}));
+      const [sample] = await Promise.all([timeWrite(ms / 2 + 25), ...lists]);
+      samples.push(sample);
+    }
     network.heal();
-    const title = `A write behind four lists, ${roundTripMs} ms from ${name}`;
-    results.push(resultOf({ title, unit: "ms", target: { bound: "under", value: 2 * roundTripMs } }, samples.slice(1)));
+    return samples.slice(1);
   }
-  return results;
+
+  const title = "A write behind four lists";
+  const far = { unit: "ms", target: { bound: "under", value: 2 * roundTripMs } } as const;
+  return [
+    resultOf({ title: `${title}, no delay`, unit: "ms" }, await measure("public", 0)),
+    resultOf({ title: `${title}, 100 ms to the authority`, ...far }, await measure("public", roundTripMs)),
+    resultOf({ title: `${title}, 100 ms to the node`, ...far }, await measure("n1", roundTripMs)),
+  ];
 }
 
 export const transportRows: Record<string, SoloRow> = {

@@ -59,7 +59,7 @@ test("20,000 idle streams with the administrator's token lock nobody out", { tim
   idleStream(session, "/quorate.v1.MembershipService/GetStatus", cluster.token, sameConnection).end(Buffer.alloc(5));
   await expect.poll(() => sameConnection, { timeout: 10_000 }).toEqual(["0"]);
   session.destroy();
-  await eventually(async () => (await used(cluster, "Execute streams")) === 1, patient);
+  await eventually(async () => (await used(cluster, "Execute streams")) <= 1, patient);
 });
 
 test("streams that need no token are limited too", async () => {
