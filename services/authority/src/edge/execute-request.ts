@@ -84,8 +84,8 @@ function run(
   caller: Caller,
 ): Promise<Refusable<Result[]>> | Refusable<Result[]> {
   const { commands, session, queries } = request;
-  if (writes(request) === queries.length > 0) {
-    return { refusal: refuse("INVALID_REQUEST", "a request holds either commands or queries") };
-  }
-  return writes(request) ? authority.writeBatch({ session, commands }, caller) : authority.read(queries, false, caller);
+  // An empty request is how a client asks whether this authority still runs.
+  if (!writes(request)) return queries.length > 0 ? authority.read(queries, false, caller) : { value: [] };
+  if (queries.length > 0) return { refusal: refuse("INVALID_REQUEST", "a request holds either commands or queries") };
+  return authority.writeBatch({ session, commands }, caller);
 }
