@@ -75,13 +75,13 @@ export class Authorities {
   /** Many calls that fail together move on by one authority, not by one each. */
   avoid(authority: Authority, error?: QuorateError): void {
     if (authority !== this.#current) return;
-    this.#current = this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority;
-    if (this.#current !== authority)
-      this.report({ kind: "failover", from: authority.url, to: this.#current.url, error });
+    this.prefer(this.#all[(this.#all.indexOf(authority) + 1) % this.#all.length] ?? authority, error);
   }
 
-  prefer(authority: Authority): void {
+  prefer(authority: Authority, error?: QuorateError): void {
+    const left = this.#current;
     this.#current = authority;
+    if (left !== authority) this.report({ kind: "failover", from: left.url, to: authority.url, error });
   }
 
   /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */
