@@ -39,8 +39,12 @@ const allows = new Map([
   ),
   ...needing("administration:read", "GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain"),
   ...needing("membership:join", "Join"),
-  ...needing("ownership:write", "AssignKey TransferKey AdvanceKey ForgetKey AcquireLease RenewLease ReleaseLease"),
-  ...needing("ownership:read", "GetKey CheckKey ListKeys GetLease CheckLease ListLeases Watch"),
+  ...needing(
+    "ownership:write",
+    `AssignKey TransferKey AdvanceKey ForgetKey AcquireLease RenewLease ReleaseLease
+     OpenPresence RenewPresence ClosePresence ClaimLease DropClaim`,
+  ),
+  ...needing("ownership:read", "GetKey CheckKey ListKeys GetLease CheckLease ListLeases ListPresences Watch"),
   ["Backup", (held) => held.includes("administration:read") && held.includes("ownership:read")],
   ["Execute", (held) => held.includes("ownership:read") || held.includes("ownership:write")],
   ["GetCaller", () => true],

@@ -56,9 +56,19 @@ test("a prefix bounds every call that names a key or a lease", async () => {
   const token = await mint(cluster(), "team", [...both, "administration:read"], { prefix: "team/" });
   const client = cluster().raw(OwnershipService, { token });
   const named = OwnershipService.methods.filter(({ input }) => input.field.key ?? input.field.name);
-  expect(named).toHaveLength(11);
+  expect(named).toHaveLength(12);
+  const { presence } = await client.openPresence({ holder: "h", ttl: { seconds: 60n } });
   for (const method of named) {
-    const request = (name) => ({ key: name, name, home: "n1", holder: "h", epoch: 1n, ttl: { seconds: 1n } });
+    const request = (name) => ({
+      key: name,
+      name,
+      home: "n1",
+      holder: "h",
+      epoch: 1n,
+      ttl: { seconds: 1n },
+      presence,
+      claim: 1n,
+    });
     expect(await attempt(client, method, request("teams/x")), method.name).toBe("PermissionDenied");
     expect(await attempt(client, method, request("team/x")), method.name).toMatch(/^(OK|NotFound|Aborted)$/);
   }
