@@ -38,7 +38,7 @@ export function addRollout(load: Load, pauseMs: number): void {
   referee.versions.onFinishing = (leader) => {
     if (world.healed || !random.chance(0.6)) return;
     // Now and then every other node goes back for good, which leaves old leaders to overwrite the entry.
-    abandoned = random.chance(0.25);
+    abandoned = random.chance(0.35);
     const hosts = random.some(world.hosts, abandoned ? 1 : 0.6).filter((host) => host !== leader);
     world.scheduler.after(0, () => rollBackBehind(world, leader, hosts));
   };
@@ -64,7 +64,12 @@ function rollBackBehind(world: World, leader: Host, hosts: readonly Host[]): voi
     host.start();
     world.reached("a rollback raced the finishing entry");
   }
-  if (world.random.chance(0.6)) faults.kill(world, leader, world.random.scale(500, 4000));
+  // Cut off, the leader keeps its entry while the others move on. Killed, it usually has yet to store it.
+  world.random.pick([faults.isolation, faults.isolation, faults.kill, undefined])?.(
+    world,
+    leader,
+    world.random.between(1500, 3000),
+  );
 }
 
 /** Until the upgrade is finished, a mix of builds is a working cluster: any leader brings every member up to date. */
