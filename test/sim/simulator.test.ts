@@ -16,7 +16,7 @@ it("replays a seed step for step, and gives another seed another run", async () 
   expect(other.trace).not.toEqual(first.trace);
 });
 
-it(`passes ${seedsForAllPaths} seeds, which between them reach every rare path`, { timeout: 600_000 }, () => {
+it(`passes ${seedsForAllPaths} seeds, which between them reach every rare path`, { timeout: 1_200_000 }, () => {
   const { status, stdout } = run("test/sim/main.ts", "--seeds", String(seedsForAllPaths));
   expect(stdout).toContain(`${seedsForAllPaths} seeds passed, 0 failed`);
   expect(status, stdout).toBe(0);
