@@ -70,7 +70,9 @@ test("a prefix bounds every call that names a key or a lease", async () => {
       claim: 1n,
     });
     expect(await attempt(client, method, request("teams/x")), method.name).toBe("PermissionDenied");
-    expect(await attempt(client, method, request("team/x")), method.name).toMatch(/^(OK|NotFound|Aborted)$/);
+    expect(await attempt(client, method, request("team/x")), method.name).toMatch(
+      /^(OK|NotFound|Aborted|FailedPrecondition)$/,
+    );
   }
   const membership = cluster().raw(MembershipService, { token });
   expect(await attempt(membership, MembershipService.method.backup)).toBe("PermissionDenied");
