@@ -1,7 +1,7 @@
 import type { Build } from "./builds/build.ts";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
-import { allStarted, checkInFull, patienceMs, runningMembers } from "./checks/liveness.ts";
+import { allStarted, checkInFull, isLed, patienceMs, runningMembers } from "./checks/liveness.ts";
 import { upgradeIn } from "./checks/version-checks.ts";
 import { must } from "./checks/violation.ts";
 import { faults } from "./faults.ts";
@@ -38,7 +38,7 @@ export function addRollout(load: Load, pauseMs: number): void {
   referee.versions.onFinishing = (leader) => {
     if (world.healed || !random.chance(0.6)) return;
     // Now and then every other node goes back for good, which leaves old leaders to overwrite the entry.
-    abandoned = random.chance(0.25);
+    abandoned = random.chance(0.35);
     const hosts = random.some(world.hosts, abandoned ? 1 : 0.6).filter((host) => host !== leader);
     world.scheduler.after(0, () => rollBackBehind(world, leader, hosts));
   };
@@ -64,12 +64,18 @@ function rollBackBehind(world: World, leader: Host, hosts: readonly Host[]): voi
     host.start();
     world.reached("a rollback raced the finishing entry");
   }
-  if (world.random.chance(0.6)) faults.kill(world, leader, world.random.scale(500, 4000));
+  // Cut off, the leader keeps its entry while the others move on. Killed, it usually has yet to store it.
+  world.random.pick([faults.isolation, faults.isolation, faults.kill, undefined])?.(
+    world,
+    leader,
+    world.random.between(1500, 3000),
+  );
 }
 
 /** Until the upgrade is finished, a mix of builds is a working cluster: any leader brings every member up to date. */
 export async function checkMixWorks(load: Load): Promise<void> {
   const { world, referee } = load;
+  await world.within(4000, () => isLed(world));
   const mayLag = () => {
     const log = world.leader?.replica?.raft.state.log;
     return !log || isFinished(load) || log.slice(referee.ledger.index + 1, log.lastIndex).some(upgradeIn);
