@@ -1,7 +1,7 @@
 import type { Build } from "./builds/build.ts";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
-import { allStarted, checkInFull, patienceMs, runningMembers } from "./checks/liveness.ts";
+import { allStarted, checkInFull, isLed, patienceMs, runningMembers } from "./checks/liveness.ts";
 import { upgradeIn } from "./checks/version-checks.ts";
 import { must } from "./checks/violation.ts";
 import { faults } from "./faults.ts";
@@ -75,6 +75,7 @@ function rollBackBehind(world: World, leader: Host, hosts: readonly Host[]): voi
 /** Until the upgrade is finished, a mix of builds is a working cluster: any leader brings every member up to date. */
 export async function checkMixWorks(load: Load): Promise<void> {
   const { world, referee } = load;
+  await world.within(4000, () => isLed(world));
   const mayLag = () => {
     const log = world.leader?.replica?.raft.state.log;
     return !log || isFinished(load) || log.slice(referee.ledger.index + 1, log.lastIndex).some(upgradeIn);
