@@ -58,7 +58,10 @@ export function createSink(store: Store, settings: SinkSettings, ports: Follower
   }
 
   const handlers: ServiceImpl<typeof SinkService> = {
-    describe: () => ({ maxClusterVersion: newestClusterVersion }),
+    describe() {
+      const { cluster_id: clusterId, generation } = store.state();
+      return { maxClusterVersion: newestClusterVersion, clusterId, generation };
+    },
 
     report({ id, records }) {
       stored(reports.add(id, records));
