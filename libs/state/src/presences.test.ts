@@ -71,6 +71,19 @@ describe("a claim", () => {
     expect([cluster.news(presence).lost, cluster.state.shares.waiters.used]).toEqual([[], 0]);
   });
 
+  test("stays listed as granted when a copy from before the grant arrives", () => {
+    const cluster = new Cluster();
+    const presence = cluster.open();
+    const copy = { presence, claim: 2n, name: "job", wait: true, awaitNews: true };
+    cluster.claim(presence, 1n);
+    cluster.send("claim", copy);
+    cluster.send("dropClaim", { presence, claim: 1n });
+    expect(cluster.send("claim", copy).lease).toBeUndefined();
+    expect(cluster.news(presence).granted).toEqual([2n]);
+    const { lease } = cluster.claim(presence, 2n);
+    expect(cluster.send("claim", copy).lease).toEqual(lease);
+  });
+
   test("that never confirms its grant loses it after its time, although the presence lives", () => {
     const cluster = new Cluster();
     const [a, b] = [cluster.open("a"), cluster.open("b")];

@@ -94,10 +94,12 @@ export class PresenceModel {
     return [...this.open.values()].flatMap((presence) => this.#lost(presence).map(() => presence.actor));
   }
 
-  #claim(presence: Present, { claim, name, holder, wait }: ClaimLeaseRequest): string {
+  #claim(presence: Present, { claim, name, holder, wait, awaitNews }: ClaimLeaseRequest): string {
     const { id, actor, ttlMs, claims } = presence;
     const lease = this.#leases.held.get(name);
-    if (lease?.presence === id && lease.claim === claim) return this.#leases.confirm(lease);
+    if (lease?.presence === id && lease.claim === claim) {
+      return awaitNews && lease.ticket ? "none" : this.#leases.confirm(lease);
+    }
     if (this.#all(id).some((place) => place.claim === claim)) return "none";
     if (claims.has(claim)) return "CONDITION_FAILED";
     if (claim <= presence.highestDropped) {

@@ -152,6 +152,9 @@ export const plantedBugs: readonly PlantedBug[] = [
     "the SDK holds on to a lease that it is told is lost": [
       sdk("presence", 'if (claim) this.#lose(claim, "someone else released it");'),
     ],
+    "a held-up claim confirms a grant that its client has not heard of": [
+      sdk("presences", "wait && !claim.called", "false"),
+    ],
     "the SDK does not wake a waiter whose place is lost": [sdk("presence", "[...granted, ...lost]", "granted")],
   }),
   ...area("policy", {

@@ -15,6 +15,8 @@ export interface Claim {
   readonly terms: Terms;
   /** Set once the lease is held: when the request that last confirmed it was sent. */
   heldSince: number | undefined;
+  /** The news has said that its turn has come. */
+  called: boolean;
   /** Tells a claim that is not held yet to ask again. */
   wake(): void;
 }
@@ -64,7 +66,7 @@ export class Presence {
     const now = this.#ports.clock.now();
     if (this.#idle) this.#renewAt = now + this.#workingMs / 3;
     if (this.#waiting.size === 0) this.#heardAt = now;
-    const claim = { number: ++this.#lastClaim, terms, heldSince: undefined, wake() {} };
+    const claim = { number: ++this.#lastClaim, terms, heldSince: undefined, called: false, wake() {} };
     this.#waiting.set(claim.number, claim);
     this.#arm();
     return claim;
@@ -108,7 +110,11 @@ export class Presence {
 
   heard({ granted, lost }: PresenceNews): void {
     this.#heardAt = this.#ports.clock.now();
-    for (const number of [...granted, ...lost]) this.#waiting.get(number)?.wake();
+    for (const number of [...granted, ...lost]) {
+      const claim = this.#waiting.get(number);
+      if (claim) claim.called = true;
+      claim?.wake();
+    }
     for (const number of lost) {
       const claim = this.#held.get(number);
       if (claim) this.#lose(claim, "someone else released it");

@@ -117,7 +117,7 @@ export class Presences {
       });
       const sentAt = clock.now();
       try {
-        const { lease } = await calls.claimLease(request, { signal });
+        const { lease } = await calls.claimLease({ ...request, awaitNews: wait && !claim.called }, { signal });
         this.#checkWanted(terms);
         if (presence.ended) throw new QuorateError("PRESENCE_ENDED", "the presence has ended");
         if (!lease) {

@@ -94,7 +94,7 @@ export const claimLease = defineCommand({
   ...common,
   method: method.claimLease,
   command: "claim",
-  fields: { presence: 2, claim: 2, name: 2, holder: 2, wait: 2 },
+  fields: { presence: 2, claim: 2, name: 2, holder: 2, wait: 2, awaitNews: 2 },
   names: ({ name }) => [name],
   check: ({ presence, claim, name, holder }) =>
     checkNumber("presence", presence) ??
@@ -133,11 +133,13 @@ export const dropClaim = defineCommand({
   respond: () => ({}),
 });
 
-function claimAgain(context: ApplyContext, presence: LivePresence, { claim, name }: ClaimLeaseRequest): Result {
+function claimAgain(context: ApplyContext, presence: LivePresence, request: ClaimLeaseRequest): Result {
+  const { claim, name, awaitNews } = request;
   if (presence.claims.get(claim) !== name) {
     return refusedResult(refuse("INVALID_REQUEST", `claim ${claim} is on another lease: give each its own number`));
   }
-  const grant = presence.inLine.has(claim) ? undefined : context.state.grants.get(name);
+  const waits = presence.inLine.has(claim) || (awaitNews && presence.granted.has(claim));
+  const grant = waits ? undefined : context.state.grants.get(name);
   if (grant) confirmLease(context, grant);
   return leaseResult(grant?.lease);
 }

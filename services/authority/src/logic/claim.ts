@@ -16,7 +16,7 @@ export async function claim(
   request: ClaimLeaseRequest,
   caller: Caller,
 ): Promise<Refusable<Result>> {
-  const command = create(CommandSchema, { kind: { case: "claim", value: request } });
+  const command = create(CommandSchema, { kind: { case: "claim", value: { ...request, awaitNews: false } } });
   const waitUntil = caller.deadline - Math.min(confirmingMs, (caller.deadline - cluster.now()) / 4);
   const changes = new Conditions(cluster.ports.clock);
   const gone = (): boolean => caller.signal?.aborted === true;
