@@ -90,28 +90,28 @@ services:
     volumes: [authority-credentials:/credentials:ro]
     ports: ["127.0.0.1:7400:7400"]
 
-  # Changes nothing if any of the nodes already belongs to a cluster.
+  # Changes nothing if any of the nodes already belongs to a cluster. Fails if the sink knows of one that is lost.
   bootstrap:
     <<: *client
     command: [bootstrap, --target-voters, "3"]
     depends_on:
+      audit: { condition: service_healthy }
       authority: { condition: service_healthy }
       jaeger: { condition: service_started }
       node-1: { condition: service_healthy }
       node-2: { condition: service_healthy }
       node-3: { condition: service_healthy }
 
-  # Holds `up --wait` until the other two nodes have joined and been promoted.
+  # Holds `up --wait` until the other two nodes have joined and been promoted. It stays up, because
+  # `up --wait` accepts a job's exit only if a service waits for that job.
   formed:
     <<: *client
-    entrypoint: [sh, -c]
-    command:
-      - |
-        for try in $$(seq 60); do
-          [ "$$(quorate status --json | grep -c ROLE_VOTER)" -ge 3 ] && exit 0
-          sleep 1
-        done
-        exit 1
+    entrypoint: [sleep]
+    command: [infinity]
+    healthcheck:
+      test: [CMD, sh, -c, 'test "$$(quorate status --json | grep -c ROLE_VOTER)" -ge 3']
+      interval: 5s
+      start_period: 60s
     depends_on:
       bootstrap: { condition: service_completed_successfully }
 
@@ -124,10 +124,6 @@ services:
       QUORATE_DATA_DIR: /data
       QUORATE_NODES: *nodes
     volumes: [audit-credentials:/credentials:ro, audit-data:/data]
-    depends_on:
-      init: { condition: service_completed_successfully }
-      # `up --wait` accepts a job's exit only if a service waits for it. The sink catches up on what it missed.
-      formed: { condition: service_completed_successfully, required: false }
 
   cli:
     <<: *client

@@ -1,3 +1,4 @@
+import { currentBuild } from "./builds/current.ts";
 import { patienceMs } from "./checks/liveness.ts";
 import { hasQuorum } from "./checks/raft-checks.ts";
 import type { Referee } from "./checks/referee.ts";
@@ -8,6 +9,9 @@ import type { Host } from "./world/host.ts";
 import type { World } from "./world/world.ts";
 
 const holdsState = ({ platter }: Host) => platter.hardState.commit > 0 && !platter.identity?.retired;
+const isCurrent = ({ platter: { identity } }: Host, { ledger }: Referee) =>
+  identity?.generation === ledger.state.generation && !identity.recovery;
+const dayMs = 86_400_000;
 
 /**
  * Stops every node, gives up some for good, and recovers the rest with a peers file while crashing
@@ -15,7 +19,7 @@ const holdsState = ({ platter }: Host) => platter.hardState.commit > 0 && !platt
  */
 export async function recover(world: World, referee: Referee, share: number): Promise<boolean> {
   const { random, hosts } = world;
-  const usable = hosts.filter(holdsState);
+  const usable = hosts.filter((host) => holdsState(host) && isCurrent(host, referee));
   if (usable.length === 0) return false;
   // Left to chance, the survivors nearly always have every committed entry.
   const lagging = usable.filter(({ platter }) => share < 1 && platter.last.index < referee.ledger.index);
@@ -23,6 +27,9 @@ export async function recover(world: World, referee: Referee, share: number): Pr
   const anchor = random.pick(unlucky ? lagging : usable);
   const listed = hosts.filter((host) => host === anchor || (!unlucky && random.chance(share)));
   const voter = random.pick(listed);
+  // The released build trusts any clock that is not behind what it knows.
+  if (world.options.build === currentBuild)
+    for (const host of listed) host.wallErrorMs = random.pick([0, 0, -200 * dayMs, 200 * dayMs]);
   prepareRecovery(world, referee, listed, (host) => host !== voter && random.chance(0.25));
   await Promise.all(listed.map((host) => startAndCrash(world, host)));
   // The administrators go on meanwhile, and may remove a node before it has entered.
@@ -46,8 +53,9 @@ export function prepareRecovery(world: World, referee: Referee, listed: Host[], 
   world.note("operator", `recovers ${listed.map((host) => host.name).join(", ")}`);
   for (const host of world.hosts) {
     host.crash();
+    host.moved = false;
     host.destroyed = !listed.includes(host);
-    if (!host.destroyed && !holdsState(host)) host.wipe();
+    if (!host.destroyed && !(holdsState(host) && isCurrent(host, referee))) host.wipe();
   }
   const survivors = listed.filter(holdsState).map(({ platter }) => platter);
   const diverged = ({ identity }: Platter) => Number(Boolean(identity?.divergedAt));

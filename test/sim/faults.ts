@@ -112,15 +112,39 @@ export const faults: Record<string, Fault> = {
     });
   },
   wipe(world, host, lastsMs) {
-    const { roster } = world.leader?.replica?.state ?? {};
-    const intact = roster?.members.filter(
-      ({ voter, address, disk }) => voter && world.hostAt(address)?.platter.identity?.disk === disk,
-    );
-    const voters = roster?.members.filter(({ voter }) => voter).length ?? 0;
-    // It usually spares the quorum. If a change in flight makes it fatal after all, the run ends in a recovery.
-    if (2 * ((intact?.length ?? 0) - 1) <= voters || host.platter.identity?.recovery || host.platter.peersFile) return;
+    if (!canSpareDisk(world, host)) return;
     host.wipe();
     later(world, lastsMs / 4, () => host.start());
+  },
+  /** A damaged frame takes the newest commits with it. The leader dies too, so that nobody who saw them can tell. */
+  damagedLog(world, host, lastsMs) {
+    const { platter } = host;
+    const earlier = Object.assign(platter.copy(), { lostData: true });
+    later(world, lastsMs / 4, () => {
+      const same = host.platter === platter && platter.identity === earlier.identity && !platter.lostData;
+      // The released build would not notice.
+      if (world.healed || !same || world.options.build !== currentBuild || !canSpareDisk(world, host)) return;
+      if (platter.last.index > earlier.last.index) world.reached("a disk lost entries that it had synced");
+      faults.kill(world, world.leader ?? host, lastsMs);
+      host.crash();
+      world.note(host.name, `loses its disk's commits after index ${earlier.last.index}`);
+      host.platter = earlier;
+      host.start();
+    });
+  },
+  /** It starts at an address that its roster does not have. The leader dies meanwhile, to tempt it. */
+  move(world, host, lastsMs) {
+    const restart = (moved: boolean) => {
+      if (host.moved === moved) return;
+      if (world.trace.some((line) => line.includes("no peer reaches it"))) world.reached("a moved node found out");
+      host.crash();
+      world.note(host.name, moved ? "moves to another address" : "moves back");
+      host.moved = moved;
+      host.start();
+    };
+    restart(true);
+    if (world.leader && world.random.chance(0.5)) faults.kill(world, world.leader, lastsMs / 2);
+    later(world, 1500 + lastsMs, () => restart(false));
   },
   damagedSnapshot(world, host, lastsMs) {
     host.crash();
@@ -136,6 +160,13 @@ export const faults: Record<string, Fault> = {
     later(world, lastsMs / 4, () => host.start());
   },
 };
+
+/** It usually spares the quorum. If a change in flight makes it fatal after all, the run ends in a recovery. */
+function canSpareDisk(world: World, { platter }: Host): boolean {
+  const voters = world.leader?.replica?.state.roster.members.filter(({ voter }) => voter) ?? [];
+  const intact = voters.filter(({ address, disk }) => world.hostAt(address)?.platter.intactId === disk);
+  return 2 * (intact.length - 1) > voters.length && !platter.identity?.recovery && !platter.peersFile;
+}
 
 /** Damage to both snapshots of a disk is not survivable, so each disk suffers it once. */
 const damaged = new WeakSet<object>();
@@ -170,7 +201,8 @@ export function heal(world: World): void {
   Object.assign(world.network, { loss: 0, duplication: 0, straggling: 0, shortening: 0, filter: undefined });
   world.network.heal();
   for (const host of world.hosts) {
-    Object.assign(host, { diskMs: world.options.diskMs, diskStuckUntil: 0, diskFull: false });
+    Object.assign(host, { diskMs: world.options.diskMs, diskStuckUntil: 0, diskFull: false, moved: false });
+    if (host.running?.moved) host.crash();
     host.running?.process.resume();
     host.start();
   }

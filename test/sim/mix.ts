@@ -55,6 +55,7 @@ export function drawMix(random: Random) {
     joining: random.chance(0.5),
     stranger: random.chance(upgrading ? 0.6 : 0.15),
     disaster,
+    secondDisaster: disaster && !upgrading && random.chance(0.5),
     upgrading,
     rolloutPauseMs: random.scale(20, 400),
     corruption,

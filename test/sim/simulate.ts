@@ -67,6 +67,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
     await world.sleep(mix.durationMs / 2);
     if (mix.disaster) recovered = await recover(world, referee, 0.45);
     await world.sleep(mix.durationMs / 2);
+    if (recovered && mix.secondDisaster) await recover(world, referee, 0.45);
   }
 
   load.running = false;

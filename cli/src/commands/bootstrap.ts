@@ -6,10 +6,12 @@ import { addPolicyFlags, type PolicyFlags, policyOf } from "../roster/policy-fla
 export function addBootstrapCommand(parent: Command): void {
   changeCommand(addPolicyFlags(parent.command("bootstrap")))
     .description("found the cluster, unless it exists")
-    .action((flags: ChangeFlags & PolicyFlags) =>
+    .option("--new-cluster", "found one in place of a cluster that was lost, with higher epochs and a pause in leases")
+    .action((flags: ChangeFlags & PolicyFlags & { newCluster?: boolean }) =>
       runChange(flags, {
         response: BootstrapResponseSchema,
-        send: (membership, common, options) => membership.bootstrap({ ...common, policy: policyOf(flags) }, options),
+        send: (membership, common, options) =>
+          membership.bootstrap({ ...common, policy: policyOf(flags), newCluster: flags.newCluster }, options),
       }),
     );
 }

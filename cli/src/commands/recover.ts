@@ -92,7 +92,7 @@ function describePlan(planned: RecoveryPlan, gone: readonly string[], out: strin
     "",
     `Furthest: ${name}, at index ${lastIndex} of term ${lastTerm}. Every survivor continues from its state.`,
     planned.mayLoseAcknowledged
-      ? "May be lost: acknowledged changes that only the gone members held."
+      ? "May be lost: acknowledged changes that only the gone members held. So every key gets a new epoch."
       : "Nothing acknowledged is lost: the survivors overlap every quorum.",
     `Entries in doubt: ${planned.entriesInDoubt}. They take effect, though they may never have been acknowledged.`,
     ...(gone.length > 0 ? [`Must never run again with their data: ${gone.join(", ")}.`] : []),

@@ -1,11 +1,19 @@
 import { create } from "@bufbuild/protobuf";
 import type { Profile } from "@quorate/api/internal/v1/peer";
-import { RosterSchema } from "@quorate/api/storage/v1/log";
+import { RosterSchema, type Succession, SuccessionSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { BootstrapRequest } from "@quorate/api/v1/membership";
-import { defaultPolicy, newestClusterVersion, refuse } from "@quorate/state";
+import { defaultPolicy, generationAfter, newestClusterVersion, refuse } from "@quorate/state";
 import { describeDifference, mergePolicy } from "./settings.ts";
 import type { Step } from "./step.ts";
+
+/** A cluster that the authority or the sink knows of, though no node belongs to it. */
+export interface Predecessor {
+  readonly clusterId: string;
+  readonly generation: bigint;
+  /** 0 if its policy is not known. */
+  readonly maxLeaseMs: number;
+}
 
 export type Founding = { readonly address: string; readonly name: string; readonly step: Step };
 
@@ -48,4 +56,23 @@ export function reviewBootstrap(
   const member = { name, disk, address: advertised, zone, controlEndpoint, voter: true };
   const roster = create(RosterSchema, { policy, members: [member], clusterVersion });
   return { address, name, step: { roster, detail: describeDifference(defaultPolicy, policy) } };
+}
+
+/** Whether a cluster may be founded where there may have been one. Undefined if it starts from nothing. */
+export function reviewSuccession(
+  { step }: Founding,
+  request: BootstrapRequest,
+  predecessor: Predecessor | undefined,
+  wallMs: number,
+): Succession | Refusal | undefined {
+  if (request.newCluster) {
+    const { generation = 1n, maxLeaseMs = 0 } = predecessor ?? {};
+    const succession = { generation: generationAfter(generation, wallMs), maxLeaseMs: BigInt(Math.ceil(maxLeaseMs)) };
+    if (step.roster && step.roster.clusterVersion > 1) return create(SuccessionSchema, succession);
+    return refuse("UPGRADE_NEEDED", "--new-cluster needs cluster version 2: upgrade the nodes");
+  }
+  if (!predecessor) return undefined;
+  const cause = `cluster ${predecessor.clusterId} ran here, and every node is now blank`;
+  const remedy = "bring its disks back, or `quorate restore` a backup; to start empty, bootstrap with --new-cluster";
+  return refuse("CLUSTER_LOST", `${cause}: ${remedy}`);
 }

@@ -1,6 +1,6 @@
 export { parseAddress, parseEndpoint, sameAddress } from "./address.ts";
 export { type Agreement, findDivergence, judgeDigests } from "./agreement.ts";
-export { type Founding, reviewBootstrap } from "./bootstrap.ts";
+export { type Founding, type Predecessor, reviewBootstrap, reviewSuccession } from "./bootstrap.ts";
 export { isDryRun, type MembershipCommand, targetOf } from "./command.ts";
 export { effectOf } from "./effect.ts";
 export { furthestFirst, type Reach } from "./furthest.ts";

@@ -8,6 +8,7 @@ import { InvalidInput } from "./input.ts";
 /** What `quorate recover inspect` says of one stopped node. */
 export interface RecoveryReport {
   readonly name: string;
+  /** Empty if it has lost data, and has yet to take a new ID. */
   readonly disk: string;
   /** `recovering` is a node that was rebuilt from a peers file and still waits for the others. */
   readonly standing: "member" | "blank" | "removed" | "superseded" | "recovering";
@@ -97,7 +98,7 @@ function sameHistory(report: RecoveryReport, furthest: RecoveryReport): boolean 
 /** Only then does it still hold everything that it acknowledged. */
 function keptItsDisk(report: RecoveryReport, furthest: RecoveryReport): boolean {
   const seated = furthest.members.some(({ name, disk }) => name === report.name && disk === report.disk);
-  return seated && sameHistory(report, furthest);
+  return seated && report.disk !== "" && sameHistory(report, furthest);
 }
 
 function checkReports(survivors: readonly RecoveryReport[], furthest: RecoveryReport): void {

@@ -8,6 +8,8 @@ export interface Environment extends Timing {
   now(): number;
   /** In [0, 1). */
   random(): number;
+  /** False while the other voters may be unable to call this node, which could then win and serve nobody. */
+  isReachable(): boolean;
 }
 
 /** The state that the rules of election, following and leading share. */

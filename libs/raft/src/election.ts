@@ -66,7 +66,7 @@ export function onVote(core: Core, from: MemberId, vote: Vote): void {
 /** A voter that the newest configuration drops may hold the only log with that configuration in it. */
 function mayCampaign(core: Core): boolean {
   const { log, self } = core;
-  if (diskIsStuck(core)) return false;
+  if (diskIsStuck(core) || !core.environment.isReachable()) return false;
   if (votesIn(log.configuration, self)) return true;
   return log.configurationIndex > core.commit && votesIn(log.previousConfiguration, self);
 }

@@ -11,6 +11,7 @@ import { appendRecord } from "./records.ts";
 import { storedReceipt, storeReceipt } from "./retries.ts";
 import { memberOf, votersOf } from "./roster.ts";
 import type { State } from "./state.ts";
+import { succeed } from "./succession.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
 /** The roster, the receipt and the audit record all come from one entry, so no crash can part them. */
@@ -30,6 +31,8 @@ export function applyChange(context: ApplyContext, entry: Entry, change: Change,
     setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir);
   }
   if (!change.command) return;
+  const { succession } = change;
+  if (succession) succeed(state, succession.generation, Number(succession.maxLeaseMs));
   if (change.resumeLeases) resumeLeases(context);
 
   const { actor, command, target, oldVoters, newVoters, traceId } = transition;

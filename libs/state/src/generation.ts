@@ -1,19 +1,15 @@
 import { create } from "@bufbuild/protobuf";
-import { durationMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Peer } from "@quorate/api/storage/v1/identity";
 import { MemberSchema, type Roster } from "@quorate/api/storage/v1/log";
 import { Phase, TransitionSchema } from "@quorate/api/v1/roster";
 import type { Position } from "@quorate/raft";
 import { setRoster } from "./change.ts";
-import { endOf } from "./context.ts";
-import { limits } from "./limits.ts";
 import { appendRecord } from "./records.ts";
-import { maxLeaseMs, memberOf, votersOf, withMember } from "./roster.ts";
-import { SortedMap } from "./sorted-map.ts";
+import { memberOf, votersOf, withMember } from "./roster.ts";
 import type { State } from "./state.ts";
-import { Tail } from "./tail.ts";
+import { succeed } from "./succession.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
-import { clusterVersionOf } from "./versions.ts";
 
 /** The roster that a peers file asks for. Policy and zones carry over, and no key loses its home. */
 export function recoveredRoster(state: State, peers: readonly Peer[], diskOf: (name: string) => string): Roster {
@@ -33,6 +29,8 @@ export interface Founding {
   readonly roster: Roster;
   readonly position: Position;
   readonly timeMs: number;
+  /** Acknowledged writes may be missing from the state. */
+  readonly lossy: boolean;
   readonly detail: string;
   readonly traceparent: string;
 }
@@ -49,13 +47,9 @@ export function beginGeneration(state: State, founding: Founding): void {
   };
   const lastChange = create(TransitionSchema, { ...facts, phase: Phase.APPLIED });
   setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index, "");
-  state.generation = generation;
-  // The lost generation may have issued epochs, revisions and presences that no survivor saw.
-  state.epoch = generation;
-  state.revision = generation;
-  if (clusterVersionOf(state.roster) > 1) state.serial = generation;
-  state.events = new Tail(limits.events);
-  dropLeases(state);
+  succeed(state, generation);
+  // A lost write may have given any key another home, which must not outrank the one that the key has now.
+  if (founding.lossy) state.keys.update((ownership) => ({ ...ownership, epoch: ++state.epoch }));
   appendRecord(state, {
     ...facts,
     time: timestampFromMs(timeMs),
@@ -65,18 +59,4 @@ export function beginGeneration(state: State, founding: Founding): void {
     index: BigInt(position.index),
     spanId: spanIdOf(traceparent),
   });
-}
-
-/** The pause outlasts any old lease, including one granted before the policy's limit was lowered. */
-function dropLeases(state: State): void {
-  state.leasePauseMs = Math.max(state.leasePauseMs, maxLeaseMs(state.roster));
-  for (const [, { lease }] of state.grants.from("")) {
-    if (lease?.ttl) state.leasePauseMs = Math.max(state.leasePauseMs, durationMs(lease.ttl));
-  }
-  state.grants = new SortedMap();
-  state.lines.clear();
-  state.presences.clear();
-  state.shares.waiters.clear();
-  state.shares.presences.clear();
-  state.leasePauseEndsMs = endOf(state, state.leasePauseMs);
 }

@@ -18,6 +18,7 @@ export { keyReused, storedReceipt } from "./retries.ts";
 export {
   configurationOf,
   defaultPolicy,
+  maxLeaseMs,
   memberOf,
   noRoster,
   votersOf,
@@ -27,6 +28,7 @@ export {
 export { Share } from "./share.ts";
 export { emptyState, type State } from "./state.ts";
 export { digestState } from "./state-digest.ts";
+export { epochPast, generationAfter } from "./succession.ts";
 export { traceIdOf } from "./traceparent.ts";
 export { checkSize } from "./validation.ts";
 export { checkVersion, clusterVersionOf, describeOutdated, maxVersionOf, newestClusterVersion } from "./versions.ts";

@@ -1,6 +1,6 @@
 import type { DescField, DescMessage } from "@bufbuild/protobuf";
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { BatchSchema, ExpirySchema, OriginSchema, PayloadSchema } from "@quorate/api/storage/v1/log";
+import { BatchSchema, ChangeSchema, ExpirySchema, OriginSchema, PayloadSchema } from "@quorate/api/storage/v1/log";
 import { CommandSchema } from "@quorate/api/v1/ownership";
 import { commandOperations, versionOfField } from "./operations/index.ts";
 
@@ -10,6 +10,7 @@ import { commandOperations, versionOfField } from "./operations/index.ts";
 /** The cluster version that introduced each field of an entry, where that is not 1. */
 const versions = new Map<DescField, number>([
   [PayloadSchema.field.comparison, 2],
+  [ChangeSchema.field.succession, 2],
   [ExpirySchema.field.presences, 2],
   [BatchSchema.field.vacate, 2],
   [OriginSchema.field.prefix, 2],

@@ -25,11 +25,12 @@ export function encodeTransaction(transaction: Transaction): RawTransaction {
   return raw;
 }
 
-export function decodeStored({ identity, hardState, snapshots }: RawStored): Stored {
+export function decodeStored({ identity, hardState, snapshots, lostData }: RawStored): Stored {
   return {
     identity: identity && fromBinary(IdentitySchema, identity),
     hardState: hardState ? JSON.parse(new TextDecoder().decode(hardState)) : { term: 0, vote: "", commit: 0 },
     snapshots: snapshots.map(decodeSnapshot),
+    lostData,
   };
 }
 

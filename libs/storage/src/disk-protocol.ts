@@ -34,4 +34,5 @@ export interface RawStored {
   readonly identity: Uint8Array | undefined;
   readonly hardState: Uint8Array | undefined;
   readonly snapshots: readonly RawSnapshot[];
+  readonly lostData: boolean;
 }

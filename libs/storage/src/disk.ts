@@ -25,6 +25,8 @@ export interface Stored {
   readonly hardState: HardState;
   /** Most recently added first. One whose description cannot be decoded has only its `id`. */
   readonly snapshots: readonly Snapshot[];
+  /** Commits that were durable are gone. It stays true until an identity is committed. */
+  readonly lostData: boolean;
 }
 
 /** The parts apply in the order in which they are listed. */

@@ -1,6 +1,7 @@
 import type { Statement } from "better-sqlite3";
 import type { Database, Schema } from "./database.ts";
 import type { RawSnapshot } from "./disk-protocol.ts";
+import type { Extent } from "./tally.ts";
 
 export const nodeSchema: Schema = {
   store: "node",
@@ -40,6 +41,7 @@ type Writes = Record<keyof typeof writes, Statement>;
 export interface Statements extends Writes {
   readonly readState: Statement<[string], Row>;
   readonly readEntries: Statement<[number], Row & { position: number }>;
+  readonly readExtent: Statement<[], Extent>;
   readonly readSnapshots: Statement<[], RawSnapshot>;
   readonly readChunk: Statement<[string, number], { data: Uint8Array }>;
 }
@@ -49,6 +51,9 @@ export function prepareStatements(database: Database): Statements {
     ...(Object.fromEntries(Object.entries(writes).map(([name, sql]) => [name, database.prepare(sql)])) as Writes),
     readState: database.prepare("SELECT data, checksum FROM state WHERE name = ?"),
     readEntries: database.prepare("SELECT * FROM entries WHERE position > ? ORDER BY position"),
+    readExtent: database.prepare(`SELECT coalesce((SELECT max(position) FROM entries), 0) AS lastIndex,
+      coalesce((SELECT checksum FROM state WHERE name = 'identity'), 0) AS identity,
+      coalesce((SELECT checksum FROM state WHERE name = 'hard state'), 0) AS hardState`),
     readSnapshots: database.prepare("SELECT id, description FROM snapshots ORDER BY added DESC"),
     readChunk: database.prepare("SELECT data FROM chunks WHERE snapshot = ? AND number = ?"),
   };

@@ -1,11 +1,13 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
+import { CommitCounter } from "./commit-counter.ts";
 import type { Database } from "./database.ts";
 import { closeDatabase, databasePath, openDatabase, raiseFormat, readDatabase, syncDirectory } from "./database.ts";
 import type { RawStored, RawTransaction } from "./disk-protocol.ts";
 import { nodeSchema, prepareStatements, type Row, type Statements } from "./node-schema.ts";
 import { explain, StorageError } from "./storage-error.ts";
+import { type Extent, hasLostData, type Tally } from "./tally.ts";
 
 /**
  * A node's database, as bytes. It is open read-only until the first commit, so a start that is refused
@@ -14,14 +16,19 @@ import { explain, StorageError } from "./storage-error.ts";
 export class Store {
   readonly path: string;
   readonly #dataDir: string;
+  readonly #counter: CommitCounter;
   #database: Database;
   #sql: Statements;
   #writable = false;
+  #commits = 0;
+  /** Until a new identity is stored, the evidence stays as it is. */
+  #lostData = false;
   #failure: StorageError | undefined;
 
   constructor(dataDir: string) {
     this.path = databasePath(dataDir, nodeSchema);
     this.#dataDir = dataDir;
+    this.#counter = new CommitCounter(this.path);
     this.#database = readDatabase(dataDir, nodeSchema);
     this.#sql = prepareStatements(this.#database);
   }
@@ -31,14 +38,18 @@ export class Store {
       const row = this.#sql.readState.get(name);
       return row && this.#checked(row, `its ${name}`);
     };
-    return { identity: read("identity"), hardState: read("hard state"), snapshots: this.#sql.readSnapshots.all() };
+    const [identity, hardState, tally] = ["identity", "hard state", "tally"].map(read);
+    if (!this.#writable) this.#audit(tally && JSON.parse(new TextDecoder().decode(tally)));
+    return { identity, hardState, snapshots: this.#sql.readSnapshots.all(), lostData: this.#lostData };
   }
 
   readEntries(after: number): Uint8Array[] {
     const rows = this.#sql.readEntries.all(after);
+    const reached = rows.at(-1)?.position ?? after;
+    if (reached < this.#extent().lastIndex) throw this.#missing(reached + 1);
     return rows.map((row, offset) => {
       const expected = (rows[0]?.position ?? 0) + offset;
-      if (row.position !== expected) throw new StorageError(`${this.path} is damaged: entry ${expected} is missing`);
+      if (row.position !== expected) throw this.#missing(expected);
       return this.#checked(row, `entry ${row.position}`);
     });
   }
@@ -63,7 +74,10 @@ export class Store {
         if (transaction.format) raiseFormat(this.#database, nodeSchema, transaction.format);
         this.#write(transaction);
       }
+      if (transactions.some(({ identity }) => identity)) this.#lostData = false;
+      if (!this.#lostData) this.#writeTally();
       this.#sql.commit.run();
+      if (!this.#lostData) this.#counter.write(this.#commits);
     } catch (error) {
       // After a failed sync the kernel may have dropped the pages, and a later sync would still succeed.
       this.#failure = explain(error, this.path);
@@ -89,6 +103,7 @@ export class Store {
   }
 
   close(): void {
+    this.#counter.close();
     if (this.#database.open) closeDatabase(this.#database);
   }
 
@@ -104,6 +119,25 @@ export class Store {
     }
     this.#sql.dropStrayChunks.run();
     this.#writable = true;
+  }
+
+  #audit(tally: Tally | undefined): void {
+    const counted = this.#counter.read();
+    this.#commits = Math.max(counted, tally?.commits ?? 0);
+    this.#lostData = hasLostData(tally, this.#extent(), counted);
+  }
+
+  #writeTally(): void {
+    const tally = Buffer.from(JSON.stringify({ commits: ++this.#commits, ...this.#extent() } satisfies Tally));
+    this.#sql.writeState.run("tally", tally, crc32(tally));
+  }
+
+  #extent(): Extent {
+    return this.#sql.readExtent.get() as Extent;
+  }
+
+  #missing(index: number): StorageError {
+    return new StorageError(`${this.path} is damaged: entry ${index} is missing`);
   }
 
   #write({ identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries }: RawTransaction): void {

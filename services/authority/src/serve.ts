@@ -16,6 +16,7 @@ import {
   type Service,
 } from "@quorate/runtime";
 import { sleep } from "@quorate/runtime/conditions";
+import { historyAt } from "./audit/history.ts";
 import { createAuditLink } from "./audit/index.ts";
 import { callOf } from "./edge/call.ts";
 import { Connections } from "./edge/connections.ts";
@@ -62,14 +63,15 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const verifyJwt = oidc && (await import("./identity/oidc.ts")).createOidcVerifier(oidc);
   const authenticator = new Authenticator(settings.credentials, verifyJwt, runtime);
   const staticRoster = "file" in roster;
+  const sinkLink = settings.audit === undefined ? undefined : dial(settings.audit, "audit", credentials);
+  const sink = sinkLink && createClient(SinkService, sinkLink.transport);
   const authority = staticRoster
     ? createStaticAuthority(roster.file)
-    : createAuthority(roster.nodes, { ...runtime, open: createNodeOpener(runtime) });
+    : createAuthority(roster.nodes, { ...runtime, open: createNodeOpener(runtime), askSink: sink && historyAt(sink) });
 
-  const sink = settings.audit === undefined ? undefined : dial(settings.audit, "audit", credentials);
   const audit = createAuditLink({
     world: runtime,
-    sink: sink && createClient(SinkService, sink.transport),
+    sink,
     authority: staticRoster ? undefined : authority,
     callerOf: (context) => callOf(context).caller,
     errorOf,
@@ -119,7 +121,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
       const closed = listener.close(drainMs);
       await calls.drain(clock.now() + drainMs);
       await Promise.all([Promise.race([closed, sleep(clock, lingerMs)]), audit.close()]);
-      for (const part of [authority, sink, authenticator, tls]) part?.close();
+      for (const part of [authority, sinkLink, authenticator, tls]) part?.close();
     },
   };
 }

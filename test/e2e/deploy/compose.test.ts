@@ -113,6 +113,16 @@ describe.skipIf(lacks("docker-compose"))("compose.yaml, run as processes", { tim
     await eventually(async () => expect(await first()).toMatchObject({ role: "ROLE_VOTER", health: "HEALTH_HEALTHY" }));
   });
 
+  test("up with every node's volume wiped fails, until a new cluster is asked for", async () => {
+    const { ownership } = await cli("key", "advance", "kept");
+    await project.down();
+    for (const node of [1, 2, 3, 4]) project.removeVolume(`node-${node}-data`);
+    await expect(project.up()).rejects.toThrow(/CLUSTER_LOST.*quorate restore/);
+    await cli("bootstrap", "--new-cluster", "--target-voters", "3");
+    await project.up();
+    expect(BigInt((await cli("key", "assign", "kept", "node-2")).ownership.epoch)).toBeGreaterThan(ownership.epoch);
+  });
+
   test("down -v resets data and credentials", async () => {
     const token = () => readFileSync(join(scratch, "volumes/admin-token/admin.token"), "utf8");
     const before = { token: token(), clusterId: (await confirmed()).clusterId };

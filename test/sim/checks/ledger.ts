@@ -6,11 +6,12 @@ import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { apply, emptyState, payloadOf, type State, traceIdOf } from "@quorate/state";
+import { currentBuild } from "../builds/current.ts";
 import type { World } from "../world/world.ts";
 import { describeResult, Model } from "./model.ts";
 import { checkChange } from "./policy-rules.ts";
 import { checkLeavesRoom, checkRefusedFairly } from "./shares.ts";
-import { summaryOf } from "./states.ts";
+import { copyOf, summaryOf } from "./states.ts";
 import { must, show } from "./violation.ts";
 
 /** The committed log of one generation, as first seen on any node, and what it adds up to. */
@@ -24,6 +25,8 @@ export class Ledger {
   readonly completions = new Map<string, Record>();
   /** The trace IDs of attempts that took effect. */
   readonly effective = new Set<string>();
+  /** The first state of each generation that led to this one, by its index. */
+  readonly #foundings = new Map<number, State>();
   readonly #formerDisks = new Set<string>();
   readonly #world: World;
   readonly #refused: ReadonlySet<string>;
@@ -71,10 +74,28 @@ export class Ledger {
     );
   }
 
+  /** A ledger of this one's history before an index, followed by other entries. */
+  fork(index: number, entries: readonly Entry[]): Ledger {
+    const fork = new Ledger(this.#world, this.#refused);
+    for (let at = 1; at < index; at++) {
+      const founded = this.#foundings.get(at);
+      if (founded) fork.recover(founded);
+      else fork.add(this.entries[at]);
+    }
+    for (const entry of entries) fork.add(entry);
+    return fork;
+  }
+
   /** Goes on from a copy of the founder's state, once it has been found to be the furthest survivor's. */
   recover(founded: State): void {
     const record = founded.records.newest;
-    const keys = (state: State) => show(state.keys.freeze().flat());
+    const keys = (state: State) =>
+      show(
+        state.keys
+          .freeze()
+          .flat()
+          .map(({ key, home }) => [key, home]),
+      );
     const continues = record?.command === "recover" && record.previousHash === this.state.records.newest?.hash;
     must(continues && keys(founded) === keys(this.state), "a recovery continues from the furthest survivor");
     must(
@@ -84,11 +105,15 @@ export class Ledger {
     );
     const version = ({ roster }: State) => roster.clusterVersion;
     must(version(founded) === version(this.state), "a recovery keeps the cluster version");
-    this.state = founded;
+    this.state = copyOf(founded, currentBuild);
+    this.#foundings.set(founded.rosterIndex, founded);
     this.summaries.push(summaryOf(founded));
     this.model.index = this.index;
     this.model.homes = founded.roster.members.map(({ name }) => name);
-    this.model.recover(founded.generation);
+    this.model.recover(founded.generation, founded.epoch > founded.generation);
+    for (const [key, { epoch }] of this.model.keys) {
+      must(founded.keys.get(key)?.epoch === epoch, "epochs are those of the sequential model", () => `key ${key}`);
+    }
     this.#checkHomes();
   }
 

@@ -19,7 +19,7 @@ export function allStarted({ hosts }: World): boolean {
 
 /** Wiped disks may have left a configuration with no quorum, which only a recovery gets past. */
 export function quorumMayBeGone(world: World, { ledger }: Referee): boolean {
-  const intact = new Set(world.hosts.filter((host) => !host.destroyed).map((host) => host.platter.identity?.disk));
+  const intact = new Set(world.hosts.filter((host) => !host.destroyed).map((host) => host.platter.intactId));
   const committed = ledger.entries.findLast((entry) => entry?.configuration);
   const appended = world.hosts.flatMap(({ replica }) => replica?.raft.state.log.configurationEntry ?? []);
   return [committed, ...appended.filter((entry) => entry.index >= (committed?.index ?? 0))].some(

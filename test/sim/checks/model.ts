@@ -45,6 +45,8 @@ export class Model implements Sequence {
   onLeaseChange: ((name: string) => void) | undefined;
   /** Told when a lease of a presence is released by its name and epoch, which its holder never does. */
   onRevoke: ((epoch: bigint) => void) | undefined;
+  /** The highest epoch that each key has had, forgotten or not. */
+  readonly highest = new Map<string, bigint>();
   readonly keys = new Map<string, Held>();
   readonly leases = new LeaseModel(this);
   readonly presences: PresenceModel;
@@ -99,12 +101,14 @@ export class Model implements Sequence {
     for (const key of [...this.keys.keys()].sort()) if (this.keys.get(key)?.owner === from) this.#setKey(key, heir);
   }
 
-  recover(generation: bigint): void {
+  recover(generation: bigint, renewKeys: boolean): void {
     for (const name of this.leases.held.keys()) this.#record(`lease ${name}`, undefined);
     this.leases.recover();
     this.presences.open.clear();
     this.epoch = generation;
     if (this.version > 1) this.#serial = generation;
+    if (!renewKeys) return;
+    for (const [key, { owner }] of [...this.keys].sort(([a], [b]) => (a < b ? -1 : 1))) this.#setKey(key, owner);
   }
 
   /** Whether a key or lease had this value at some moment from an index on. */
@@ -163,6 +167,7 @@ export class Model implements Sequence {
 
   #setKey(key: string, owner: string): string {
     this.keys.set(key, { owner, epoch: ++this.epoch });
+    this.highest.set(key, this.epoch);
     return this.#record(`key ${key}`, this.keys.get(key));
   }
 

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Envelope, Inspectable } from "@quorate/node/logic";
 import type { Configuration, Entry } from "@quorate/raft";
+import { currentBuild } from "../builds/current.ts";
 import type { Platter } from "../world/disk.ts";
 import type { Host } from "../world/host.ts";
 import type { World } from "../world/world.ts";
@@ -58,7 +59,7 @@ export class RaftChecks {
     const { term, commit, log, role, snapshot } = replica.raft.state;
     must(term >= seen.term && commit >= seen.commit, "term and commit index never fall", () => name);
     if (commit > seen.commit) this.#committed(name, replica, seen);
-    if (role.kind !== seen.role || term !== seen.term) this.#roleChanged(name, replica);
+    if (role.kind !== seen.role || term !== seen.term) this.#roleChanged(host, replica);
     const last = log.entryAt(log.lastIndex);
     if (last !== seen.last) this.#logChanged(host, replica, seen);
     if (replica.applied !== seen.applied) {
@@ -101,7 +102,7 @@ export class RaftChecks {
     }
   }
 
-  #roleChanged(name: string, { raft, identity }: Replica): void {
+  #roleChanged({ name, running }: Host, { raft, identity }: Replica): void {
     const { term, log, role } = raft.state;
     if (role.kind === "follower") return;
     const votes = ({ seats, voters, outgoing }: Configuration) =>
@@ -110,6 +111,13 @@ export class RaftChecks {
     must(votes(log.configuration) || votes(log.previousConfiguration), "only a voter's own disk campaigns", () => name);
     if (!votes(log.configuration)) this.#world.reached("an outgoing voter campaigned");
     if (role.kind !== "leader") return;
+    const alone = [...log.configuration.voters, ...log.configuration.outgoing].every((voter) => voter === name);
+    const misplaced =
+      running?.moved &&
+      log.configuration.seats.some((seat) => seat.name === name && !seat.address.startsWith("moved-"));
+    // The released build does not call back, and is believed.
+    const excused = alone || this.#world.options.build !== currentBuild;
+    must(!misplaced || excused, "a node that nobody can call is never elected", () => name);
     must(
       (this.#leaders.get(term) ?? identity.disk) === identity.disk,
       "there is one leader a term",

@@ -1,3 +1,5 @@
+import type { State } from "@quorate/state";
+import { currentBuild } from "../builds/current.ts";
 import type { Platter } from "../world/disk.ts";
 import type { Host, Running } from "../world/host.ts";
 import type { World } from "../world/world.ts";
@@ -8,6 +10,7 @@ import { copyOf } from "./states.ts";
 import { VersionChecks } from "./version-checks.ts";
 import { must } from "./violation.ts";
 
+const neverFall = "epochs never repeat or fall";
 const neverEarly = "a lease never ends while its holder may believe in it";
 
 /** Sees everything, and knows what is true: the committed log, and what each client was told. */
@@ -91,9 +94,7 @@ export class Referee {
 
   /** The next generation must continue from everything on this disk, committed or not. */
   expectRecoveryFrom(platter: Platter): void {
-    const ledger = new Ledger(this.#world, this.refused);
-    const first = platter.entries[0]?.index ?? platter.last.index + 1;
-    for (const entry of [...this.ledger.entries.slice(1, first), ...platter.entries]) ledger.add(entry);
+    const ledger = this.ledger.fork(platter.entries[0]?.index ?? platter.last.index + 1, platter.entries);
     if (ledger.index < this.ledger.index) this.#world.reached("a recovery lost committed entries");
     if (ledger.index > this.ledger.index) this.#world.reached("a recovery replayed entries that never committed");
     this.#expected = ledger;
@@ -105,6 +106,20 @@ export class Referee {
     const checks = new RaftChecks(this.#world, ledger, this.platters, this.versions);
     this.#generations.set(generation, checks);
     return checks;
+  }
+
+  /** Against everything that the last generation committed, lost or not. The released build renews no key. */
+  #checkEpochs(founded: State, renews: boolean): void {
+    const { model, state } = this.ledger;
+    must(founded.generation > state.epoch, neverFall, () => "after a recovery");
+    if (state.generation > 1n) this.#world.reached("a recovered cluster was recovered again");
+    if (founded.keys.size > 0 && renews)
+      this.#world.reached(`a recovery ${founded.epoch > founded.generation ? "renewed" : "kept"} every key's epoch`);
+    for (const { key, home, epoch } of renews ? founded.keys.freeze().flat() : []) {
+      const now = model.keys.get(key);
+      const unchanged = now?.epoch === epoch && now.owner === home;
+      must(unchanged || epoch > (model.highest.get(key) ?? 0n), neverFall, () => `key ${key} is back at ${epoch}`);
+    }
   }
 
   #checkFree(lease: string, taker: string): void {
@@ -126,7 +141,7 @@ export class Referee {
       if (identity.recovery || identity.clusterId === "") return;
       if (!this.#generations.has(identity.generation)) {
         must(this.#expected, "a recovery founds one generation", () => host.name);
-        must(identity.generation > this.ledger.state.epoch, "epochs never repeat or fall", () => "after a recovery");
+        this.#checkEpochs(state, build === currentBuild);
         this.#expected.recover(copyOf(state, build));
         this.#current = this.#begin(identity.generation, this.#expected);
         this.#expected = undefined;

@@ -62,7 +62,9 @@ export class VersionChecks {
   stored({ name, platter, running }: Host, { identity, addSnapshot, entries = [] }: Transaction): void {
     if (platter.format > 1 || running?.build !== currentBuild || this.#world.options.build === currentBuild) return;
     const released = releasedBuild();
-    const messages = [identity ?? [], addSnapshot ?? []].flat();
+    // The released build has no use for what tells a founder whether writes were lost, and ignores it.
+    const recovery = identity?.recovery && { ...identity.recovery, formerDisk: "", voterSets: [], outdone: false };
+    const messages = [identity ? { ...identity, recovery } : [], addSnapshot ?? []].flat();
     const unknown = [
       ...messages.map((message) => unknownTo(released, message.$typeName, currentBuild.encode(message))),
       ...entries.map(({ data }) => unknownInEntry(released, data)),

@@ -210,6 +210,22 @@ export const plantedBugs: readonly PlantedBug[] = [
   }),
   ...area("recovery", {
     "the founder prefers the shortest log": [node("recovery/survivors", ".sort(ahead)[0]", ".sort(ahead).at(-1)")],
-    "epochs go on from the survivor's counter": [state("generation", "  state.epoch = generation;\n")],
+    "epochs go on from the survivor's counter": [state("succession", "  state.epoch = generation;\n")],
+    "a recovery that lost writes keeps the keys' epochs": [state("generation", "if (founding.lossy)", "if (false)")],
+    "a clock that is behind goes on from the last epoch known": [
+      state("succession", "epochPast(known) + (clock % unseenEpochs)", "known + 1n"),
+    ],
+    "any survivor counts toward overlapping every quorum": [
+      node(
+        "recovery/survivors",
+        "disks.filter((disk) => whole.has(disk)).length",
+        "Math.min(disks.length, whole.size)",
+      ),
+    ],
+  }),
+  ...area("machine", {
+    "a disk that lost commits keeps its ID": [node("own-disk", "disk: random.id(), ")],
+    "a node campaigns before anyone has called it": [raft("election", " || !core.environment.isReachable()")],
+    "an answer to its own call proves a node's address": [node("peers/reachability", "wasDialled && ")],
   }),
 ];

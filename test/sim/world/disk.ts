@@ -13,6 +13,13 @@ export class Platter {
   snapshots: Snapshot[] = [];
   readonly chunks = new Map<string, Uint8Array[]>();
   peersFile: string | undefined;
+  /** Its commit counter is ahead of it. */
+  lostData = false;
+
+  /** The disk ID under which it still has all that it promised. */
+  get intactId(): string | undefined {
+    return this.lostData ? undefined : this.identity?.disk;
+  }
 
   get last(): { index: number; term: number } {
     const { index, term } = this.entries.at(-1) ?? this.snapshots[0] ?? { index: 0, term: 0 };
@@ -28,6 +35,7 @@ export class Platter {
     const { identity, hardState, chunk, dropSnapshots, addSnapshot, compactThrough, entries } = transaction;
     this.format = Math.max(this.format, formatNeeded(transaction));
     this.identity = identity ?? this.identity;
+    if (identity) this.lostData = false;
     this.hardState = hardState ?? this.hardState;
     if (chunk) {
       const chunks = this.chunks.get(chunk.snapshotId) ?? [];
@@ -65,7 +73,10 @@ export function openDisk(platter: Platter, drive: Drive): Disk {
   let failed = false;
   return {
     load: () =>
-      drive.perform(() => ({ identity: platter.identity, hardState: platter.hardState, snapshots: platter.snapshots })),
+      drive.perform(() => {
+        const { identity, hardState, snapshots, lostData } = platter;
+        return { identity, hardState, snapshots, lostData };
+      }),
     readEntries: (after) => drive.perform(() => platter.entries.filter(({ index }) => index > after)),
     readChunk: (id, number) => drive.perform(() => platter.chunks.get(id)?.[number]),
     copyAside: () => drive.perform(() => "a copy"),

@@ -7,6 +7,7 @@ import type { World } from "./world.ts";
 export interface Running {
   readonly process: Process;
   readonly build: Build;
+  readonly moved: boolean;
   endedAt?: number;
   /** Absent until it has started. */
   node?: Node & Inspectable;
@@ -24,6 +25,10 @@ export class Host {
   diskMs: number;
   diskStuckUntil = 0;
   diskFull = false;
+  /** Its next start is at another address, which nobody knows. It can still call out. */
+  moved = false;
+  /** How wrong its wall clock is at its next start. */
+  wallErrorMs = 0;
   /** It is gone for good, and nothing restarts it. */
   destroyed = false;
   readonly #world: World;
@@ -52,15 +57,23 @@ export class Host {
       world.reached("an old node was refused its disk");
       return;
     }
-    const running: Running = { process: new Process(world.scheduler, this.#skew), build };
+    const skew = { ...this.#skew, wallOffsetMs: this.#skew.wallOffsetMs + this.wallErrorMs };
+    const running: Running = { process: new Process(world.scheduler, skew), build, moved: this.moved };
     this.running = running;
-    const { name, address, zone } = this;
+    const { name, zone } = this;
+    const address = this.moved ? `moved-${this.address}` : this.address;
     const ports = this.#ports(running);
     const settings = { ...world.options.settings, name, address, zone, softwareVersion: build.name };
     build.startNode(settings, ports).then((node) => {
       running.node = node;
       world.started(this, running);
     }, ports.fail);
+  }
+
+  /** The node that takes a call to this address, if any. */
+  answering(address: string): Running | undefined {
+    const { running } = this;
+    return running?.node && running.moved === address.startsWith("moved-") ? running : undefined;
   }
 
   /** Whatever was not yet durable is lost. */

@@ -76,7 +76,7 @@ export class Network {
 
   dial(from: Host, address: string, closed: (link: Link) => void): Link {
     const to = this.#world.hostAt(address);
-    const [caller, callee] = [from.running, to?.running?.node && to.running];
+    const [caller, callee] = [from.running, to?.answering(address)];
     const near = { place: from.address, process: caller?.process, build: caller?.build, closed: () => closed(out) };
     const far = {
       place: address,
@@ -94,7 +94,7 @@ export class Network {
   openControl(caller: Omit<End, "closed"> & { build: Build }, address: string, events: NodeStreamEvents): NodeStream {
     const { scheduler } = this.#world;
     const host = this.#world.hostAt(address);
-    const callee = host?.running?.node && host.running;
+    const callee = host?.answering(address);
     let listening = true;
     let served: ServedControl | undefined;
     const near = { ...caller, closed: () => listening && events.closed() };

@@ -61,7 +61,7 @@ export class World {
   }
 
   hostAt(address: string): Host | undefined {
-    return this.hosts.find((host) => host.address === address);
+    return this.hosts.find((host) => host.address === address || `moved-${host.address}` === address);
   }
 
   note(who: string, what: string): void {

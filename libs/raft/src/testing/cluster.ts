@@ -161,7 +161,13 @@ export class Cluster {
 
   /** Whatever was not durable is lost. */
   restart(name: string, durable: Durable = this.machine(name).durable): void {
-    const environment = { heartbeatMs, electionMs, now: () => this.now, random: () => (name.charCodeAt(0) % 8) / 8 };
+    const environment = {
+      heartbeatMs,
+      electionMs,
+      now: () => this.now,
+      random: () => (name.charCodeAt(0) % 8) / 8,
+      isReachable: () => true,
+    };
     this.#machines.set(name, new Machine({ name, disk: this.#disks.get(name) ?? "" }, durable, environment));
     this.#down.delete(name);
   }

@@ -21,8 +21,12 @@ export function isOver(cluster: Cluster, caller: Caller): boolean {
 }
 
 export function noLeader(cluster: Cluster): Refusal {
-  if (cluster.blank)
-    return refuse("NOT_BOOTSTRAPPED", "no node that answers belongs to a cluster: run `quorate bootstrap`");
+  if (cluster.blank) {
+    const remedy = cluster.id === "" ? "run `quorate bootstrap`" : "its data is gone, so see `quorate restore`";
+    return refuse("NOT_BOOTSTRAPPED", `no node that answers belongs to a cluster: ${remedy}`);
+  }
+  const lost = cluster.lost();
+  if (lost) return lost;
   if (![...cluster.links.values()].some((link) => link.notice)) {
     return refuse("NO_LEADER", "no node answers this authority: check that they run, and check --nodes");
   }
@@ -36,7 +40,7 @@ export async function findLeader(cluster: Cluster, caller: Caller): Promise<void
   if (!cluster.leader && cluster.blank) await pollNodes(cluster, Math.min(pollMs, caller.deadline - cluster.now()));
   if (!cluster.leader) {
     const giveUpAt = Math.min(caller.deadline, cluster.now() + electionPatienceMs);
-    await cluster.until(() => cluster.leader !== undefined || cluster.blank, giveUpAt);
+    await cluster.until(() => cluster.leader !== undefined || cluster.blank || cluster.lost() !== undefined, giveUpAt);
   }
 }
 

@@ -1,8 +1,10 @@
 import type { Notice, Progress, View } from "@quorate/api/internal/v1/control";
 import type { Roster } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
 import { Conditions } from "@quorate/runtime/conditions";
 import { clusterVersionOf, maxVersionOf, memberOf, noRoster, Share } from "@quorate/state";
 import { FairQueue } from "./fair-queue.ts";
+import { Lineage } from "./lineage.ts";
 import { NodeLink } from "./node-link.ts";
 import type { AuthorityPorts } from "./ports.ts";
 
@@ -14,10 +16,6 @@ export class Cluster {
   readonly queue: FairQueue;
   /** The calls that stay open at the leader for someone in line. A node takes only so many. */
   readonly waits = new Share("waits at the leader", 8000);
-  /** Empty until a node names one. */
-  id = "";
-  /** The highest seen. Nodes of a lower one are ignored. */
-  generation = 0n;
   /** The newest seen. */
   roster: Roster = noRoster;
   leader: NodeLink | undefined;
@@ -25,14 +23,26 @@ export class Cluster {
   changes = 0;
   closed = false;
   readonly #conditions: Conditions;
-  #rosterIndex = 0n;
+  readonly #lineage: Lineage;
+  #rosterAt = { generation: 0n, index: 0n };
 
   constructor(seeds: readonly string[], ports: AuthorityPorts) {
     this.ports = ports;
     this.seeds = [...new Set(seeds)];
     this.queue = new FairQueue(ports.clock);
     this.#conditions = new Conditions(ports.clock);
+    this.#lineage = new Lineage(ports, () => this.#changed());
     this.#follow();
+  }
+
+  /** Empty until a node names one. */
+  get id(): string {
+    return this.#lineage.id;
+  }
+
+  /** The highest known. Nodes of a lower one are ignored. */
+  get generation(): bigint {
+    return this.#lineage.generation;
   }
 
   now(): number {
@@ -66,8 +76,16 @@ export class Cluster {
 
   /** Whether a notice is from this cluster, in its current generation. */
   owns(notice: Notice | undefined): notice is Notice {
-    const identity = notice?.profile?.identity;
-    return this.id !== "" && identity?.clusterId === this.id && identity.generation === this.generation;
+    return this.#lineage.includes(notice?.profile?.identity);
+  }
+
+  /** No node of this generation answers, and one that would issue lower epochs leads. */
+  lost(): Refusal | undefined {
+    const notices = [...this.links.values()].flatMap(({ notice }) => notice ?? []);
+    if (notices.some((notice) => this.owns(notice)) || [...this.links.values()].some((link) => link.untried))
+      return undefined;
+    const leader = notices.find(({ leading }) => leading)?.profile?.identity;
+    return leader && this.#lineage.refuseFor(leader);
   }
 
   until(holds: () => boolean, deadline: number): Promise<boolean> {
@@ -77,6 +95,7 @@ export class Cluster {
   close(): void {
     this.closed = true;
     this.leader = undefined;
+    this.#lineage.close();
     for (const link of this.links.values()) link.close();
     this.#conditions.check();
   }
@@ -85,11 +104,11 @@ export class Cluster {
     const links = [...this.links.values()];
     this.#identify(links);
     for (const { notice } of links) {
-      if (!this.owns(notice) || notice.rosterIndex <= this.#rosterIndex) continue;
-      this.#rosterIndex = notice.rosterIndex;
+      if (!this.owns(notice) || notice.rosterIndex <= this.#rosterAt.index) continue;
+      this.#rosterAt.index = notice.rosterIndex;
       this.roster = notice.roster ?? noRoster;
     }
-    const claimants = links.filter(({ notice }) => this.owns(notice) && notice.leading);
+    const claimants = links.filter(({ notice }) => this.owns(notice) && notice.leading && !this.#lineage.unconfirmed);
     [this.leader] = claimants.sort((a, b) => Number((b.notice?.term ?? 0n) - (a.notice?.term ?? 0n)));
     // A leader that has been outvoted and does not say so is frozen or cut off.
     for (const link of links) if (this.leader && link !== this.leader && link.notice?.leading) link.abandon();
@@ -98,23 +117,14 @@ export class Cluster {
     this.#conditions.check();
   }
 
-  /** Leaves a cluster for another only if no node belongs to it any more, and all of `--nodes` answer. */
   #identify(links: readonly NodeLink[]): void {
-    const identities = links.flatMap((link) => link.notice?.profile?.identity ?? []);
-    const seeds = this.seeds.map((seed) => this.links.get(seed)?.notice?.profile?.identity);
-    const other = seeds.find((identity) => identity?.clusterId)?.clusterId;
-    const gone = !identities.some(({ clusterId }) => clusterId === this.id) && seeds.every(Boolean);
-    if (other && (this.id === "" || gone)) {
-      this.id = other;
-      this.generation = 0n;
-      this.roster = noRoster;
-    }
-    for (const { clusterId, generation, supersededBy } of identities) {
-      const newest = supersededBy || generation;
-      if (clusterId !== this.id || newest <= this.generation) continue;
-      this.generation = newest;
-      this.#rosterIndex = 0n;
-    }
+    const { id } = this;
+    this.#lineage.follow(
+      links.flatMap((link) => link.notice?.profile?.identity ?? []),
+      this.seeds.map((seed) => this.links.get(seed)?.notice?.profile?.identity),
+    );
+    if (this.id !== id) this.roster = noRoster;
+    if (this.#rosterAt.generation !== this.generation) this.#rosterAt = { generation: this.generation, index: 0n };
   }
 
   #follow(): void {

@@ -20,6 +20,8 @@ export class NodeLink {
   notice: Notice | undefined;
   /** A stream is being opened, and has neither spoken nor failed. */
   opening = false;
+  /** Its first stream is. */
+  untried = true;
   readonly #ports: AuthorityPorts;
   readonly #changed: () => void;
   readonly #pending = new Map<bigint, (reply: Reply) => void>();
@@ -57,6 +59,7 @@ export class NodeLink {
         this.#heardAt = clock.now();
         this.#reopenMs = reopenMs.first;
         this.opening = false;
+        this.untried = false;
         this.notice = notice;
         this.#changed();
       },
@@ -101,6 +104,7 @@ export class NodeLink {
     this.#stream = undefined;
     this.notice = undefined;
     this.opening = false;
+    this.untried = false;
     this.abandon();
   }
 

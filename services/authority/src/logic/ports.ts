@@ -15,7 +15,15 @@ export interface NodeStreamEvents {
   closed(): void;
 }
 
+/** A cluster, and the highest generation of it that has been seen. */
+export interface History {
+  readonly clusterId: string;
+  readonly generation: bigint;
+}
+
 export interface AuthorityPorts extends World {
   /** Opens a new stream on a new connection. The logic reopens it, and times its own calls. */
   open(address: string, events: NodeStreamEvents): NodeStream;
+  /** What the audit sink follows, if there is a sink. Undefined if it does not answer in time. */
+  readonly askSink?: ((timeoutMs: number) => Promise<History | undefined>) | undefined;
 }

@@ -43,13 +43,13 @@ function progressOf({ name, disk }: Member, answers: readonly NodeAnswer[], best
   const answer = named.find(({ notice }) => notice.profile?.identity?.disk === disk) ?? named[0];
   const keys = best?.progress.find((progress) => progress.name === name)?.keys;
   const profile = answer?.notice.profile;
-  if (!answer || !profile) {
-    return create(ProgressSchema, {
-      name,
-      keys,
-      health: Health.UNREACHABLE,
-      problem: "it does not answer this authority",
-    });
+  // A node that does not lead gives a problem only for a member that calls out and cannot be called.
+  const complaint = answers
+    .flatMap(({ notice, view }) => (notice.leading ? [] : view.progress))
+    .find((progress) => progress.name === name && progress.problem)?.problem;
+  if (!answer || !profile || complaint) {
+    const problem = complaint ?? "it does not answer this authority";
+    return create(ProgressSchema, { name, keys, health: Health.UNREACHABLE, problem });
   }
   const { softwareVersion, certificateExpiryMs, identity } = profile;
   const facts = { name, keys, softwareVersion, certificateExpiryMs, maxClusterVersion: maxVersionOf(profile) };
@@ -64,7 +64,7 @@ function progressOf({ name, disk }: Member, answers: readonly NodeAnswer[], best
     return create(ProgressSchema, {
       ...facts,
       health: Health.DISK_LOST,
-      problem: "its disk is empty or was rolled back",
+      problem: "its disk is empty, or has lost data",
     });
   }
   const lag = best && best.commitIndex > answer.view.commitIndex ? best.commitIndex - answer.view.commitIndex : 0n;

@@ -24,7 +24,7 @@ export async function bootstrap(
   const clusterId = ports.random.id();
   const writing = ports.tracer.child("disk.write", span.traceparent, attributes);
   await replica.become(
-    { ...identity, clusterId, generation: 1n },
+    { ...identity, clusterId, generation: change.succession?.generation ?? 1n },
     { hardState, entries },
     { durable: { hardState, snapshot: noSnapshot, entries }, state: emptyState() },
   );

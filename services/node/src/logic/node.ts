@@ -9,13 +9,14 @@ import { ConnectedServices } from "./connected-services.ts";
 import { readRecords } from "./feed.ts";
 import { Autopilot } from "./leader/autopilot.ts";
 import { Changes } from "./leader/changes.ts";
-import { handOver } from "./leader/hand-over.ts";
+import { handOver, handOverWhenUnreached } from "./leader/hand-over.ts";
 import { LeaseTimer } from "./leader/lease-timer.ts";
 import { Proposer } from "./leader/proposer.ts";
 import { Notices } from "./notices.ts";
 import { Links } from "./peers/links.ts";
 import { OwnProfile } from "./peers/own-profile.ts";
 import { PeerRouter } from "./peers/peer-router.ts";
+import { Reachability } from "./peers/reachability.ts";
 import { Sightings } from "./peers/sightings.ts";
 import { Standing } from "./peers/standing.ts";
 import type { Node, NodeGauges } from "./ports.ts";
@@ -40,14 +41,22 @@ export function assembleNode(
   const digests = new Digests(replica);
   const services = new ConnectedServices(replica);
   const proposer = new Proposer(replica);
-  const ownProfile = new OwnProfile(replica, links, digests);
-  const sightings = new Sightings(replica, links);
+  const reachability = new Reachability(replica);
+  const ownProfile = new OwnProfile(replica, links, digests, reachability);
+  const sightings = new Sightings(replica, links, reachability);
   const standing = new Standing(replica, links, ownProfile);
   const snapshots = new Snapshots(replica, links, sightings, { usable, unusable });
   const stateReplacement = new StateReplacement(replica, links, snapshots);
-  const router = new PeerRouter(replica, links, { ownProfile, sightings, standing, snapshots, stateReplacement });
+  const router = new PeerRouter(replica, links, {
+    ownProfile,
+    reachability,
+    sightings,
+    standing,
+    snapshots,
+    stateReplacement,
+  });
   const comparer = new Comparer(replica, { digests, sightings, standing, proposer });
-  const observer = new Observer(replica, { links, sightings, services, comparer });
+  const observer = new Observer(replica, { links, reachability, sightings, services, comparer });
   const changes = new Changes(replica, { proposer, links, sightings, services });
   const leaseTimer = new LeaseTimer(replica, proposer);
   const notices = new Notices(replica, ownProfile);
@@ -69,9 +78,11 @@ export function assembleNode(
       notices.turned();
       standing.turned();
     },
+    isReachable: () => reachability.proven,
   });
   replica.spawn(sightings.run());
   replica.spawn(comparer.run());
+  replica.spawn(handOverWhenUnreached(replica, reachability));
   replica.spawn(new Autopilot(replica, observer, changes, sightings, proposer).run());
   replica.spawn(new Convergence(replica, links, ownProfile, snapshots).run());
 

@@ -18,6 +18,7 @@ export interface Hooks {
   install(): Transaction;
   applied(entry: Entry, payload: Payload, applied: Applied): void;
   turned(): void;
+  isReachable(): boolean;
 }
 
 export interface Contents {
@@ -270,6 +271,7 @@ export class Replica {
       electionMs,
       now: () => clock.now(),
       random: () => random.fraction(),
+      isReachable: () => this.#hooks?.isReachable() ?? false,
     });
   }
 }

@@ -1,8 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { assembleNode, type Inspectable } from "./node.ts";
+import { takeDisk } from "./own-disk.ts";
 import type { Node, NodePorts, NodeSettings } from "./ports.ts";
-import { checkOwner, readPeers, rebuild } from "./recovery/rebuild.ts";
+import { readPeers, rebuild } from "./recovery/rebuild.ts";
 import { Replica } from "./replica.ts";
 import { loadState } from "./snapshots/store.ts";
 
@@ -26,9 +27,11 @@ export async function startNode(settings: NodeSettings, ports: NodePorts): Promi
     await peersFile.retire();
   }
 
-  const stored = await disk.load();
-  checkOwner(stored, name);
+  const stored = await takeDisk(ports, name);
   const { durable, state, unusable } = await loadState(disk, stored, log);
+  if (!stored.identity && durable.hardState.term > 0) {
+    throw new Error("the data directory is damaged: it has a log and no identity. Empty it, and reseat this node");
+  }
   const identity = stored.identity ?? create(IdentitySchema, { name, disk: random.id() });
   if (!stored.identity) await disk.commit({ identity });
 

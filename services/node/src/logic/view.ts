@@ -7,6 +7,7 @@ import { describeOutdated, maxVersionOf, newestClusterVersion, payloadOf, transi
 import type { Comparer } from "./agreement/comparer.ts";
 import type { ConnectedServices } from "./connected-services.ts";
 import type { Links } from "./peers/links.ts";
+import type { Reachability } from "./peers/reachability.ts";
 import type { Sightings } from "./peers/sightings.ts";
 import type { Replica } from "./replica.ts";
 
@@ -19,6 +20,7 @@ const healthy: Diagnosis = { health: Health.HEALTHY, problem: "" };
 
 export interface ObserverParts {
   readonly links: Links;
+  readonly reachability: Reachability;
   readonly sightings: Sightings;
   readonly services: ConnectedServices;
   readonly comparer: Comparer;
@@ -102,7 +104,7 @@ export class Observer {
     }
     if (member.disk === "" || member.disk === occupant.disk) return undefined;
     if (occupant.divergedAt > 0n) return { health: Health.DIVERGED, problem: sighting.profile.problem };
-    const problem = `its disk is empty or was rolled back: run \`quorate member reseat ${member.name}\``;
+    const problem = `its disk is empty, or has lost data: run \`quorate member reseat ${member.name}\``;
     return { health: Health.DISK_LOST, problem };
   }
 
@@ -114,7 +116,10 @@ export class Observer {
     const isSelf = name === identity.name;
     const progress = raft.progressOf(name);
     const profile = this.#parts.sightings.of(member)?.profile;
-    const { health, problem } = leading ? this.#diagnose(member) : { health: Health.UNSPECIFIED, problem: "" };
+    const diagnosis = leading ? this.#diagnose(member) : { health: Health.UNSPECIFIED, problem: "" };
+    const { health } = diagnosis;
+    const complaint = isSelf ? this.#parts.reachability.problem() : this.#parts.sightings.complaintOf(member);
+    const problem = complaint || diagnosis.problem;
     if (health === Health.HEALTHY) this.#steady.since.set(name, steadySince ?? now);
     return {
       $typeName: "quorate.internal.v1.Progress",

@@ -5,7 +5,7 @@ import { parsePeers, peersDigest } from "@quorate/policy";
 import { OperatorError, random, replaceFile } from "@quorate/runtime";
 import type { Logger } from "@quorate/runtime/ports";
 import { openDisk } from "@quorate/storage";
-import type { RecoveryPorts } from "../logic/index.ts";
+import type { DiskPorts } from "../logic/index.ts";
 import { createPeersFile } from "../peers-file.ts";
 
 /** The data directory of a stopped node. */
@@ -16,7 +16,7 @@ export interface Directory {
   readonly log: Logger;
 }
 
-export async function withDisk<T>(directory: Directory, use: (ports: RecoveryPorts) => Promise<T>): Promise<T> {
+export async function withDisk<T>(directory: Directory, use: (ports: DiskPorts) => Promise<T>): Promise<T> {
   const disk = await openDisk(directory.dataDir, directory.diskWorker);
   try {
     return await use({ disk, random, log: directory.log });

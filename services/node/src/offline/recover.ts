@@ -1,6 +1,5 @@
 import type { Identity, Peer } from "@quorate/api/storage/v1/identity";
 import type { RecoveryReport } from "@quorate/policy";
-import type { Entry } from "@quorate/raft";
 import { readTextFile } from "@quorate/runtime";
 import { votersOf } from "@quorate/state";
 import {
@@ -30,7 +29,7 @@ export function inspectNode(directory: Directory): Promise<RecoveryReport> {
     if (!identity) throw noNode(directory.dataDir, "give the --data-dir that the node runs with");
     return {
       name: identity.name,
-      disk: identity.disk,
+      disk: surveyed.stored.lostData ? "" : identity.disk,
       standing: state.roster.members.length === 0 ? "blank" : standingOf(identity),
       ...(identity.divergedAt > 0n && { diverged: true }),
       clusterId: identity.clusterId,
@@ -38,7 +37,7 @@ export function inspectNode(directory: Directory): Promise<RecoveryReport> {
       lastTerm: last.term,
       lastIndex: last.index,
       commitIndex: last.index - uncommitted,
-      voterSets: voterSetsOf(surveyed, await disk.readEntries(surveyed.snapshotIndex)),
+      voterSets: namesOfVoterSets(surveyed),
       members: state.roster.members.map(({ name, address, disk, voter }) => {
         return { name, address, disk, voter, keys: state.keysByHome.get(name) ?? 0 };
       }),
@@ -68,16 +67,8 @@ function standingOf(identity: Identity): RecoveryReport["standing"] {
   return kind === "retired" ? "removed" : "member";
 }
 
-/** The committed roster's voters, and those of every configuration from the last committed one on. */
-function voterSetsOf({ committedRoster, commitIndex }: Survey, entries: readonly Entry[]): string[][] {
-  const changes = entries.filter(({ configuration }) => configuration);
-  const governing = changes.slice(
-    Math.max(
-      0,
-      changes.findLastIndex(({ index }) => index <= commitIndex),
-    ),
-  );
-  const sets = [votersOf(committedRoster), ...governing.map(({ configuration }) => configuration?.voters ?? [])];
+function namesOfVoterSets({ committedRoster, voterSets }: Survey): string[][] {
+  const sets = [votersOf(committedRoster), ...voterSets.map((seats) => seats.map(({ name }) => name))];
   const distinct = new Set(sets.map((voters) => voters.toSorted().join()));
   return [...distinct].filter((names) => names !== "").map((names) => names.split(","));
 }

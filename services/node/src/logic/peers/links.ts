@@ -3,6 +3,7 @@ import type { MemberId } from "@quorate/raft";
 import { newestClusterVersion } from "@quorate/state";
 import type { Body, Envelope, Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
+import type { Plea } from "./reachability.ts";
 
 const anyone: MemberId = { name: "", disk: "" };
 const maxHeld = 8;
@@ -41,6 +42,11 @@ export class Links {
     return this.#inbound.get(name);
   }
 
+  /** The peer opened this link. */
+  isInbound(link: Link): boolean {
+    return !this.#dialled.has(link);
+  }
+
   isDown(address: string): boolean {
     return this.#closedAt.has(address);
   }
@@ -74,8 +80,8 @@ export class Links {
   }
 
   /** Asks whoever is at the other end to introduce itself. */
-  async hello(link: Link): Promise<Introduction | undefined> {
-    const answer = await this.ask(link, anyone, helloWith, this.#replica.settings.electionMs);
+  async hello(link: Link, to: MemberId = anyone, plea?: Plea): Promise<Introduction | undefined> {
+    const answer = await this.ask(link, to, (id) => helloWith(id, plea), this.#replica.settings.electionMs);
     return answer?.case === "introduction" ? answer.value : undefined;
   }
 
@@ -134,6 +140,6 @@ export class Links {
   }
 }
 
-function helloWith(id: bigint): Body {
-  return { case: "hello", value: { $typeName: "quorate.internal.v1.Hello", id } };
+function helloWith(id: bigint, plea: Plea = { callBack: "", problem: "" }): Body {
+  return { case: "hello", value: { $typeName: "quorate.internal.v1.Hello", id, ...plea } };
 }

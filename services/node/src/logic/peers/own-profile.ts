@@ -3,22 +3,26 @@ import { IntroductionSchema, type Profile, ProfileSchema } from "@quorate/api/in
 import { type MemberId, seatOf } from "@quorate/raft";
 import { memberOf, newestClusterVersion } from "@quorate/state";
 import type { Digests } from "../agreement/digests.ts";
+import { reseatAdvice } from "../own-disk.ts";
 import type { Link } from "../ports.ts";
 import type { Replica } from "../replica.ts";
 import type { Links } from "./links.ts";
+import type { Reachability } from "./reachability.ts";
 
 /** What this node says of itself, to peers and to authorities. */
 export class OwnProfile {
   readonly #replica: Replica;
   readonly #links: Links;
   readonly #digests: Digests;
+  readonly #reachability: Reachability;
   #recoveryProblem = "rebuilt from a peers file, and looking for the other nodes in it";
   #mistakenForOldDisk = false;
 
-  constructor(replica: Replica, links: Links, digests: Digests) {
+  constructor(replica: Replica, links: Links, digests: Digests, reachability: Reachability) {
     this.#replica = replica;
     this.#links = links;
     this.#digests = digests;
+    this.#reachability = reachability;
   }
 
   /** Why this node is not ready. Empty if it is. */
@@ -40,10 +44,18 @@ export class OwnProfile {
       case "blank":
         return "blank: waiting for bootstrap, or to be added to a cluster";
       case "serving":
-        if (seatOf(raft.configuration, identity)) return raft.leader ? "" : "no leader";
-        if (!this.#mistakenForOldDisk) return "not in the roster yet, or still catching up with it";
-        return `the roster has another disk under this name: run \`quorate member reseat ${identity.name}\``;
+        if (seatOf(raft.configuration, identity))
+          return this.#reachability.problem() || (raft.leader ? "" : "no leader");
+        if (!this.#isUnseated) return "not in the roster yet, or still catching up with it";
+        return `the roster has another disk under this name: ${reseatAdvice(identity.name)}`;
     }
+  }
+
+  get #isUnseated(): boolean {
+    const { raft, identity } = this.#replica;
+    return (
+      this.#mistakenForOldDisk || (!raft.leader && raft.configuration.seats.some(({ name }) => name === identity.name))
+    );
   }
 
   profile(): Profile {

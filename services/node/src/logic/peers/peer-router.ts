@@ -1,4 +1,4 @@
-import type { Introduction } from "@quorate/api/internal/v1/peer";
+import type { Hello, Introduction } from "@quorate/api/internal/v1/peer";
 import type { MemberId, Message, Outgoing } from "@quorate/raft";
 import { maxVersionOf } from "@quorate/state";
 import type { StateReplacement } from "../agreement/state-replacement.ts";
@@ -7,11 +7,13 @@ import type { Replica } from "../replica.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import type { Links } from "./links.ts";
 import type { OwnProfile } from "./own-profile.ts";
+import type { Reachability } from "./reachability.ts";
 import type { Sightings } from "./sightings.ts";
 import type { Standing } from "./standing.ts";
 
 export interface Recipients {
   readonly ownProfile: OwnProfile;
+  readonly reachability: Reachability;
   readonly sightings: Sightings;
   readonly standing: Standing;
   readonly snapshots: Snapshots;
@@ -38,14 +40,15 @@ export class PeerRouter {
   }
 
   receive(envelope: Envelope, link: Link): void {
-    const { ownProfile, standing, snapshots } = this.#recipients;
+    const { reachability, standing, snapshots } = this.#recipients;
     if (!this.#replica.listening) return;
     this.#links.heardOn(link, maxVersionOf(envelope));
+    reachability.heard(envelope, this.#links.isInbound(link));
     if (standing.yieldTo(envelope)) return;
     const { body } = envelope;
     const sender = { name: envelope.sender, disk: envelope.senderDisk };
     if (body.case === "raft") this.#onRaft(envelope, sender, body.value, link);
-    else if (body.case === "hello") ownProfile.introduce(link, sender, { id: body.value.id });
+    else if (body.case === "hello") this.#onHello(sender, body.value, link);
     else if (body.case === "introduction") this.#onIntroduction(envelope, body.value, link);
     else if (body.case === "chunk") this.#links.answered(link, body.value.id, body);
     else if (this.#namesMe(envelope)) this.#replica.spawn(snapshots.serve(body.value, link, sender));
@@ -75,6 +78,11 @@ export class PeerRouter {
     }
     replica.raft.receive(sender, message);
     if (replica.raft.lostData) standing.disown("this disk has lost entries that it acknowledged");
+  }
+
+  #onHello(sender: MemberId, hello: Hello, link: Link): void {
+    this.#recipients.ownProfile.introduce(link, sender, { id: hello.id });
+    this.#recipients.sightings.greetedBy(sender, hello);
   }
 
   #onIntroduction(envelope: Envelope, introduction: Introduction, link: Link): void {

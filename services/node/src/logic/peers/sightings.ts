@@ -1,10 +1,11 @@
-import type { Profile } from "@quorate/api/internal/v1/peer";
-import { type Seat, seatOf, votesIn } from "@quorate/raft";
+import type { Hello, Profile } from "@quorate/api/internal/v1/peer";
+import { type MemberId, type Seat, seatOf, votesIn } from "@quorate/raft";
 import { describeOutdated, maxVersionOf } from "@quorate/state";
 import type { Replica } from "../replica.ts";
 import type { Links } from "./links.ts";
+import type { Reachability } from "./reachability.ts";
 
-type Place = Pick<Seat, "name" | "address">;
+type Place = Pick<Seat, "name" | "disk" | "address">;
 
 /** Who answered at a member's address, and when. */
 export interface Sighting {
@@ -17,17 +18,36 @@ export interface Sighting {
 export class Sightings {
   readonly #replica: Replica;
   readonly #links: Links;
+  readonly #reachability: Reachability;
+  /** What members that nobody can call have said of that, when they called this node. */
+  readonly #complaints = new Map<string, { readonly problem: string; readonly disk: string; readonly at: number }>();
   readonly #byName = new Map<string, Sighting & { readonly outdated: boolean }>();
   readonly #greeting = new Set<string>();
 
-  constructor(replica: Replica, links: Links) {
+  constructor(replica: Replica, links: Links, reachability: Reachability) {
     this.#replica = replica;
     this.#links = links;
+    this.#reachability = reachability;
   }
 
-  of({ name, address }: Place): Sighting | undefined {
+  of({ name, address }: Omit<Place, "disk">): Sighting | undefined {
     const sighting = this.#byName.get(name);
     return sighting?.address === address ? sighting : undefined;
+  }
+
+  /** What a member that calls out, and cannot be called, says should be done. */
+  complaintOf({ name, disk }: MemberId): string | undefined {
+    const complaint = this.#complaints.get(name);
+    const recent = complaint && this.#replica.now() - complaint.at < this.#replica.settings.suspectMs;
+    return recent && complaint.disk === disk ? complaint.problem : undefined;
+  }
+
+  greetedBy(sender: MemberId, { callBack, problem }: Hello): void {
+    const { name, disk } = sender;
+    if (problem !== "") this.#complaints.set(name, { problem, disk, at: this.#replica.now() });
+    else if (callBack === "" && this.#complaints.get(name)?.disk === disk) this.#complaints.delete(name);
+    // With no plea of its own, or two nodes would keep each other calling.
+    if (callBack !== "") this.#replica.spawn(this.#links.hello(this.#links.to(callBack), sender));
   }
 
   /** This node answered a message that was meant for that member. */
@@ -45,8 +65,9 @@ export class Sightings {
     while (!replica.stopped) {
       const { configuration } = replica.raft;
       const leading = replica.leads();
-      for (const name of this.#byName.keys()) {
-        if (!configuration.seats.some((seat) => seat.name === name)) this.#byName.delete(name);
+      for (const known of [this.#byName, this.#complaints]) {
+        for (const name of known.keys())
+          if (!configuration.seats.some((seat) => seat.name === name)) known.delete(name);
       }
       for (const seat of replica.serving ? configuration.seats : []) {
         if (leading || votesIn(configuration, seat)) this.greet(seat);
@@ -69,8 +90,11 @@ export class Sightings {
 
   /** Who answers at a member's address now. */
   async look(place: Place): Promise<Profile | undefined> {
-    const profile = (await this.#links.hello(this.#links.to(place.address)))?.profile;
-    if (profile) this.#record(place, profile);
+    const plea = this.#reachability.plea();
+    const profile = (await this.#links.hello(this.#links.to(place.address), place, plea))?.profile;
+    if (!profile) return undefined;
+    this.#reachability.answered(plea);
+    this.#record(place, profile);
     return profile;
   }
 

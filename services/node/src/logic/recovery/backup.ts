@@ -2,11 +2,12 @@ import { create } from "@bufbuild/protobuf";
 import { sizeDelimitedDecodeStream, sizeDelimitedEncode } from "@bufbuild/protobuf/wire";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { type BackupFrame, BackupFrameSchema, type Snapshot } from "@quorate/api/storage/v1/snapshot";
-import type { State } from "@quorate/state";
+import { epochPast, type State } from "@quorate/state";
 import { confirmLeadership } from "../leader/confirm.ts";
+import { checkOwner, type DiskPorts } from "../own-disk.ts";
 import type { Replica } from "../replica.ts";
 import { baseOf, Checksum, checkFormat, freezeState, SnapshotReader } from "../snapshots/format.ts";
-import { checkOwner, type RecoveryOrder, type RecoveryPorts, waiting } from "./rebuild.ts";
+import { type RecoveryOrder, waiting } from "./rebuild.ts";
 
 /** The state as of now, encoded a chunk at a time while the node goes on. */
 export async function backup(replica: Replica): Promise<AsyncIterable<Uint8Array> | undefined> {
@@ -62,12 +63,16 @@ export async function readBackup(
 
 /** Leaves an empty disk as a rebuilt node's, holding the backup's state. */
 export async function restoreBackup(
-  { disk, random }: RecoveryPorts,
+  { disk, random }: DiskPorts,
   order: RecoveryOrder & { readonly bytes: AsyncIterable<Uint8Array>; readonly path: string },
 ): Promise<Backup> {
   const stored = await disk.load();
   checkOwner(stored, order.name);
-  if (stored.identity?.clusterId) throw new Error("the data directory is not empty: restore into a new one");
+  if (stored.identity?.clusterId) {
+    const { generation, supersededBy } = stored.identity;
+    const minEpoch = epochPast(supersededBy || generation);
+    throw new Error(`the data directory is not empty: restore into a new one, with --min-epoch ${minEpoch}`);
+  }
   const snapshotId = random.id();
   const read = await readBackup(order.bytes, order.path, (data, number) =>
     disk.commit({ chunk: { snapshotId, number, data } }),
@@ -76,7 +81,7 @@ export async function restoreBackup(
   const last = baseOf(snapshot);
   const origin = create(IdentitySchema, { clusterId: snapshot.clusterId, generation: snapshot.generation });
   await disk.commit({
-    identity: waiting(origin, order, { state, last, uncommitted: 0, disk: random.id() }),
+    identity: waiting(origin, order, { state, last, uncommitted: 0, voterSets: [], disk: random.id() }),
     addSnapshot: { ...snapshot, id: snapshotId },
     hardState: { term: last.term, vote: "", commit: last.index },
   });

@@ -10,7 +10,7 @@ import { freezeState } from "../snapshots/format.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 import { storeChunks } from "../snapshots/store.ts";
 import { countEntries } from "./survey.ts";
-import { furthest, nextGeneration, type Survivor, whyWait } from "./survivors.ts";
+import { furthest, mayHaveLostWrites, nextGeneration, type Survivor, whyWait } from "./survivors.ts";
 
 /**
  * Brings a rebuilt node into the new generation. Survivors' logs may conflict, so none of them is
@@ -76,7 +76,7 @@ export class Convergence {
 
   async #foundGeneration(survivors: readonly Survivor[], recovery: Recovery): Promise<void> {
     const replica = this.#replica;
-    const { clock, disk, random, tracer } = replica.ports;
+    const { clock, disk, log, random, tracer } = replica.ports;
     const source = furthest(survivors);
     const offered = source?.identity?.recovery;
     if (!source?.identity || !offered) return;
@@ -92,6 +92,7 @@ export class Convergence {
     const roster = recoveredRoster(state, recovery.peers, diskOf);
     const position = { index: Number(offered.lastIndex) + 1, term: Number(offered.lastTerm) + 1 };
     const head = state.records.newest;
+    const lossy = mayHaveLostWrites(survivors, source.identity);
     const detail = `from ${source.peer.name}, with ${countEntries(offered.uncommitted)} past its commit index; continues record ${head?.sequence} (${head?.hash})`;
     const span = tracer.root("recovery.found", {
       always: true,
@@ -101,6 +102,7 @@ export class Convergence {
       generation,
       roster,
       position,
+      lossy,
       detail,
       timeMs: clock.wall(),
       traceparent: span.traceparent,
@@ -111,6 +113,7 @@ export class Convergence {
     const about = { id: random.id(), identity, base: { ...position, configuration: entry } };
     const snapshot = await storeChunks(disk, freezeState(state, replica.settings.snapshotChunkRows), about);
     await this.#enter({ snapshot, state }, recovery);
+    if (lossy) log.warn({ keys: state.keys.size }, "writes may have been lost, so every key has a new epoch");
     span.end();
   }
 

@@ -2,16 +2,11 @@ import { create } from "@bufbuild/protobuf";
 import { type Identity, IdentitySchema, type Peer, RecoverySchema } from "@quorate/api/storage/v1/identity";
 import { InvalidInput, parsePeers, peersDigest } from "@quorate/policy";
 import type { Position } from "@quorate/raft";
-import type { World } from "@quorate/runtime/ports";
 import type { State } from "@quorate/state";
-import type { Disk, Stored } from "@quorate/storage/disk";
+import { checkOwner, type DiskPorts, takeDisk } from "../own-disk.ts";
 import { freezeState } from "../snapshots/format.ts";
 import { storeChunks } from "../snapshots/store.ts";
 import { countEntries, type Survey, survey } from "./survey.ts";
-
-export interface RecoveryPorts extends Pick<World, "random" | "log"> {
-  readonly disk: Disk;
-}
 
 export interface RecoveryOrder {
   readonly name: string;
@@ -32,24 +27,21 @@ export function readPeers(text: string, path: string, name: string): Peer[] {
   throw new InvalidInput(`${path} lists ${listed}, but this node is ${name}: a node must be in its own peers file`);
 }
 
-export function checkOwner({ identity }: Stored, name: string): void {
-  if (!identity || identity.name === name) return;
-  throw new Error(`the data directory belongs to ${identity.name}, not ${name}: use that name, or another directory`);
-}
-
 /**
  * Turns a node's snapshot and log into one snapshot with no configuration, and marks the node as
  * waiting for the others in the file. One commit does it, so a kill leaves it undone or done.
  */
 export async function rebuild(
-  { disk, random, log }: RecoveryPorts,
+  ports: DiskPorts,
   order: RecoveryOrder & { readonly snapshotChunkRows: number; readonly dryRun?: boolean },
 ): Promise<Rebuilt> {
-  checkOwner(await disk.load(), order.name);
+  const { disk, random, log } = ports;
+  if (order.dryRun) checkOwner(await disk.load(), order.name);
+  else await takeDisk(ports, order.name);
   const surveyed = await survey(disk, log);
   const { stored, state, last, uncommitted } = surveyed;
   if (order.dryRun) return { survey: surveyed, copy: undefined };
-  const identity = waiting(stored.identity, order, { state, last, uncommitted, disk: random.id() });
+  const identity = waiting(stored.identity, order, { ...surveyed, disk: random.id() });
   if (stored.identity?.recovery || identity.recovery?.blank) {
     await disk.commit({ identity });
     return { survey: surveyed, copy: undefined };
@@ -75,6 +67,7 @@ interface Holdings {
   readonly state: State;
   readonly last: Position;
   readonly uncommitted: number;
+  readonly voterSets: Survey["voterSets"];
   readonly disk: string;
 }
 
@@ -83,7 +76,7 @@ interface Holdings {
  * rebuild has a seat for it; one that is already waiting keeps its ID, which may have a seat by now.
  */
 export function waiting(before: Identity | undefined, order: RecoveryOrder, holdings: Holdings): Identity {
-  const { state, last, uncommitted } = holdings;
+  const { state, last, uncommitted, voterSets } = holdings;
   const { clusterId = "", generation = 0n, supersededBy = 0n, divergedAt, recovery } = before ?? {};
   const blank = state.roster.members.length === 0;
   const known = [
@@ -109,6 +102,9 @@ export function waiting(before: Identity | undefined, order: RecoveryOrder, hold
       lastIndex: BigInt(last.index),
       uncommitted: BigInt(uncommitted),
       minEpoch: known.reduce((a, b) => (a > b ? a : b)),
+      formerDisk: recovery?.formerDisk ?? before?.disk,
+      voterSets: recovery?.voterSets ?? voterSets.map((seats) => ({ disks: seats.map(({ disk }) => disk) })),
+      outdone: recovery?.outdone || supersededBy > 0n || (order.minEpoch ?? 0n) > state.epoch,
     }),
   });
 }

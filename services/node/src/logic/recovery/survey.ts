@@ -1,6 +1,6 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Roster } from "@quorate/api/storage/v1/log";
-import type { Position } from "@quorate/raft";
+import type { Entry, Position, Seat } from "@quorate/raft";
 import type { Logger } from "@quorate/runtime/ports";
 import { apply, type State } from "@quorate/state";
 import type { Disk, Stored } from "@quorate/storage/disk";
@@ -17,17 +17,18 @@ export interface Survey {
   /** The roster as of the last entry that the node knew to be committed. */
   readonly committedRoster: Roster;
   readonly commitIndex: number;
+  /** Every set of voters that may have governed from the commit index on. */
+  readonly voterSets: readonly (readonly Seat[])[];
   readonly last: Position;
   /** How many entries lie past the commit index. */
   readonly uncommitted: number;
-  /** Where the snapshot that was used ends, or 0. */
-  readonly snapshotIndex: number;
   readonly unusableSnapshots: number;
 }
 
 /** Reads a disk, and changes nothing. */
 export async function survey(disk: Disk, log: Logger): Promise<Survey> {
   const stored = await disk.load();
+  if (stored.lostData) log.warn({}, "the data directory has lost writes that it had synced");
   if (stored.snapshots.length > 0)
     log.info({ snapshots: stored.snapshots.length }, "reading the newest usable snapshot");
   const { durable, state, unusable } = await loadState(disk, stored, log);
@@ -52,11 +53,23 @@ export async function survey(disk: Disk, log: Logger): Promise<Survey> {
     state,
     committedRoster,
     commitIndex,
+    voterSets: voterSetsFrom([snapshot.configuration ?? [], entries].flat(), commitIndex),
     last: { index, term },
     uncommitted: Number(stored.identity?.recovery?.uncommitted ?? index - commitIndex),
-    snapshotIndex: snapshot.index,
     unusableSnapshots: unusable.length,
   };
+}
+
+function voterSetsFrom(entries: readonly Entry[], commitIndex: number): Seat[][] {
+  const changes = entries.filter(({ configuration }) => configuration);
+  const lastCommitted = changes.findLastIndex(({ index }) => index <= commitIndex);
+  return changes
+    .slice(Math.max(0, lastCommitted))
+    .flatMap(({ configuration }) => configuration ?? [])
+    .flatMap(({ seats, voters, outgoing }) =>
+      [outgoing, voters].map((names) => seats.filter(({ name }) => names.includes(name))),
+    )
+    .filter((seats) => seats.length > 0);
 }
 
 export function countEntries(count: number | bigint): string {

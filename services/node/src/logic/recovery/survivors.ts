@@ -1,6 +1,6 @@
 import type { Identity, Peer } from "@quorate/api/storage/v1/identity";
 import { furthestFirst, type Reach } from "@quorate/policy";
-import { clusterVersionOf, maxVersionOf } from "@quorate/state";
+import { clusterVersionOf, generationAfter, maxVersionOf } from "@quorate/state";
 
 /** An entry of the peers file, and whoever answered at its address. */
 export interface Survivor {
@@ -50,12 +50,17 @@ function reachOf({ identity }: Survivor): Reach {
   return { blank, generation, diverged: divergedAt > 0n, lastTerm: Number(lastTerm), lastIndex: Number(lastIndex) };
 }
 
-/** The clock in microseconds outruns any epoch that a lost node issued, unless the clock is wrong. */
 export function nextGeneration(survivors: readonly Survivor[], wallMs: number): bigint {
-  let generation = BigInt(Math.floor(wallMs)) * 1000n;
-  for (const { identity } of survivors) {
-    const known = identity?.recovery?.minEpoch ?? 0n;
-    if (known >= generation) generation = known + 1n;
-  }
-  return generation;
+  const known = survivors.map(({ identity }) => identity?.recovery?.minEpoch ?? 0n);
+  const [highest = 0n] = known.sort((a, b) => Number(b - a));
+  return generationAfter(highest, wallMs);
+}
+
+/** False only if the survivors overlap every quorum with disks that are whole, so that the source has every commit. */
+export function mayHaveLostWrites(survivors: readonly Survivor[], source: Identity): boolean {
+  const recoveries = survivors.flatMap(({ identity }) => identity?.recovery ?? []);
+  const whole = new Set(recoveries.map(({ formerDisk }) => formerDisk).filter(Boolean));
+  const { voterSets = [] } = source.recovery ?? {};
+  const overlapped = voterSets.every(({ disks }) => 2 * disks.filter((disk) => whole.has(disk)).length >= disks.length);
+  return voterSets.length === 0 || !overlapped || recoveries.some(({ outdone }) => outdone);
 }

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/identity.proto.
  */
 export const file_quorate_storage_v1_identity: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvaWRlbnRpdHkucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLRAQoISWRlbnRpdHkSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBIPCgdyZXRpcmVkGAUgASgIEhUKDXN1cGVyc2VkZWRfYnkYBiABKAQSLgoIcmVjb3ZlcnkYByABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuUmVjb3ZlcnkSFAoMZm91bmRlZF9mcm9tGAggASgJEhMKC2RpdmVyZ2VkX2F0GAkgASgEIqEBCghSZWNvdmVyeRInCgVwZWVycxgBIAMoCzIYLnF1b3JhdGUuc3RvcmFnZS52MS5QZWVyEg4KBmRpZ2VzdBgCIAEoCRINCgVibGFuaxgDIAEoCBIRCglsYXN0X3Rlcm0YBCABKAQSEgoKbGFzdF9pbmRleBgFIAEoBBITCgt1bmNvbW1pdHRlZBgGIAEoBBIRCgltaW5fZXBvY2gYByABKAQiOAoEUGVlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSEQoJbm9uX3ZvdGVyGAMgASgIYgZwcm90bzM");
+  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvaWRlbnRpdHkucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLRAQoISWRlbnRpdHkSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBIPCgdyZXRpcmVkGAUgASgIEhUKDXN1cGVyc2VkZWRfYnkYBiABKAQSLgoIcmVjb3ZlcnkYByABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuUmVjb3ZlcnkSFAoMZm91bmRlZF9mcm9tGAggASgJEhMKC2RpdmVyZ2VkX2F0GAkgASgEIvkBCghSZWNvdmVyeRInCgVwZWVycxgBIAMoCzIYLnF1b3JhdGUuc3RvcmFnZS52MS5QZWVyEg4KBmRpZ2VzdBgCIAEoCRINCgVibGFuaxgDIAEoCBIRCglsYXN0X3Rlcm0YBCABKAQSEgoKbGFzdF9pbmRleBgFIAEoBBITCgt1bmNvbW1pdHRlZBgGIAEoBBIRCgltaW5fZXBvY2gYByABKAQSEwoLZm9ybWVyX2Rpc2sYCCABKAkSMAoKdm90ZXJfc2V0cxgJIAMoCzIcLnF1b3JhdGUuc3RvcmFnZS52MS5Wb3RlclNldBIPCgdvdXRkb25lGAogASgIIhkKCFZvdGVyU2V0Eg0KBWRpc2tzGAEgAygJIjgKBFBlZXISDAoEbmFtZRgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEhEKCW5vbl92b3RlchgDIAEoCGIGcHJvdG8z");
 
 /**
  * Whose data directory this is.
@@ -131,6 +131,27 @@ export type Recovery = Message<"quorate.storage.v1.Recovery"> & {
    * @generated from field: uint64 min_epoch = 7;
    */
   minEpoch: bigint;
+
+  /**
+   * The disk ID under which it still holds all that it acknowledged. Empty if it does not, as after a restore.
+   *
+   * @generated from field: string former_disk = 8;
+   */
+  formerDisk: string;
+
+  /**
+   * Every set of voters that may have governed from its commit index on.
+   *
+   * @generated from field: repeated quorate.storage.v1.VoterSet voter_sets = 9;
+   */
+  voterSets: VoterSet[];
+
+  /**
+   * Epochs are known to have been issued that its state does not have.
+   *
+   * @generated from field: bool outdone = 10;
+   */
+  outdone: boolean;
 };
 
 /**
@@ -139,6 +160,23 @@ export type Recovery = Message<"quorate.storage.v1.Recovery"> & {
  */
 export const RecoverySchema: GenMessage<Recovery> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_identity, 1);
+
+/**
+ * @generated from message quorate.storage.v1.VoterSet
+ */
+export type VoterSet = Message<"quorate.storage.v1.VoterSet"> & {
+  /**
+   * @generated from field: repeated string disks = 1;
+   */
+  disks: string[];
+};
+
+/**
+ * Describes the message quorate.storage.v1.VoterSet.
+ * Use `create(VoterSetSchema)` to create a new message.
+ */
+export const VoterSetSchema: GenMessage<VoterSet> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_identity, 2);
 
 /**
  * An entry of a peers file.
@@ -167,5 +205,5 @@ export type Peer = Message<"quorate.storage.v1.Peer"> & {
  * Use `create(PeerSchema)` to create a new message.
  */
 export const PeerSchema: GenMessage<Peer> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_identity, 2);
+  messageDesc(file_quorate_storage_v1_identity, 3);
 

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi/gEKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCCJVCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJEg4KBnByZWZpeBgEIAEoCSLyAQoFQmF0Y2gSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIkCgdzZXNzaW9uGAIgASgLMhMucXVvcmF0ZS52MS5TZXNzaW9uEiUKCGNvbW1hbmRzGAMgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEg8KB3dhaXRfbXMYBCABKAQSLAoId2l0aGRyYXcYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuVGlja2V0EjEKBnZhY2F0ZRgGIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIicKBlRpY2tldBINCgVsZWFzZRgBIAEoCRIOCgZudW1iZXIYAiABKAQibgoGRXhwaXJ5Ei4KBmxlYXNlcxgBIAMoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZExlYXNlEjQKCXByZXNlbmNlcxgCIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgisgIKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCBIyCgpzdWNjZXNzaW9uGAsgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlN1Y2Nlc3Npb24iNgoKU3VjY2Vzc2lvbhISCgpnZW5lcmF0aW9uGAEgASgEEhQKDG1heF9sZWFzZV9tcxgCIAEoBCJVCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJEg4KBnByZWZpeBgEIAEoCSLyAQoFQmF0Y2gSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIkCgdzZXNzaW9uGAIgASgLMhMucXVvcmF0ZS52MS5TZXNzaW9uEiUKCGNvbW1hbmRzGAMgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEg8KB3dhaXRfbXMYBCABKAQSLAoId2l0aGRyYXcYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuVGlja2V0EjEKBnZhY2F0ZRgGIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIicKBlRpY2tldBINCgVsZWFzZRgBIAEoCRIOCgZudW1iZXIYAiABKAQibgoGRXhwaXJ5Ei4KBmxlYXNlcxgBIAMoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZExlYXNlEjQKCXByZXNlbmNlcxgCIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * An entry of the Raft log.
@@ -364,6 +364,13 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
    * @generated from field: bool resume_leases = 10;
    */
   resumeLeases: boolean;
+
+  /**
+   * From cluster version 2, in the first entry of a cluster that takes the place of a lost one.
+   *
+   * @generated from field: quorate.storage.v1.Succession succession = 11;
+   */
+  succession?: Succession | undefined;
 };
 
 /**
@@ -372,6 +379,32 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 7);
+
+/**
+ * @generated from message quorate.storage.v1.Succession
+ */
+export type Succession = Message<"quorate.storage.v1.Succession"> & {
+  /**
+   * Epochs start above it.
+   *
+   * @generated from field: uint64 generation = 1;
+   */
+  generation: bigint;
+
+  /**
+   * The longest that a lease of the lost cluster is known to have been.
+   *
+   * @generated from field: uint64 max_lease_ms = 2;
+   */
+  maxLeaseMs: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.Succession.
+ * Use `create(SuccessionSchema)` to create a new message.
+ */
+export const SuccessionSchema: GenMessage<Succession> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 8);
 
 /**
  * Who asked for a command.
@@ -409,7 +442,7 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 8);
+  messageDesc(file_quorate_storage_v1_log, 9);
 
 /**
  * Ownership commands that are applied together, once.
@@ -462,7 +495,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
  * Use `create(BatchSchema)` to create a new message.
  */
 export const BatchSchema: GenMessage<Batch> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 9);
+  messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
  * @generated from message quorate.storage.v1.Ticket
@@ -484,7 +517,7 @@ export type Ticket = Message<"quorate.storage.v1.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 10);
+  messageDesc(file_quorate_storage_v1_log, 11);
 
 /**
  * The leader found that these ran out.
@@ -510,7 +543,7 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  * Use `create(ExpirySchema)` to create a new message.
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 11);
+  messageDesc(file_quorate_storage_v1_log, 12);
 
 /**
  * @generated from message quorate.storage.v1.TimedPresence
@@ -534,7 +567,7 @@ export type TimedPresence = Message<"quorate.storage.v1.TimedPresence"> & {
  * Use `create(TimedPresenceSchema)` to create a new message.
  */
 export const TimedPresenceSchema: GenMessage<TimedPresence> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 12);
+  messageDesc(file_quorate_storage_v1_log, 13);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -558,5 +591,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 13);
+  messageDesc(file_quorate_storage_v1_log, 14);
 
