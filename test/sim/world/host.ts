@@ -1,6 +1,7 @@
 import type { Inspectable, Link, Node, NodePorts } from "@quorate/node/logic";
+import type { Disk } from "@quorate/storage/disk";
 import type { Build } from "../builds/build.ts";
-import { DiskFull, openDisk, Platter } from "./disk.ts";
+import { DiskFull, type Drive, openDisk, Platter } from "./disk.ts";
 import { Process, type Skew } from "./scheduler.ts";
 import type { World } from "./world.ts";
 
@@ -29,6 +30,8 @@ export class Host {
   moved = false;
   /** How wrong its wall clock is at its next start. */
   wallErrorMs = 0;
+  /** In place of the platter, and of ending the run when the node fails. */
+  drive: { open(perform: Drive["perform"]): Disk; failed(error: Error): void } | undefined;
   /** It is gone for good, and nothing restarts it. */
   destroyed = false;
   readonly #world: World;
@@ -115,11 +118,13 @@ export class Host {
     const perform = this.#queue(running.process);
     return {
       ...world.portsFor(this.name, running.process),
-      disk: openDisk(platter, {
-        perform,
-        isFull: () => this.diskFull,
-        wrote: (transaction) => world.onWrite?.(this, transaction),
-      }),
+      disk:
+        this.drive?.open(perform) ??
+        openDisk(platter, {
+          perform,
+          isFull: () => this.diskFull,
+          wrote: (transaction) => world.onWrite?.(this, transaction),
+        }),
       network: {
         dial: (address) => {
           const link =
@@ -143,6 +148,7 @@ export class Host {
       certificateExpiry: () => 0,
       measure: () => {},
       fail: (error) => {
+        if (this.drive) return this.drive.failed(error);
         if (!(error instanceof DiskFull)) return world.scheduler.fail(error);
         world.reached("a node stopped on a failed write");
         if (this.running === running) this.crash();
