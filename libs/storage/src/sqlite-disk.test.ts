@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { create, toBinary } from "@bufbuild/protobuf";
+import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { PayloadSchema } from "@quorate/api/storage/v1/log";
 import { SnapshotSchema } from "@quorate/api/storage/v1/snapshot";
 import Sqlite from "better-sqlite3";
@@ -204,6 +205,24 @@ describe("damage", () => {
     await fill();
     tamper("UPDATE state SET data = CAST('{}' AS BLOB)");
     await expect((await open()).load()).rejects.toThrow(/hard state fails its checksum/);
+  });
+
+  it.each([
+    ["the end of the log", "DELETE FROM entries WHERE position = 3"],
+    ["the vote", "DELETE FROM state WHERE name = 'hard state'"],
+    ["the tally", "DELETE FROM state WHERE name = 'tally'"],
+  ])("that takes %s is lost data, until a new identity is stored", async (_, sql) => {
+    await fill();
+    tamper(sql);
+    const lostAfter = async (transaction) => {
+      const writer = await open();
+      await writer.commit(transaction);
+      await writer.close();
+      const reader = await open();
+      return (await reader.load().finally(() => reader.close())).lostData;
+    };
+    expect(await lostAfter({})).toBe(true);
+    expect(await lostAfter({ identity: create(IdentitySchema, { name: "a" }) })).toBe(false);
   });
 
   it("to a snapshot's description leaves its ID", async () => {

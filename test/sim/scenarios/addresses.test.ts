@@ -9,11 +9,9 @@ function move(host, moved = true) {
 
 it("elects a voter at its new address although the only other one has the old address", () =>
   play({ voters: 3 }, async (stage) => {
-    stage.host("n2").crash();
-    stage.host("n2").start();
     move(stage.host("n3"));
-    // n2 takes part in no commit from here on, so n3 is the only one that can win.
-    stage.drop((_, { receiver }) => receiver === "n2");
+    // n2 gets no entry from here on, so n3 is the only one that can win.
+    stage.drop(({ entries }, { receiver }) => receiver === "n2" && entries?.length > 0);
     expect(await stage.run("update", { name: "n3", address: "moved-host3:7000" })).toBe("COMMITTED");
     stage.host("n1").crash();
     move(stage.host("n3"));

@@ -36,7 +36,11 @@ export function describeDisk(name: string, open: () => DiskUnderTest | Promise<D
     });
 
     it("starts empty", async () => {
-      expect(await disk.load()).toEqual({ hardState: { term: 0, vote: "", commit: 0 }, snapshots: [] });
+      expect(await disk.load()).toEqual({
+        hardState: { term: 0, vote: "", commit: 0 },
+        snapshots: [],
+        lostData: false,
+      });
       expect(await log()).toEqual([]);
       expect(await disk.readChunk("none", 0)).toBeUndefined();
     });
@@ -48,7 +52,7 @@ export function describeDisk(name: string, open: () => DiskUnderTest | Promise<D
       const written = [...entries(1, 1), { index: 2, term: 3, data: new Uint8Array(), configuration }];
       await disk.commit({ identity, hardState, chunk: chunk("s"), addSnapshot: snapshot("s"), entries: written });
       disk = await subject.restart();
-      expect(await disk.load()).toEqual({ identity, hardState, snapshots: [snapshot("s")] });
+      expect(await disk.load()).toEqual({ identity, hardState, snapshots: [snapshot("s")], lostData: false });
       expect(await disk.readEntries(0)).toMatchObject(written);
       expect(await disk.readChunk("s", 0)).toEqual(chunk("s").data);
     });
