@@ -9,6 +9,7 @@ import { repeat, stall } from "./load.ts";
 import { machine, table, withUnit } from "./markdown.ts";
 import { figure } from "./results.ts";
 import { keyName } from "./systems/system.ts";
+import { longestTurn, watchableEnv } from "./turns.ts";
 import { cpuMs, memoryMiB } from "./usage.ts";
 
 const flags = readFlags("usage: pnpm bench:scale [--keys 100000,1000000]", {
@@ -27,7 +28,7 @@ interface Reading {
   readonly under: number | undefined;
 }
 
-/** Takes one cluster through loading, a snapshot, comparisons, a restart, a new learner and a recovery. */
+/** Takes one cluster through loading, a snapshot, comparisons, a restart, a new learner, a removal and a recovery. */
 class Trial {
   readonly readings = new Map<string, Reading>();
 
@@ -72,6 +73,9 @@ class Trial {
     this.#peak("Peak memory, leader that fed it", [leader]);
     this.#note("Elections so far", Number((await cluster.status()).term - term), "", 1);
 
+    await this.#remove(leader, follower, [...nodes, learner]);
+    await this.#caughtUp(metrics.follower);
+
     await Promise.all([...nodes, learner].map((node) => node.kill()));
     await this.#recover(follower);
   }
@@ -111,6 +115,23 @@ class Trial {
     const advance = (count: number) => cluster.client.ownership.advanceKey({ key: keyName(count % this.size) });
     const { value } = await stall(advance, () => agreedAfter(commitIndex + 1n));
     this.#note("Longest write stall up to and through the next", value, "ms");
+  }
+
+  /** The home of every key hands leadership to its heir first, so that the stall is the move's alone. */
+  async #remove(home: ServiceProcess, heir: ServiceProcess, nodes: ServiceProcess[]): Promise<void> {
+    const { membership, ownership } = this.cluster.client;
+    await membership.transferLeadership({ name: heir.name });
+    const advance = (count: number) => ownership.advanceKey({ key: keyName(count % this.size) });
+    const remove = () => membership.removeMember({ name: home.name, keysTo: heir.name });
+    const turn = await longestTurn(nodes, async () => {
+      this.#note(
+        "Longest write stall while the home of every key is removed",
+        (await stall(advance, remove)).value,
+        "ms",
+      );
+    });
+    this.#note("Longest turn of any node meanwhile", turn.wallMs, "ms", 50);
+    this.#note("Most CPU in one turn meanwhile", turn.cpuMs, "ms", 50);
   }
 
   async #recover(survivor: ServiceProcess): Promise<void> {
@@ -161,7 +182,7 @@ cleanUpOnExit();
 const trials: Trial[] = [];
 for (const size of sizes) {
   console.error(`${figure(size)} keys`);
-  const cluster = await startCluster({ policy: { promotion: Promotion.MANUAL } });
+  const cluster = await startCluster({ policy: { promotion: Promotion.MANUAL }, env: watchableEnv });
   const trial = new Trial(cluster, size);
   trials.push(trial);
   await trial.run().catch((error: Error) => {

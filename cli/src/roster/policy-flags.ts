@@ -1,9 +1,11 @@
 import { create } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
+import { formatBytes } from "@quorate/state/sizes";
 import { type Command, Option } from "commander";
 import { formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
 import { words } from "./render-status.ts";
+import { parseSize } from "./size.ts";
 
 const promotions = { automatic: Promotion.AUTOMATIC, manual: Promotion.MANUAL };
 const joinModes = { open: JoinMode.OPEN, held: JoinMode.HELD, off: JoinMode.OFF };
@@ -17,6 +19,7 @@ export interface PolicyFlags {
   preferredLeaderZone?: string;
   maxLeaseTtl?: number;
   maxKeys?: number;
+  maxBytes?: bigint;
 }
 
 /** Only the form of a value is checked here. The authority judges its range, as it does for any client. */
@@ -32,7 +35,8 @@ export function addPolicyFlags(command: Command): Command {
     .option("--no-require-zone-tolerance", "allow such a change")
     .option("--preferred-leader-zone <zone>", 'keep leadership in this zone; "" to stop')
     .option("--max-lease-ttl <duration>", "the longest time that a lease may ask for", parseDuration)
-    .option("--max-keys <count>", "the most keys and leases that may exist together", parseInteger());
+    .option("--max-keys <count>", "the most keys and leases that may exist together", parseInteger())
+    .option("--max-bytes <size>", "the most memory that they may take on a node, such as 512MiB", parseSize);
 }
 
 /** Absent flags give absent fields, which leave the policy as it is. */
@@ -47,6 +51,7 @@ export function policyOf(flags: PolicyFlags): Policy {
     preferredLeaderZone: flags.preferredLeaderZone,
     maxLeaseTtl: duration(flags.maxLeaseTtl),
     maxKeys: flags.maxKeys,
+    maxBytes: flags.maxBytes,
   });
 }
 
@@ -65,6 +70,7 @@ export function renderPolicy(policy: Policy): string[] {
       ["preferred-leader-zone", policy.preferredLeaderZone ?? ""],
       ["max-lease-ttl", duration(policy.maxLeaseTtl)],
       ["max-keys", policy.maxKeys ?? ""],
+      ["max-bytes", policy.maxBytes === undefined ? "" : formatBytes(policy.maxBytes)],
     ],
   );
 }

@@ -1,5 +1,6 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { Health, type Member, Phase, Promotion, Role, type Share } from "@quorate/api/v1/roster";
+import { formatBytes } from "@quorate/state/sizes";
 import { table } from "../shared/index.ts";
 
 /** `CATCHING_UP` as `catching up`. */
@@ -57,6 +58,7 @@ function summary(status: GetStatusResponse): string[][] {
   ];
   // An authority of version 1 does not say.
   if (status.clusterVersion > 0) rows.push(["Version", versions(status)]);
+  if (policy?.maxBytes) rows.push(["Data", `${formatBytes(status.usedBytes)} of ${formatBytes(policy.maxBytes)}`]);
   if (transition) {
     const { command, target, actor, oldVoters, newVoters, phase } = transition;
     const change = `${oldVoters.join(", ")} -> ${newVoters.join(", ")}`;

@@ -1,14 +1,30 @@
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
 import type { Field } from "../shared/form.tsx";
-import { secondsOf } from "../shared/text.tsx";
+import { mebibyte, secondsOf } from "../shared/text.tsx";
 import type { Change } from "./changes.ts";
 
 const seconds = { type: "number", step: "any", required: true } as const;
 const duration = (text: string): Duration => durationFromMs(Math.round(Number(text) * 1000));
 
+type Setting = Field & { name: keyof Policy; parse(text: string): unknown };
+
+/** A cluster at version 1 has no such setting. */
+function maxBytesSetting({ maxBytes }: Policy): Setting[] {
+  if (maxBytes === undefined) return [];
+  return [
+    {
+      name: "maxBytes",
+      label: "Most memory for keys and leases (MiB)",
+      initial: String(Number(maxBytes) / mebibyte),
+      ...({ type: "number", step: "any", min: 0, max: 2 ** 20, required: true } as const),
+      parse: (text) => BigInt(Math.round(Number(text) * mebibyte)),
+    },
+  ];
+}
+
 export function editPolicy(policy: Policy): Change {
-  const fields: (Field & { name: keyof Policy; parse(text: string): unknown })[] = [
+  const fields: Setting[] = [
     {
       name: "promotion",
       label: "Promotion",
@@ -65,6 +81,7 @@ export function editPolicy(policy: Policy): Change {
       ...({ type: "number", min: 1, max: 2 ** 32 - 1, required: true } as const),
       parse: Number,
     },
+    ...maxBytesSetting(policy),
     {
       name: "requireZoneTolerance",
       label: "Refuse a change after which one zone could cost the quorum",

@@ -1,6 +1,6 @@
 import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
 import type { VNode } from "preact";
-import { secondsOf } from "../shared/text.tsx";
+import { inMebibytes, secondsOf } from "../shared/text.tsx";
 
 export function PolicyView({ policy, onEdit }: { policy: Policy; onEdit: (() => void) | undefined }): VNode {
   const replaceAfter = secondsOf(policy.replaceFailedAfter);
@@ -11,6 +11,7 @@ export function PolicyView({ policy, onEdit }: { policy: Policy; onEdit: (() => 
     "Self-healing": replaceAfter > 0 ? `after ${replaceAfter} s` : "off",
     "Zone tolerance": policy.requireZoneTolerance ? "required" : "optional",
     "Leader's zone": policy.preferredLeaderZone || "any",
+    "Most data": policy.maxBytes === undefined ? "no limit" : inMebibytes(policy.maxBytes),
   };
   return (
     <section class="panel policy" aria-label="Policy">

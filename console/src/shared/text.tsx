@@ -15,6 +15,12 @@ export function secondsOf(duration: Duration | undefined): number {
   return duration ? durationMs(duration) / 1000 : 0;
 }
 
+export const mebibyte = 2 ** 20;
+
+export function inMebibytes(bytes: bigint): string {
+  return `${(Number(bytes) / mebibyte).toLocaleString("en", { maximumFractionDigits: 2 })} MiB`;
+}
+
 export function TraceLink({ traceId, short = false }: { traceId: string; short?: boolean }): VNode {
   const { traceUrl } = useSession().caller;
   if (!/^https?:\/\//i.test(traceUrl)) return <code class={short ? "clipped" : ""}>{traceId}</code>;

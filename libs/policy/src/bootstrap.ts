@@ -3,8 +3,8 @@ import type { Profile } from "@quorate/api/internal/v1/peer";
 import { RosterSchema } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { BootstrapRequest } from "@quorate/api/v1/membership";
-import { defaultPolicy, newestClusterVersion, refuse } from "@quorate/state";
-import { describeDifference, mergePolicy } from "./settings.ts";
+import { clusterVersionOf, defaultPolicy, newestClusterVersion, refuse } from "@quorate/state";
+import { checkPolicyVersion, describeDifference, mergePolicy } from "./settings.ts";
 import type { Step } from "./step.ts";
 
 export type Founding = { readonly address: string; readonly name: string; readonly step: Step };
@@ -44,6 +44,8 @@ export function reviewBootstrap(
   const { zone, controlEndpoint } = profile;
   // An older founder gives no highest version, which leaves the roster at version 1.
   const clusterVersion = Math.min(profile.maxClusterVersion, newestClusterVersion);
+  const tooNew = checkPolicyVersion(request.policy, clusterVersionOf({ clusterVersion }));
+  if (tooNew) return tooNew;
   const policy = mergePolicy(defaultPolicy, request.policy);
   const member = { name, disk, address: advertised, zone, controlEndpoint, voter: true };
   const roster = create(RosterSchema, { policy, members: [member], clusterVersion });

@@ -1,6 +1,6 @@
 import type { Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { isRefusal, memberOf, refuse } from "@quorate/state";
+import { clusterVersionOf, isRefusal, memberOf, refuse } from "@quorate/state";
 import { reviewAdd, reviewJoin, reviewUpdate } from "./admission.ts";
 import type { MembershipCommand } from "./command.ts";
 import { changesVoters, checkVoterCount, transitionInFlight } from "./guards.ts";
@@ -8,7 +8,7 @@ import { reviewTransfer } from "./leadership.ts";
 import { reviewReplace } from "./replace.ts";
 import { reviewReseat } from "./reseat.ts";
 import { reviewDemote, reviewPromote, reviewRemove } from "./roles.ts";
-import { describeDifference, mergePolicy } from "./settings.ts";
+import { checkPolicyVersion, describeDifference, mergePolicy } from "./settings.ts";
 import { type Decision, noChange, type Situation } from "./step.ts";
 import { losesZoneTolerance } from "./tolerance.ts";
 import { reviewUpgrade } from "./upgrade.ts";
@@ -64,6 +64,8 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
     case "resume-leases":
       return { resumeLeases: view.leasesPaused };
     case "policy": {
+      const tooNew = checkPolicyVersion(request.policy, clusterVersionOf(roster));
+      if (tooNew) return tooNew;
       const policy = mergePolicy(roster.policy, request.policy);
       const detail = describeDifference(roster.policy, policy);
       return detail === "" ? noChange : { roster: { ...roster, policy }, detail };

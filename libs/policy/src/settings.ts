@@ -1,7 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
+import type { View } from "@quorate/api/internal/v1/control";
+import type { Refusal } from "@quorate/api/v1/errors";
 import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
-import { defaultPolicy, limits } from "@quorate/state";
+import { checkVersion, defaultPolicy, limits } from "@quorate/state";
 import { InvalidInput, parseZone } from "./input.ts";
 
 const minReplaceMs = 10_000;
@@ -21,7 +23,13 @@ export function parsePolicy(patch: Policy = create(PolicySchema)): Policy {
   );
   must(within(msOf(maxLeaseTtl), limits.minLeaseMs, limits.maxLeaseMs), "max_lease_ttl must be from 1 s to 24 h");
   must(within(maxKeys, 1, Number.POSITIVE_INFINITY), "max_keys must be at least 1");
+  must(within(patch.maxBytes, 1, 2 ** 40), "max_bytes must be from 1 byte to 1 TiB");
   return { ...patch, preferredLeaderZone: preferredLeaderZone && parseZone(preferredLeaderZone) };
+}
+
+/** Why a cluster at this version cannot take these settings. */
+export function checkPolicyVersion(patch: Policy | undefined, clusterVersion: number): Refusal | undefined {
+  return patch?.maxBytes === undefined ? undefined : checkVersion("max_bytes", 2, clusterVersion);
 }
 
 export function mergePolicy(current: Policy = defaultPolicy, patch: Policy = create(PolicySchema)): Policy {
@@ -35,6 +43,15 @@ export function describeDifference(before: Policy = defaultPolicy, after: Policy
   return settingsOf(after)
     .filter((setting) => !old.has(setting))
     .join(" ");
+}
+
+/** For a status. It names no figure, since a watch sends a status whenever a warning changes. */
+export function warnOfBytes({ roster, usedBytes }: View): string[] {
+  const limit = roster?.policy?.maxBytes;
+  if (limit === undefined || 10n * usedBytes < 9n * limit) return [];
+  return [
+    "90% or more of max_bytes is used, and new keys and leases are refused at the limit: forget some, or raise it",
+  ];
 }
 
 export function msOf(duration: Duration | undefined): number | undefined {
@@ -51,6 +68,7 @@ function settingsOf(policy: Policy): string[] {
     `preferred_leader_zone=${JSON.stringify(policy.preferredLeaderZone)}`,
     `max_lease_ttl=${(msOf(policy.maxLeaseTtl) ?? 0) / 1000}s`,
     `max_keys=${policy.maxKeys}`,
+    ...(policy.maxBytes === undefined ? [] : [`max_bytes=${policy.maxBytes}`]),
   ];
 }
 
@@ -58,6 +76,6 @@ function isNamed(names: Record<number, string>, value: number): boolean {
   return value !== 0 && value in names;
 }
 
-function within(value: number | undefined, least: number, most: number): boolean {
+function within(value: number | bigint | undefined, least: number, most: number): boolean {
   return value === undefined || (value >= least && value <= most);
 }

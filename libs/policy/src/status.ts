@@ -7,6 +7,7 @@ import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1
 import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
 import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
 import { nextVoter, vacancies } from "./reconcile.ts";
+import { warnOfBytes } from "./settings.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
 import { upgradeStatus } from "./upgrade.ts";
 
@@ -28,6 +29,7 @@ export function statusOf(view: View): GetStatusResponse {
     upgradePending: upgrade.pending,
     services: view.services,
     shares: view.shares,
+    usedBytes: view.usedBytes,
     statesDisputed: view.statesDisputed,
     agreedIndex: view.agreedIndex,
     clusterId,
@@ -43,7 +45,12 @@ export function statusOf(view: View): GetStatusResponse {
     failureTolerance: failureTolerance(view),
     survivesZoneLoss: survivesZoneLoss(roster, (name) => isHealthy(view, name)),
     members: roster.members.map((member) => describeMember(view, roster, member)),
-    warnings: [...(view.statesDisputed ? [disputed] : []), ...(leasesPaused ? [paused] : []), ...upgrade.warnings],
+    warnings: [
+      ...(view.statesDisputed ? [disputed] : []),
+      ...(leasesPaused ? [paused] : []),
+      ...upgrade.warnings,
+      ...warnOfBytes(view),
+    ],
   });
 }
 

@@ -3,7 +3,8 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import type { Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { applyBatch } from "./batch.ts";
-import { applyChange } from "./change.ts";
+import type { Bequest } from "./bequest.ts";
+import { applyChange, prepareChange } from "./change.ts";
 import type { ApplyContext, Timed } from "./context.ts";
 import { findUnknown } from "./known-fields.ts";
 import { expireLease } from "./leases.ts";
@@ -21,11 +22,22 @@ export interface Applied {
   readonly touched: readonly Timed[];
 }
 
+/** Work on an entry that leaves the state as it is. Each step is short, and the last gives what `apply` takes. */
+export type Preparation = Iterator<void, Bequest | undefined>;
+
+/**
+ * Begins the part of an entry's work that grows with the state, if it may have one. No entry may apply until this
+ * one has. Preparing is optional, and makes no difference to the state that `apply` reaches.
+ */
+export function prepare(state: State, entry: Entry, { kind }: Payload): Preparation | undefined {
+  return kind.case === "change" ? prepareChange(state, entry, kind.value) : undefined;
+}
+
 /**
  * Depends on nothing but the state and the entry: no clock, no randomness, no setting. Throws, with the
  * state untouched, if the entry holds something that other nodes might act on and this one cannot.
  */
-export function apply(state: State, entry: Entry, payload: Payload = payloadOf(entry)): Applied {
+export function apply(state: State, entry: Entry, payload: Payload = payloadOf(entry), prepared?: Bequest): Applied {
   const unknown = unknownIn(entry, payload, Math.max(clusterVersionOf(state.roster), clusterVersionIn(entry)));
   if (unknown) {
     throw new Error(`entry ${entry.index} holds ${unknown}, which this version does not know: run a newer Quorate`);
@@ -38,7 +50,7 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
     case "batch":
       return { answer: applyBatch(context, kind.value), touched };
     case "change":
-      applyChange(context, entry, kind.value, traceparent);
+      applyChange(context, entry, kind.value, traceparent, prepared);
       return { answer: undefined, touched };
     case "expiry":
       for (const timed of kind.value.leases) expireLease(context, timed);

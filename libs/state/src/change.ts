@@ -4,8 +4,9 @@ import type { Change, Roster } from "@quorate/api/storage/v1/log";
 import { Outcome, ReceiptSchema } from "@quorate/api/v1/membership";
 import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
 import { type Entry, isJoint } from "@quorate/raft";
+import { type Bequest, bequestOf, planBequest } from "./bequest.ts";
+import { withByteLimit } from "./byte-limit.ts";
 import type { ApplyContext } from "./context.ts";
-import { bequeathKeys } from "./keys.ts";
 import { resumeLeases } from "./leases.ts";
 import { appendRecord } from "./records.ts";
 import { storedReceipt, storeReceipt } from "./retries.ts";
@@ -13,10 +14,29 @@ import { memberOf, votersOf } from "./roster.ts";
 import type { State } from "./state.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
+/** What can be worked out before the change applies, if anything. */
+export function prepareChange(
+  state: State,
+  entry: Entry,
+  { roster, heir }: Change,
+): Iterator<void, Bequest | undefined> | undefined {
+  return roster && !isJointEntry(entry) ? planBequest(state, roster, heir) : undefined;
+}
+
+function isJointEntry({ configuration }: Entry): boolean {
+  return configuration !== undefined && isJoint(configuration);
+}
+
 /** The roster, the receipt and the audit record all come from one entry, so no crash can part them. */
-export function applyChange(context: ApplyContext, entry: Entry, change: Change, traceparent: string): void {
+export function applyChange(
+  context: ApplyContext,
+  entry: Entry,
+  change: Change,
+  traceparent: string,
+  prepared: Bequest | undefined,
+): void {
   const { state } = context;
-  if (entry.configuration && isJoint(entry.configuration)) {
+  if (isJointEntry(entry)) {
     state.nextRoster = change.roster;
     return;
   }
@@ -27,7 +47,7 @@ export function applyChange(context: ApplyContext, entry: Entry, change: Change,
   if (change.roster) {
     const { version, lastChange } = state.roster;
     const stamp = change.command ? { version: version + 1n, lastChange: transition } : { version, lastChange };
-    setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir);
+    setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir, prepared);
   }
   if (!change.command) return;
   if (change.resumeLeases) resumeLeases(context);
@@ -60,12 +80,12 @@ export function transitionOf(before: Roster, change: Change, traceparent: string
   });
 }
 
-export function setRoster(state: State, roster: Roster, index: number, heir: string): void {
+export function setRoster(state: State, next: Roster, index: number, heir: string, prepared?: Bequest): void {
+  const roster = withByteLimit(state, next);
   for (const { name, disk } of state.roster.members) {
-    const after = memberOf(roster, name);
-    if (disk !== "" && after?.disk !== disk) state.retiredDisks.add(disk);
-    if (!after && heir !== "") bequeathKeys(state, name, heir);
+    if (disk !== "" && memberOf(roster, name)?.disk !== disk) state.retiredDisks.add(disk);
   }
+  Object.assign(state, prepared ?? bequestOf(state, roster, heir));
   if (roster.version > state.roster.version) state.rosters.push(roster);
   state.roster = roster;
   state.rosterIndex = index;

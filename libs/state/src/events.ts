@@ -3,9 +3,17 @@ import type { Event, EventKind, Lease, Ownership, WatchResponse } from "@quorate
 import { limits } from "./limits.ts";
 import { refuse } from "./refusal.ts";
 import type { State } from "./state.ts";
+import { clusterVersionOf } from "./versions.ts";
 
-export function emit(state: State, kind: EventKind, ownership: Ownership | undefined, lease?: Lease): void {
-  state.events.push({ $typeName: "quorate.v1.Event", revision: ++state.revision, kind, ownership, lease });
+type History = Pick<State, "roster" | "events" | "revision">;
+
+export function emit(state: History, kind: EventKind, ownership: Ownership | undefined, lease?: Lease): void {
+  addEvent(state, { $typeName: "quorate.v1.Event", revision: ++state.revision, kind, ownership, lease });
+  if (clusterVersionOf(state.roster) > 1) state.events.trim(limits.eventBytes);
+}
+
+export function addEvent({ events }: History, event: Event): void {
+  events.push(event, eventBytes(event));
 }
 
 const pageBytes = 256 * 1024;

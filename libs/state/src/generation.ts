@@ -78,5 +78,6 @@ function dropLeases(state: State): void {
   state.presences.clear();
   state.shares.waiters.clear();
   state.shares.presences.clear();
+  state.bytes.leases = 0;
   state.leasePauseEndsMs = endOf(state, state.leasePauseMs);
 }

@@ -1,5 +1,6 @@
-export { type Applied, apply } from "./apply.ts";
+export { type Applied, apply, type Preparation, prepare } from "./apply.ts";
 export { admitBatch } from "./batch.ts";
+export { usedBytes } from "./byte-limit.ts";
 export { transitionOf } from "./change.ts";
 export type { Timed } from "./context.ts";
 export { eventBytes, eventsAfter, subjectOf } from "./events.ts";
@@ -25,6 +26,7 @@ export {
   withoutMember,
 } from "./roster.ts";
 export { Share } from "./share.ts";
+export { formatBytes } from "./sizes.ts";
 export { emptyState, type State } from "./state.ts";
 export { digestState } from "./state-digest.ts";
 export { traceIdOf } from "./traceparent.ts";

@@ -1,6 +1,7 @@
 import type { Refusal } from "@quorate/api/v1/errors";
 import { type AdvanceKeyRequest, EventKind, type Ownership } from "@quorate/api/v1/ownership";
 import { emit } from "./events.ts";
+import { keyBytes } from "./footprint.ts";
 import { refuse } from "./refusal.ts";
 import { memberOf } from "./roster.ts";
 import type { State } from "./state.ts";
@@ -8,39 +9,34 @@ import type { State } from "./state.ts";
 /** Gives a key, new or not, this home and a new epoch. */
 export function settleKey(state: State, kind: EventKind, key: string, home: string): Ownership {
   const oldHome = state.keys.get(key)?.home;
-  if (oldHome !== home) {
-    if (oldHome !== undefined) countKeys(state, oldHome, -1);
+  const ownership: Ownership = { $typeName: "quorate.v1.Ownership", key, home, epoch: ++state.epoch };
+  emit(state, kind, ownership);
+  if (oldHome === undefined) addKey(state, ownership);
+  else state.keys.set(key, ownership);
+  if (oldHome !== undefined && oldHome !== home) {
+    countKeys(state, oldHome, -1);
     countKeys(state, home, 1);
   }
-  const ownership = issue(state, kind, key, home);
-  state.keys.set(key, ownership);
   return ownership;
+}
+
+export function addKey(state: State, ownership: Ownership): void {
+  state.keys.set(ownership.key, ownership);
+  countKeys(state, ownership.home, 1);
+  state.bytes.keys += keyBytes(ownership.key);
 }
 
 export function dropKey(state: State, ownership: Ownership): void {
   state.keys.delete(ownership.key);
   countKeys(state, ownership.home, -1);
+  state.bytes.keys -= keyBytes(ownership.key);
   emit(state, EventKind.FORGOTTEN, ownership);
 }
 
-export function bequeathKeys(state: State, from: string, heir: string): void {
-  const count = state.keysByHome.get(from);
-  if (!count) return;
-  state.keys.update((old) => (old.home === from ? issue(state, EventKind.TRANSFERRED, old.key, heir) : old));
-  countKeys(state, from, -count);
-  countKeys(state, heir, count);
-}
-
-export function countKeys(state: State, home: string, change: number): void {
+export function countKeys(state: Pick<State, "keysByHome">, home: string, change: number): void {
   const count = (state.keysByHome.get(home) ?? 0) + change;
   if (count === 0) state.keysByHome.delete(home);
   else state.keysByHome.set(home, count);
-}
-
-function issue(state: State, kind: EventKind, key: string, home: string): Ownership {
-  const ownership: Ownership = { $typeName: "quorate.v1.Ownership", key, home, epoch: ++state.epoch };
-  emit(state, kind, ownership);
-  return ownership;
 }
 
 export function findKey(state: State, request: Pick<AdvanceKeyRequest, "key" | "expectedEpoch">): Ownership | Refusal {

@@ -2,6 +2,7 @@ import type { DescField, DescMessage } from "@bufbuild/protobuf";
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { BatchSchema, ExpirySchema, OriginSchema, PayloadSchema } from "@quorate/api/storage/v1/log";
 import { CommandSchema } from "@quorate/api/v1/ownership";
+import { PolicySchema } from "@quorate/api/v1/roster";
 import { commandOperations, versionOfField } from "./operations/index.ts";
 
 // These work on the wire form, because a decoder has only one schema: the newest. It would act on a
@@ -13,6 +14,7 @@ const versions = new Map<DescField, number>([
   [ExpirySchema.field.presences, 2],
   [BatchSchema.field.vacate, 2],
   [OriginSchema.field.prefix, 2],
+  [PolicySchema.field.maxBytes, 2],
 ]);
 for (const operation of Object.values(commandOperations)) {
   versions.set(CommandSchema.field[operation.command], operation.version);

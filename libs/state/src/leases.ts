@@ -3,8 +3,10 @@ import type { Ticket, TimedLease } from "@quorate/api/storage/v1/log";
 import type { Grant, Waiter } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { EventKind, type Lease, type Result } from "@quorate/api/v1/ownership";
+import { checkBytes } from "./byte-limit.ts";
 import { type ApplyContext, endOf, nextSerial } from "./context.ts";
 import { emit } from "./events.ts";
+import { leaseBytes, lostClaimBytes, waiterBytes } from "./footprint.ts";
 import { addWaiter, checkLine, leaveLine, lineFor } from "./lines.ts";
 import { refuse } from "./refusal.ts";
 import { leaseResult, refusedResult } from "./results.ts";
@@ -22,10 +24,12 @@ export function askForLease(context: ApplyContext, applicant: Omit<Waiter, "tick
   if (tooLong) return refusedResult(tooLong);
   if (state.leasePauseMs === 0 && !state.grants.get(asked.name)) {
     const { presence, claim } = applicant;
-    const full = checkRoom(state);
+    const full = checkRoom(state, leaseBytes(asked));
     return full ? refusedResult(full) : leaseResult(grantLease(context, asked, { ticket: 0n, presence, claim }));
   }
-  const refusal = waits ? checkLine(state, asked.name, applicant.actor) : leaseHeld(state, asked.name);
+  const refusal = waits
+    ? (checkLine(state, asked.name, applicant.actor) ?? checkBytes(state, waiterBytes(applicant)))
+    : leaseHeld(state, asked.name);
   if (refusal) return refusedResult(refusal);
   const ticket = nextSerial(context);
   addWaiter(state, { ...applicant, ticket });
@@ -92,7 +96,10 @@ export function findGrant(state: State, { name, epoch }: Pick<Lease, "name" | "e
 }
 
 export function putGrant(state: State, grant: Grant): void {
-  const { name, epoch } = grant.lease as Lease;
+  const lease = grant.lease as Lease;
+  const { name, epoch } = lease;
+  const old = state.grants.get(name)?.lease;
+  if (old !== lease) state.bytes.leases += leaseBytes(lease) - (old ? leaseBytes(old) : 0);
   state.grants.set(name, grant);
   const presence = state.presences.get(grant.presence);
   if (!presence) return;
@@ -109,6 +116,7 @@ export function endLease(context: ApplyContext, grant: Grant, kind: EventKind): 
   const { state, touched } = context;
   const lease = grant.lease as Lease;
   state.grants.delete(lease.name);
+  state.bytes.leases -= leaseBytes(lease);
   if (isTimed(grant)) touched.push(lease.name);
   const presence = state.presences.get(grant.presence);
   presence?.granted.delete(grant.claim);
@@ -119,7 +127,12 @@ export function endLease(context: ApplyContext, grant: Grant, kind: EventKind): 
 
 export function loseClaim(state: State, presence: LivePresence, claim: bigint): void {
   presence.lost.add(claim);
-  state.shares.waiters.add(presence.row.actor, 1);
+  countLostClaims(state, presence, 1);
+}
+
+export function countLostClaims(state: State, { row }: LivePresence, change: number): void {
+  state.shares.waiters.add(row.actor, change);
+  state.bytes.leases += change * lostClaimBytes;
 }
 
 function callNext(context: ApplyContext, name: string): void {

@@ -18,6 +18,10 @@ export const limits = {
   unsharedResults: 250_000,
   /** Idempotency keys may fill only this much, so that they cannot stop a session's renewals. */
   keyedResults: 200_000,
+  /** From cluster version 2, the text in those results and in their idempotency keys. Actors have shares of it. */
+  resultBytes: 128 << 20,
+  /** From cluster version 2, how many sessions and idempotency keys are forgotten in one second. */
+  expiriesPerSecond: 10_000,
   waitersPerLease: 1024,
   waiters: 100_000,
   presences: 100_000,
@@ -27,5 +31,7 @@ export const limits = {
   newsWeight: 256,
   records: 100_000,
   events: 100_000,
+  /** From cluster version 2, fewer events are kept if they would take more than this. */
+  eventBytes: 32 << 20,
   rosters: 256,
 } as const;

@@ -1,5 +1,6 @@
 import type { Waiter } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
+import { waiterBytes } from "./footprint.ts";
 import { limits } from "./limits.ts";
 import { refuse } from "./refusal.ts";
 import type { State } from "./state.ts";
@@ -24,6 +25,7 @@ export function addWaiter(state: State, waiter: Waiter): void {
   const name = waiter.lease?.name ?? "";
   state.lines.set(name, [...(state.lines.get(name) ?? []), waiter]);
   state.shares.waiters.add(waiter.actor, 1);
+  state.bytes.leases += waiterBytes(waiter);
   const presence = state.presences.get(waiter.presence);
   presence?.claims.set(waiter.claim, name);
   presence?.inLine.add(waiter.claim);
@@ -40,6 +42,7 @@ export function leaveLine(state: State, name: string, leaves: (waiter: Waiter) =
       continue;
     }
     state.shares.waiters.add(waiter.actor, -1);
+    state.bytes.leases -= waiterBytes(waiter);
     const presence = state.presences.get(waiter.presence);
     presence?.claims.delete(waiter.claim);
     presence?.inLine.delete(waiter.claim);

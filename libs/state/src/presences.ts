@@ -4,7 +4,8 @@ import type { StoredPresence } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { EventKind } from "@quorate/api/v1/ownership";
 import { type ApplyContext, endOf } from "./context.ts";
-import { endLease, loseClaim } from "./leases.ts";
+import { presenceBytes } from "./footprint.ts";
+import { countLostClaims, endLease, loseClaim } from "./leases.ts";
 import { leaveLine } from "./lines.ts";
 import { refuse } from "./refusal.ts";
 import type { LivePresence, State } from "./state.ts";
@@ -14,6 +15,7 @@ export function addPresence(state: State, row: StoredPresence): LivePresence {
   const presence = { row: { ...row, lost: [] }, lastGranted: 0n, ...indexes };
   state.presences.set(row.id, presence);
   state.shares.presences.add(row.actor, 1);
+  state.bytes.leases += presenceBytes(row);
   for (const claim of row.lost) loseClaim(state, presence, claim);
   return presence;
 }
@@ -77,7 +79,8 @@ export function endPresence(context: ApplyContext, presence: LivePresence, kind:
   giveUp(context, presence, ascending(presence.claims.keys()), kind);
   state.presences.delete(id);
   state.shares.presences.add(actor, -1);
-  state.shares.waiters.add(actor, -presence.lost.size);
+  state.bytes.leases -= presenceBytes(presence.row);
+  countLostClaims(state, presence, -presence.lost.size);
   touched.push(id);
 }
 

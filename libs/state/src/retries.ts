@@ -3,10 +3,11 @@ import type { StoredReceipt, StoredResults } from "@quorate/api/storage/v1/snaps
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
+import { resultBytes, textBytes } from "./footprint.ts";
 import { limits } from "./limits.ts";
-import { allAre } from "./operations/index.ts";
+import { allAre, keepOrFree } from "./operations/index.ts";
 import { refuse } from "./refusal.ts";
-import { weightOf } from "./results.ts";
+import { refusedResult, weightOf } from "./results.ts";
 import type { RetryResults, State } from "./state.ts";
 import { clusterVersionOf } from "./versions.ts";
 
@@ -50,13 +51,32 @@ export function once(state: State, batch: Batch, run: () => Result[]): Result[] 
   if (known && sequence < known.floor) return refuse("INVALID_REQUEST", "this batch is below its session's floor");
   const full = checkRoom(state, actor, batch);
   if (full) return full;
-  const results = run();
+  const wordy = clusterVersionOf(state.roster) > 1 ? state.shares.resultBytes.check(actor) : undefined;
+  if (wordy && !keepOrFree(batch.commands)) return wordy;
+  const results = wordy ? run().map(tersely) : run();
   const remembered = known ?? { id, actor, expiresMs: 0, fingerprint, floor: session?.floor ?? 0n, batches: new Map() };
   remembered.expiresMs = state.clockMs + limits.retryMs;
   remembered.batches.set(sequence, results);
-  state.shares.results.add(actor, weightOf(results) + (known ? 0 : 1));
+  if (!known) countRow(state, remembered, 1);
+  countResults(state, actor, results, 1);
   moveToEnd(state.retryResults, id, remembered);
   return results;
+}
+
+/** A refusal quotes names, which escaping can make six times as long. */
+function tersely(result: Result): Result {
+  const message = "the details are left out while this actor's share of retry bytes is full";
+  return result.refusal ? refusedResult({ ...result.refusal, message }) : result;
+}
+
+function countRow({ shares }: State, { actor, id }: RetryResults, sign: 1 | -1): void {
+  shares.results.add(actor, sign);
+  shares.resultBytes.add(actor, sign * textBytes(id));
+}
+
+function countResults({ shares }: State, actor: string, results: readonly Result[], sign: 1 | -1): void {
+  shares.results.add(actor, sign * weightOf(results));
+  shares.resultBytes.add(actor, sign * resultBytes(results));
 }
 
 function checkRoom(
@@ -103,15 +123,11 @@ export function addStoredResults(state: State, { id, expiresMs, fingerprint, flo
   const actor: string = known?.actor ?? JSON.parse(id)[0];
   const remembered = known ?? { id, actor, expiresMs: Number(expiresMs), fingerprint, floor, batches: new Map() };
   state.retryResults.set(id, remembered);
-  if (!known) state.shares.results.add(actor, 1);
+  if (!known) countRow(state, remembered, 1);
   for (const { sequence, results } of batches) {
     remembered.batches.set(sequence, results);
-    state.shares.results.add(actor, weightOf(results));
+    countResults(state, actor, results, 1);
   }
-}
-
-function sizeOf(remembered: RetryResults): number {
-  return [...remembered.batches.values()].reduce((sum, results) => sum + weightOf(results), 1);
 }
 
 export function advanceClock(state: State, clockMs: number): void {
@@ -122,10 +138,13 @@ export function advanceClock(state: State, clockMs: number): void {
     if (stored.expiresMs > clockMs) break;
     state.receipts.delete(id);
   }
+  // A burst of calls falls due in one entry if the cluster has been idle since.
+  let left = clusterVersionOf(state.roster) > 1 ? limits.expiriesPerSecond : Number.POSITIVE_INFINITY;
   for (const [id, remembered] of state.retryResults) {
-    if (remembered.expiresMs > clockMs) break;
+    if (remembered.expiresMs > clockMs || left-- === 0) break;
     state.retryResults.delete(id);
-    state.shares.results.add(remembered.actor, -sizeOf(remembered));
+    countRow(state, remembered, -1);
+    for (const results of remembered.batches.values()) countResults(state, remembered.actor, results, -1);
   }
 }
 
@@ -136,7 +155,7 @@ function raiseFloor(state: State, remembered: RetryResults, floor: bigint): void
   for (const [sequence, results] of remembered.batches) {
     if (sequence >= floor) break;
     remembered.batches.delete(sequence);
-    state.shares.results.add(remembered.actor, -weightOf(results));
+    countResults(state, remembered.actor, results, -1);
   }
 }
 

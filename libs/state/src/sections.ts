@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Head, HeadSchema, type Page } from "@quorate/api/storage/v1/snapshot";
-import { countKeys } from "./keys.ts";
+import { addEvent } from "./events.ts";
+import { addKey } from "./keys.ts";
 import { putGrant } from "./leases.ts";
 import { addWaiter } from "./lines.ts";
 import { addPresence, storedPresence } from "./presences.ts";
@@ -41,8 +42,7 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
     freeze: (state) => state.keys.freeze(),
     add(state, ownership) {
       ownership.home = memberOf(state.roster, ownership.home)?.name ?? ownership.home;
-      state.keys.set(ownership.key, ownership);
-      countKeys(state, ownership.home, 1);
+      addKey(state, ownership);
     },
   },
   presences: {
@@ -60,7 +60,7 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
   },
   events: {
     freeze: (state) => [state.events.slice()],
-    add: (state, event) => state.events.push(event),
+    add: addEvent,
   },
   results: {
     freeze: freezeRetryResults,

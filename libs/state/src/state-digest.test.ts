@@ -72,6 +72,8 @@ test.each([
   ["the count of a home's keys", (state) => state.keysByHome.set("a", 2)],
   ["the count of waiters", (state) => state.shares.waiters.add("app", 1)],
   ["the count of retry results", (state) => state.shares.results.add("app", 1)],
+  ["the count of bytes", (state) => state.bytes.keys++],
+  ["the count of retry bytes", (state) => state.shares.resultBytes.add("app", 1)],
   ["a roster to come", (state) => Object.assign(state, { nextRoster: state.roster })],
 ])("%s affects the digest", (_, change) => {
   const { state } = busyMachine();

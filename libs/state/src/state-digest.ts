@@ -1,5 +1,6 @@
 import type { DescField } from "@bufbuild/protobuf";
 import { PageSchema } from "@quorate/api/storage/v1/snapshot";
+import { usedBytes } from "./byte-limit.ts";
 import { Hash } from "./hash.ts";
 import { freezeRows, headOf } from "./sections.ts";
 import type { State } from "./state.ts";
@@ -16,8 +17,9 @@ export function digestState(state: State, rows: number): Iterator<void, string> 
   add(hash, planOf(PageSchema.field.head), headOf(state));
   // A snapshot leaves these out and counts them again, but entries are applied by them.
   const homes = [...state.keysByHome].sort(([a], [b]) => (a < b ? -1 : 1));
-  const { waiters, results, presences } = state.shares;
-  hash.text(JSON.stringify([homes, waiters.used, results.used, presences.used]));
+  const { waiters, results, presences, resultBytes } = state.shares;
+  const bytes = [usedBytes(state), resultBytes.used, state.events.bytes];
+  hash.text(JSON.stringify([homes, waiters.used, results.used, presences.used, bytes]));
   const slices = freezeRows(state, rows);
   return (function* digest(): Generator<void, string> {
     for (const slice of slices) {

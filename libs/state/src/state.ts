@@ -2,6 +2,7 @@ import type { Roster } from "@quorate/api/storage/v1/log";
 import type { Grant, StoredPresence, StoredReceipt, Waiter } from "@quorate/api/storage/v1/snapshot";
 import type { Record as AuditRecord } from "@quorate/api/v1/audit";
 import type { Event, Ownership, Result } from "@quorate/api/v1/ownership";
+import { KeyLeaf } from "./key-leaf.ts";
 import { limits } from "./limits.ts";
 import { noRoster } from "./roster.ts";
 import { Share } from "./share.ts";
@@ -32,8 +33,8 @@ export interface State {
   epoch: bigint;
   revision: bigint;
   events: Tail<Event>;
-  readonly keys: SortedMap<Ownership>;
-  readonly keysByHome: Map<string, number>;
+  keys: SortedMap<Ownership, KeyLeaf>;
+  keysByHome: Map<string, number>;
   grants: SortedMap<Grant>;
   /** Who waits for each lease, first come first. */
   readonly lines: Map<string, readonly Waiter[]>;
@@ -48,7 +49,9 @@ export interface State {
   /** In order of expiry. */
   readonly retryResults: Map<string, RetryResults>;
   /** Who holds how much. Each session or key counts as one more result, and each lost claim as a waiter. */
-  readonly shares: Readonly<Record<"results" | "waiters" | "presences", Share>>;
+  readonly shares: Readonly<Record<"results" | "resultBytes" | "waiters" | "presences", Share>>;
+  /** What counts toward `max_bytes`, at any version. `leases` includes waiters, presences and lost claims. */
+  readonly bytes: Record<"keys" | "leases", number>;
 }
 
 /** The results kept for the retries of one session or idempotency key. */
@@ -89,7 +92,7 @@ export function emptyState(): State {
     epoch: 0n,
     revision: 0n,
     events: new Tail(limits.events),
-    keys: new SortedMap(),
+    keys: new SortedMap<Ownership, KeyLeaf>(() => new KeyLeaf()),
     keysByHome: new Map(),
     grants: new SortedMap(),
     lines: new Map(),
@@ -102,6 +105,8 @@ export function emptyState(): State {
       results: new Share("retry results", limits.results),
       waiters: new Share("waiters", limits.waiters),
       presences: new Share("presences", limits.presences),
+      resultBytes: new Share("retry bytes", limits.resultBytes),
     },
+    bytes: { keys: 0, leases: 0 },
   };
 }

@@ -1,6 +1,7 @@
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { Refusal } from "@quorate/api/v1/errors";
+import { checkBytes } from "./byte-limit.ts";
 import { limits } from "./limits.ts";
 import { refuse } from "./refusal.ts";
 import { maxLeaseMs } from "./roster.ts";
@@ -15,9 +16,10 @@ export function checkName(what: string, text: string): Refusal | undefined {
   return text === "" ? refuse("INVALID_REQUEST", `the ${what} is empty`) : checkSize(what, text);
 }
 
-export function checkRoom(state: State): Refusal | undefined {
+/** Why there cannot be one more key or lease, of this size. */
+export function checkRoom(state: State, bytes: number): Refusal | undefined {
   const limit = state.roster.policy?.maxKeys ?? 0;
-  if (state.keys.size + state.grants.size < limit) return undefined;
+  if (state.keys.size + state.grants.size < limit) return checkBytes(state, bytes);
   return refuse("LIMIT_EXCEEDED", `the limit of ${limit} keys and leases is reached: forget some, or raise max_keys`);
 }
 

@@ -3,7 +3,7 @@ import { latencyBuckets } from "@quorate/runtime";
 import { newestClusterVersion } from "@quorate/state";
 import type { Node, NodeGauges, NodePorts } from "./logic/ports.ts";
 
-type Reading = (gauges: NodeGauges) => number | boolean | undefined;
+type Reading = (gauges: NodeGauges) => number | bigint | boolean | undefined;
 
 const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_leader: ["1 if this node leads", (node) => node.leading],
@@ -16,6 +16,8 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_keys: ["How many keys have a home", (node) => node.keys],
   quorate_leases: ["How many leases are held", (node) => node.leases],
   quorate_presences: ["How many presences are open", (node) => node.presences],
+  quorate_state_bytes: ["How much counts toward the policy's max_bytes", (node) => node.usedBytes],
+  quorate_state_max_bytes: ["The policy's max_bytes; from cluster version 2", (node) => node.maxBytes],
   quorate_cluster_version: ["The cluster version of this node's state", (node) => node.clusterVersion],
   quorate_max_cluster_version: ["The highest cluster version that this node supports", () => newestClusterVersion],
   quorate_state_diverged: ["1 if this node's state differs from the majority's", (node) => node.diverged],

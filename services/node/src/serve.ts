@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { FeedService } from "@quorate/api/internal/v1/audit";
 import { ControlService, type Notice } from "@quorate/api/internal/v1/control";
 import { PeerService } from "@quorate/api/internal/v1/peer";
@@ -19,6 +19,7 @@ import {
 import { openDisk, type SqliteDisk } from "@quorate/storage";
 import { createControlService } from "./control-service.ts";
 import { createFeedService } from "./feed-service.ts";
+import { warnOfSmallHeap } from "./heap-warning.ts";
 import { type Application, joinCluster } from "./join.ts";
 import { startNode } from "./logic/index.ts";
 import type { Node, NodeSettings } from "./logic/ports.ts";
@@ -112,6 +113,7 @@ async function serveOn(
   node.subscribe((next) => {
     notice = next;
   });
+  node.subscribe(warnOfSmallHeap(log, getHeapStatistics().heap_size_limit));
   observeGauges(meter, node);
   announce(node);
 

@@ -74,7 +74,7 @@ export class Ledger {
   /** Goes on from a copy of the founder's state, once it has been found to be the furthest survivor's. */
   recover(founded: State): void {
     const record = founded.records.newest;
-    const keys = (state: State) => show(state.keys.freeze().flat());
+    const keys = (state: State) => show([...state.keys.freeze()].flat());
     const continues = record?.command === "recover" && record.previousHash === this.state.records.newest?.hash;
     must(continues && keys(founded) === keys(this.state), "a recovery continues from the furthest survivor");
     must(

@@ -49,6 +49,13 @@ export function allAre(quality: "urgent" | "repeatable", commands: readonly Comm
   return commands.every(({ kind }) => !kind.case || commandOperations[kind.case][quality]);
 }
 
+/** Whether every command renews, releases or deletes. No limit in bytes refuses those. */
+export function keepOrFree(commands: readonly Command[]): boolean {
+  return commands.every(
+    ({ kind }) => !kind.case || commandOperations[kind.case].urgent || commandOperations[kind.case].deletes,
+  );
+}
+
 export function commandOf(operation: CommandOperation, request: Message): Command {
   return { $typeName: "quorate.v1.Command", kind: { case: operation.command, value: request } as Command["kind"] };
 }

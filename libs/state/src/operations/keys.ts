@@ -1,4 +1,5 @@
 import { EventKind, OwnershipService } from "@quorate/api/v1/ownership";
+import { keyBytes } from "../footprint.ts";
 import { dropKey, findHome, findKey, settleKey } from "../keys.ts";
 import { isRefusal, refuse } from "../refusal.ts";
 import { keyResult, refusedResult } from "../results.ts";
@@ -18,7 +19,7 @@ export const assignKey = defineCommand({
   apply({ state }, request) {
     const winner = state.keys.get(request.key);
     if (winner) return keyResult(winner);
-    const home = checkRoom(state) ?? findHome(state, request.home);
+    const home = checkRoom(state, keyBytes(request.key)) ?? findHome(state, request.home);
     if (typeof home !== "string") return refusedResult(home);
     return { ...keyResult(settleKey(state, EventKind.ASSIGNED, request.key, home)), created: true };
   },
@@ -63,6 +64,7 @@ export const forgetKey = defineCommand({
   method: method.forgetKey,
   command: "forget",
   scope: "ownership:write",
+  deletes: true,
   version: 1,
   fields: { key: 1, expectedEpoch: 1, idempotencyKey: 1 },
   names: ({ key }) => [key],

@@ -40,6 +40,8 @@ export interface CommandOperation<
   readonly command: Kind;
   /** Applying it twice does no harm, so no result needs to be kept for a retry. */
   readonly repeatable?: boolean;
+  /** It only makes the state smaller, so it passes however full that is. */
+  readonly deletes?: boolean;
   /** Runs on every node, once `check` has passed. */
   apply(context: ApplyContext, request: MessageShape<I>, batch: Batch): Result;
 }

@@ -8,8 +8,10 @@ import {
   OwnershipService,
   type Result,
 } from "@quorate/api/v1/ownership";
+import { checkBytes } from "../byte-limit.ts";
 import { type ApplyContext, nextSerial } from "../context.ts";
-import { askForLease, confirmLease } from "../leases.ts";
+import { presenceBytes } from "../footprint.ts";
+import { askForLease, confirmLease, countLostClaims } from "../leases.ts";
 import { briefNews, turnsOf } from "../presence-reads.ts";
 import {
   addPresence,
@@ -44,8 +46,11 @@ export const openPresence = defineCommand({
   needsOwnCall: () => true,
   apply(context, { holder, ttl }, { origin }) {
     const { state } = context;
-    const { actor = "", prefix } = origin ?? {};
-    const refusal = checkTtl(state, ttl) ?? state.shares.presences.check(actor);
+    const { actor = "", prefix = "" } = origin ?? {};
+    const refusal =
+      checkTtl(state, ttl) ??
+      state.shares.presences.check(actor) ??
+      checkBytes(state, presenceBytes({ holder, actor, prefix }));
     if (refusal) return refusedResult(refusal);
     const presence = addPresence(
       state,
@@ -126,7 +131,7 @@ export const dropClaim = defineCommand({
     const presence = findOwnPresence(context.state, id, origin);
     if (!presence) return noResult;
     giveUp(context, presence, [claim], EventKind.RELEASED);
-    if (presence.lost.delete(claim)) context.state.shares.waiters.add(presence.row.actor, -1);
+    if (presence.lost.delete(claim)) countLostClaims(context.state, presence, -1);
     if (claim > presence.row.droppedThrough) presence.row = { ...presence.row, droppedThrough: claim };
     return noResult;
   },

@@ -122,6 +122,8 @@ export function dump(state: State) {
     grants: [...state.grants.from("")],
     waiters: state.shares.waiters.used,
     retryResultCount: state.shares.results.used,
+    retryBytes: state.shares.resultBytes.used,
+    eventBytes: state.events.bytes,
     keysByHome: Object.fromEntries(state.keysByHome),
   };
   return JSON.parse(

@@ -70,7 +70,7 @@ export async function* watchStatus(
 /** Without the figures that move with every write. */
 function settled(status: GetStatusResponse): GetStatusResponse {
   const members = status.members.map((member) => (member.health === Health.HEALTHY ? { ...member, lag: 0n } : member));
-  return { ...status, commitIndex: 0n, agreedIndex: 0n, shares: [], members };
+  return { ...status, commitIndex: 0n, agreedIndex: 0n, usedBytes: 0n, shares: [], members };
 }
 
 function withWarnings(cluster: Cluster, status: GetStatusResponse): GetStatusResponse {

@@ -1,5 +1,6 @@
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import { failureTolerance } from "@quorate/policy";
+import { usedBytes } from "@quorate/state";
 import { Comparer } from "./agreement/comparer.ts";
 import { Digests } from "./agreement/digests.ts";
 import { StateReplacement } from "./agreement/state-replacement.ts";
@@ -108,6 +109,8 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     keys: state.keys.size,
     leases: state.grants.size,
     presences: state.presences.size,
+    usedBytes: usedBytes(state),
+    maxBytes: state.roster.policy?.maxBytes,
     clusterVersion: replica.clusterVersion,
     diverged: replica.lifecycle.kind === "diverged",
     statesDisputed: comparer.disputed,

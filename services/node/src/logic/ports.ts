@@ -111,6 +111,9 @@ export interface NodeGauges {
   readonly keys: number;
   readonly leases: number;
   readonly presences: number;
+  readonly usedBytes: number;
+  /** Absent at cluster version 1. */
+  readonly maxBytes: bigint | undefined;
   readonly clusterVersion: number;
   readonly diverged: boolean;
   readonly statesDisputed: boolean;

@@ -2,7 +2,16 @@ import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Payload } from "@quorate/api/storage/v1/log";
 import { type Base, type Durable, type Entry, isJoint, type Outgoing, Raft, type Write } from "@quorate/raft";
 import { Conditions } from "@quorate/runtime/conditions";
-import { type Applied, apply, clusterVersionIn, clusterVersionOf, payloadOf, type State } from "@quorate/state";
+import {
+  type Applied,
+  apply,
+  clusterVersionIn,
+  clusterVersionOf,
+  type Preparation,
+  payloadOf,
+  prepare,
+  type State,
+} from "@quorate/state";
 import type { Transaction } from "@quorate/storage/disk";
 import { EntryTracing } from "./entry-tracing.ts";
 import { type Lifecycle, lifecycleOf } from "./lifecycle.ts";
@@ -40,6 +49,8 @@ export class Replica {
   #raft: Raft;
   #state: State;
   #applied: number;
+  /** Of the entry after `applied`, while that takes more than one turn. */
+  #preparation: Preparation | undefined;
   #logged: { readonly entry: Entry | undefined; readonly version: number } = { entry: undefined, version: 1 };
   #hooks: Hooks | undefined;
   #awake = false;
@@ -156,8 +167,7 @@ export class Replica {
     this.#raft.changeDisk(identity.disk);
     if (contents) {
       this.#raft = this.#createRaft(contents.durable);
-      this.#state = contents.state;
-      this.#applied = contents.durable.snapshot.index;
+      this.#replaceState(contents.state, contents.durable.snapshot.index);
     }
     this.wake();
   }
@@ -171,8 +181,7 @@ export class Replica {
   /** Takes a leader's snapshot in place of the log, unless the log has come to cover it. The next write installs it. */
   restore(base: Base, state: State): boolean {
     if (!this.serving || !this.#raft.restore(base)) return false;
-    this.#state = state;
-    this.#applied = base.index;
+    this.#replaceState(state, base.index);
     this.wake();
     return true;
   }
@@ -235,13 +244,23 @@ export class Replica {
     const { log, commitIndex: commit } = this.#raft;
     for (const entry of log.slice(this.applied + 1, commit, applySliceBytes)) {
       const payload = payloadOf(entry);
+      this.#preparation ??= prepare(this.#state, entry, payload);
+      const step = this.#preparation?.next();
+      if (step && !step.done) break;
+      this.#preparation = undefined;
       const span = this.#tracing.applying(entry, payload);
-      const applied = apply(this.#state, entry, payload);
+      const applied = apply(this.#state, entry, payload, step?.value);
       span?.end();
       this.#applied = entry.index;
       this.#hooks?.applied(entry, payload, applied);
     }
     if (this.applied < commit) this.wake();
+  }
+
+  #replaceState(state: State, applied: number): void {
+    this.#state = state;
+    this.#applied = applied;
+    this.#preparation = undefined;
   }
 
   /** A follower's deadline moves on with every append. The timer fires early rather than follow it. */

@@ -3,7 +3,14 @@ import { type Progress, type View, ViewSchema } from "@quorate/api/internal/v1/c
 import type { Member } from "@quorate/api/storage/v1/log";
 import { Health, Phase } from "@quorate/api/v1/roster";
 import { isJoint } from "@quorate/raft";
-import { describeOutdated, maxVersionOf, newestClusterVersion, payloadOf, transitionOf } from "@quorate/state";
+import {
+  describeOutdated,
+  maxVersionOf,
+  newestClusterVersion,
+  payloadOf,
+  transitionOf,
+  usedBytes,
+} from "@quorate/state";
 import type { Comparer } from "./agreement/comparer.ts";
 import type { ConnectedServices } from "./connected-services.ts";
 import type { Links } from "./peers/links.ts";
@@ -57,6 +64,7 @@ export class Observer {
       services: services.list(),
       statesDisputed: comparer.disputed,
       agreedIndex: comparer.agreedIndex,
+      usedBytes: BigInt(usedBytes(state)),
     });
     const entry = this.#replica.inTransition ? raft.log.configurationEntry : undefined;
     const { kind, traceparent = "" } = entry ? payloadOf(entry) : {};

@@ -116,7 +116,9 @@ export class Changes {
     replica.wake();
     const done = (): boolean =>
       replica.applied >= index && raft.log.termAt(index) === term && !replica.state.nextRoster;
-    await replica.until(() => done() || (!replica.leads(term) && replica.applied >= raft.commitIndex), deadline);
+    // A leader that removes itself may be told to retire while it still moves its keys, and then applies no more.
+    const applying = (): boolean => replica.serving && replica.applied < raft.commitIndex;
+    await replica.until(() => done() || (!replica.leads(term) && !applying()), deadline);
     if (!done()) return unknown;
     ports.measure("commit", replica.now() - startedAt);
     const { command, target, origin } = change;
