@@ -91,13 +91,14 @@ const entries: Record<string, (machine: Machine) => () => unknown> = {
 function duration(setUp: (machine: Machine) => () => unknown): string {
   const entry = setUp(new Machine().upgrade());
   collect();
-  const start = performance.now();
+  const start = process.cpuUsage();
   entry();
-  return `${Math.round(performance.now() - start)} ms`;
+  const { user, system } = process.cpuUsage(start);
+  return `${Math.round((user + system) / 1000)} ms`;
 }
 
 const footprints = Object.entries(fills).map(([title, fill]) => [title, ...footprint(fill)]);
 const durations = Object.entries(entries).map(([title, setUp]) => [title, duration(setUp)]);
 console.log(`${hardware()}.\n`);
 console.log(`${table(["Bytes of memory for each counted byte", "From the log", "From a snapshot"], footprints)}\n`);
-console.log(table(["One entry", "Takes"], durations));
+console.log(table(["One entry", "CPU"], durations));
