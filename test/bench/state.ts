@@ -5,6 +5,7 @@ import { limits, toPages, usedBytes } from "@quorate/state";
 import { acquire, advance, assign, Machine, restored } from "@quorate/state/testing/machine";
 import { quit } from "./arguments.ts";
 import { machine as hardware, table } from "./markdown.ts";
+import { threadCpuMs } from "./usage.ts";
 
 const collect = globalThis.gc ?? quit("run this with node --expose-gc");
 const count = 100_000;
@@ -56,13 +57,16 @@ const fills: Record<string, (machine: Machine) => unknown> = {
 function footprint(fill: (machine: Machine) => unknown): string[] {
   const start = memory();
   const machine = new Machine().upgrade();
-  fill(machine);
-  machine.state.events.trim(0);
-  const counted = usedBytes(machine.state);
-  const applied = memory() - start;
-  machine.state = restored(toPages(machine.state, 1000));
-  const loaded = memory() - start;
-  return [applied / counted, loaded / usedBytes(machine.state)].map((ratio) => ratio.toFixed(2));
+  // Each step is a function, so that no stack frame keeps the first state alive.
+  const steps = [
+    () => void fill(machine),
+    () => void Object.assign(machine, { state: restored(toPages(machine.state, 1000)) }),
+  ];
+  return steps.map((step) => {
+    step();
+    machine.state.events.trim(0);
+    return ((memory() - start) / usedBytes(machine.state)).toFixed(2);
+  });
 }
 
 /** Each sets a state up, and gives the entry to time. */
@@ -91,10 +95,9 @@ const entries: Record<string, (machine: Machine) => () => unknown> = {
 function duration(setUp: (machine: Machine) => () => unknown): string {
   const entry = setUp(new Machine().upgrade());
   collect();
-  const start = process.cpuUsage();
+  const start = threadCpuMs();
   entry();
-  const { user, system } = process.cpuUsage(start);
-  return `${Math.round((user + system) / 1000)} ms`;
+  return `${Math.round(threadCpuMs() - start)} ms`;
 }
 
 const footprints = Object.entries(fills).map(([title, fill]) => [title, ...footprint(fill)]);

@@ -15,6 +15,11 @@ export function cpuMs(pids: number[]): number {
   return threads.reduce((sum, thread) => sum + Number.parseInt(read(`${thread}/schedstat`), 10), 0) / 1e6;
 }
 
+/** The same for the calling thread alone. */
+export function threadCpuMs(): number {
+  return Number.parseInt(read("/proc/thread-self/schedstat"), 10) / 1e6;
+}
+
 /** Resident memory: `VmRSS` is the present figure, and `VmHWM` the peak. */
 export function memoryMiB(pid: number | undefined, field: "VmRSS" | "VmHWM" = "VmRSS"): number {
   return Number(readFileSync(`/proc/${pid}/status`, "utf8").match(`${field}:\\s*(\\d+)`)?.[1]) / 1024;
