@@ -114,7 +114,7 @@ async function damage(seed: number, stopped: Stopped, dir: string): Promise<Case
       for (let count = 0; count < 5; count++) await write(`later ${count} `.padEnd(500, "x"));
       site.stop(victim);
       if (!failures.has(victim.name)) victim.start();
-      const caughtUp = () => victim.replica?.leader && holdsAll(victim.replica.state.keys.freeze().flat());
+      const caughtUp = () => victim.replica?.leader && holdsAll([...victim.replica.state.keys.freeze()].flat());
       const unseated = () =>
         victim.replica &&
         !world.leader.replica.state.roster.members.some(({ disk }) => disk === victim.replica.identity.disk);

@@ -115,7 +115,7 @@ export class Referee {
     if (state.generation > 1n) this.#world.reached("a recovered cluster was recovered again");
     if (founded.keys.size > 0 && renews)
       this.#world.reached(`a recovery ${founded.epoch > founded.generation ? "renewed" : "kept"} every key's epoch`);
-    for (const { key, home, epoch } of renews ? founded.keys.freeze().flat() : []) {
+    for (const { key, home, epoch } of renews ? [...founded.keys.freeze()].flat() : []) {
       const now = model.keys.get(key);
       const unchanged = now?.epoch === epoch && now.owner === home;
       must(unchanged || epoch > (model.highest.get(key) ?? 0n), neverFall, () => `key ${key} is back at ${epoch}`);
