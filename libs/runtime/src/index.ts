@@ -13,6 +13,7 @@ export { type Connection, dial } from "./dial.ts";
 export { maxTextFileBytes, readTextFile, replaceFile } from "./files.ts";
 export { guardHandler, type HttpHandler } from "./guard-handler.ts";
 export { type Listener, listenGracefully, splitAddress } from "./listen.ts";
+export { isolateLookups } from "./lookups/isolate-lookups.ts";
 export { latencyBuckets, observeCertificateExpiry } from "./metrics.ts";
 export { causeOf, OperatorError } from "./operator-error.ts";
 export { Reloading } from "./reloading.ts";

@@ -1,3 +1,4 @@
+import { isolateLookups } from "./lookups/isolate-lookups.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.ts";
 
 export interface Service {
@@ -20,6 +21,7 @@ export async function runService(
 ): Promise<never> {
   const runtime = await createRuntime(options);
   const { log, clock } = runtime;
+  isolateLookups(runtime);
   const service = await start(runtime).catch(async (error: unknown) => {
     await runtime.close();
     throw error;
