@@ -5,6 +5,7 @@ import type { AddMemberRequest, JoinRequest, UpdateMemberRequest } from "@quorat
 import { JoinMode } from "@quorate/api/v1/roster";
 import { isRefusal, limits, memberOf, refuse, withMember } from "@quorate/state";
 import { sameAddress } from "./address.ts";
+import { confirmedEndpoint } from "./endpoints.ts";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { checkPlace, checkSameData, checkSoftware, diskAt, otherDisk, type Place } from "./uniqueness.ts";
 
@@ -44,7 +45,8 @@ export function reviewJoin(situation: Situation, request: JoinRequest): Decision
     );
   }
   const learner = newLearner(situation, request, request.hold || mode === JoinMode.HELD);
-  return admit(situation, isRefusal(learner) ? learner : { ...learner, disk: diskId });
+  if (isRefusal(learner)) return learner;
+  return admit(situation, { ...learner, disk: diskId, controlEndpoint: confirmedEndpoint(situation, request) });
 }
 
 export function reviewUpdate(situation: Situation, request: UpdateMemberRequest): Decision {
@@ -71,7 +73,7 @@ function reviewReturn(situation: Situation, member: Member, request: JoinRequest
     ...member,
     address: moved ? request.address : member.address,
     zone: member.zone || request.zone,
-    controlEndpoint: member.controlEndpoint || request.controlEndpoint,
+    controlEndpoint: member.controlEndpoint || confirmedEndpoint(situation, request),
   });
 }
 

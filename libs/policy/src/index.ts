@@ -3,6 +3,7 @@ export { type Agreement, findDivergence, judgeDigests } from "./agreement.ts";
 export { type Founding, reviewBootstrap } from "./bootstrap.ts";
 export { isDryRun, type MembershipCommand, targetOf } from "./command.ts";
 export { effectOf } from "./effect.ts";
+export { publishedEndpoint } from "./endpoints.ts";
 export { furthestFirst, type Reach } from "./furthest.ts";
 export { changesVoters, checkKeys, checkVoterCount } from "./guards.ts";
 export { InvalidInput, parseName, parseZone } from "./input.ts";

@@ -6,6 +6,7 @@ import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
 import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
+import { hasAnswered, publishedEndpoint } from "./endpoints.ts";
 import { nextVoter, vacancies } from "./reconcile.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
 import { upgradeStatus } from "./upgrade.ts";
@@ -64,7 +65,7 @@ export function whyNotReady(view: View, name: string): string {
 }
 
 function describeMember(view: View, roster: Roster, member: StoredMember): Member {
-  const { name, address, zone, controlEndpoint, held, voter } = member;
+  const { name, address, zone, held, voter } = member;
   const { health, problem, lag, keys, softwareVersion, maxClusterVersion, certificateExpiryMs } = progressOf(
     view,
     name,
@@ -73,7 +74,7 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
     name,
     address,
     zone,
-    controlEndpoint,
+    controlEndpoint: publishedEndpoint(roster, member, hasAnswered(view, name)),
     held,
     health,
     problem,

@@ -31,7 +31,7 @@ export function createStaticAuthority(path: string): Authority {
     async *watch() {
       yield { refusal };
     },
-    known: () => ({ generation: 0n, clusterVersion: 1, leaderAddress: undefined, controlEndpoints: [] }),
+    known: () => ({ clusterId: "", generation: 0n, clusterVersion: 1, leaderAddress: undefined, controlEndpoints: [] }),
     close() {},
   };
 }

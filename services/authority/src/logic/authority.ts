@@ -80,6 +80,8 @@ export interface Attendance {
 }
 
 export interface Known {
+  /** Empty until a node names one. */
+  readonly clusterId: string;
   /** The highest generation seen, or 0. */
   readonly generation: bigint;
   readonly clusterVersion: number;

@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
-import { OriginSchema } from "@quorate/api/storage/v1/log";
+import { type Member, OriginSchema } from "@quorate/api/storage/v1/log";
 import type { Share } from "@quorate/api/v1/roster";
-import { fingerprintOf, parseCommand } from "@quorate/policy";
+import { fingerprintOf, parseCommand, publishedEndpoint } from "@quorate/policy";
 import { isRefusal } from "@quorate/state";
 import { acquire } from "./acquire.ts";
 import { ConnectionAttendance } from "./attendance.ts";
@@ -21,6 +21,10 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
   const writes = new Writes(cluster);
   const ownShares = (): Share[] => [cluster.queue.share.report(), cluster.waits.report()];
   const watches = new Watches(cluster);
+  const endpointOf = (member: Member): string => {
+    const answering = cluster.links.get(member.address)?.notice?.profile?.identity;
+    return publishedEndpoint(cluster.roster, member, answering?.disk === member.disk);
+  };
   return {
     async change(typed, caller) {
       const command = parseCommand(typed);
@@ -50,10 +54,11 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     listPresences: (request, caller) => listPresences(cluster, request, caller),
     watch: (request, caller) => watches.open(request, caller),
     known: () => ({
+      clusterId: cluster.id,
       generation: cluster.generation,
       clusterVersion: cluster.version,
       leaderAddress: cluster.leader?.address,
-      controlEndpoints: cluster.roster.members.map((member) => member.controlEndpoint).filter(Boolean),
+      controlEndpoints: cluster.roster.members.map(endpointOf).filter(Boolean),
     }),
     close: () => cluster.close(),
   };
