@@ -68,6 +68,7 @@ async function run(name: string, command: string[], options: RunOptions): Promis
   } catch (error) {
     if (interrupted.signal.aborted) return 128 + constants.signals[interrupted.signal.reason as NodeJS.Signals];
     const { reason, message } = error as { reason?: string; message: string };
-    throw reason === "LEASE_LOST" ? new CliError(message, exitStatus.leaseLost, reason) : error;
+    const lost = reason === "LEASE_LOST" || (reason === "CLUSTER_LOST" && group !== undefined);
+    throw lost ? new CliError(message, exitStatus.leaseLost, reason) : error;
   }
 }

@@ -1,7 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { Connection, type Credentials } from "./connection.ts";
-import { QuorateError, unreachable } from "./errors.ts";
+import { QuorateError } from "./errors.ts";
 import type { ClientEvent } from "./events.ts";
+import type { Lineage } from "./lineage.ts";
+import { SeenHistory } from "./seen-history.ts";
 import type { Tokens } from "./tokens.ts";
 import { UnaryQueue } from "./unary-queue.ts";
 
@@ -20,16 +22,16 @@ export interface AuthoritiesOptions extends Credentials {
 
 const refreshMs = 30_000;
 
-/** The authorities that a client knows, the one that it uses now, and the newest generation that any has shown. */
+/** The authorities that a client knows, the one that it uses now, and the history that they have shown. */
 export class Authorities {
   /** Until one has answered, a dead URL is more likely a mistake than an outage, and calls fail without waiting. */
   everAnswered = false;
   readonly unary = new UnaryQueue();
+  readonly history = new SeenHistory();
   readonly #options: AuthoritiesOptions;
   readonly #given: Authority[];
   #all: Authority[];
   #current: Authority;
-  #generation = 0n;
   #refreshAt = 0;
   readonly #closing = new AbortController();
 
@@ -84,12 +86,15 @@ export class Authorities {
     if (left !== authority) this.report({ kind: "failover", from: left.url, to: authority.url, error });
   }
 
-  /** Notes an answer. Returns an error if it comes from before a recovery, and must be discarded. */
-  admit(authority: Authority, generation: bigint): QuorateError | undefined {
-    if (generation !== 0n && generation < this.#generation) {
-      return unreachable(authority.url, `it serves generation ${generation}, which ${this.#generation} has replaced`);
-    }
-    if (generation > this.#generation) this.#generation = generation;
+  /** The error to act on, once an attempt has failed with this one. */
+  explain(error: QuorateError, authority: Authority): QuorateError {
+    return this.history.explain(error, authority.url, this.#all);
+  }
+
+  /** Notes an answer to a request that left when `asked` was the newest. Returns an error if it must be discarded. */
+  admit(authority: Authority, shown: Lineage, asked: Lineage): QuorateError | undefined {
+    const outdated = this.history.admit(authority.url, shown, asked);
+    if (outdated) return outdated;
     this.everAnswered = true;
     if (performance.now() >= this.#refreshAt && !this.closed.aborted) {
       this.#refreshAt = performance.now() + refreshMs;
@@ -133,9 +138,4 @@ function parseUrl(text: string): string {
     throw new QuorateError("INVALID_REQUEST", `${JSON.stringify(text)} is not an http:// or https:// URL`);
   }
   return url.origin + url.pathname.replace(/\/+$/, "");
-}
-
-export function generationOf(header: Headers): bigint {
-  const text = header.get("quorate-generation") ?? "";
-  return /^\d+$/.test(text) ? BigInt(text) : 0n;
 }

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { create } from "@bufbuild/protobuf";
+import { Reason } from "@quorate/api/v1/errors";
 import {
   type ExecuteRequest,
   ExecuteRequestSchema,
@@ -9,10 +10,18 @@ import {
 } from "@quorate/api/v1/ownership";
 import type { Authorities, Authority } from "./authorities.ts";
 import { StreamRefused, unreachable } from "./errors.ts";
+import type { Lineage } from "./lineage.ts";
 import { Liveness, probeSilenceMs } from "./liveness.ts";
 import { type Failure, failureOf } from "./retry.ts";
+import { Discarded } from "./seen-history.ts";
 
 type Answer = ExecuteResponse | Failure;
+
+interface Waiting {
+  /** The newest lineage when the request left. */
+  readonly asked: Lineage;
+  resolve(answer: Answer): void;
+}
 
 export interface StreamListener {
   /** What an authority sends unasked. */
@@ -32,8 +41,9 @@ export class BatchStream {
   readonly #authority: Authority;
   readonly #authorities: Authorities;
   readonly #listener: StreamListener | undefined;
+  readonly #askedAtOpening: Lineage;
   readonly #requests = new Readable({ objectMode: true, read() {} });
-  readonly #waiting = new Map<bigint, (answer: Answer) => void>();
+  readonly #waiting = new Map<bigint, Waiting>();
   readonly #stop = new AbortController();
   /** The probe is an empty request on the stream itself: a load balancer could give a new call to another authority. */
   readonly #liveness = new Liveness(
@@ -48,6 +58,7 @@ export class BatchStream {
     this.#listener = listener;
     this.#authority = authority;
     this.#authorities = authorities;
+    this.#askedAtOpening = authorities.history.newest;
     this.#receive().then(
       () => this.abandon("it ended the stream"),
       (error) => this.#fail(error),
@@ -66,9 +77,12 @@ export class BatchStream {
     this.#write(request);
     this.#liveness.expect();
     return new Promise((resolve) => {
-      this.#waiting.set(request.id, (answer) => {
-        this.#liveness.settled();
-        resolve(answer);
+      this.#waiting.set(request.id, {
+        asked: this.#authorities.history.newest,
+        resolve: (answer) => {
+          this.#liveness.settled();
+          resolve(answer);
+        },
       });
     });
   }
@@ -96,26 +110,38 @@ export class BatchStream {
     this.#requests.on("error", () => {});
     const { message } = await transport.stream(method.execute, this.#stop.signal, undefined, undefined, requests);
     for await (const response of message) {
-      const outdated = this.#authorities.admit(this.#authority, response.generation);
-      if (outdated) throw outdated;
       this.#answered = true;
       this.#liveness.heard();
       for (const request of this.#opening.held.splice(0)) this.#write(request);
-      this.#waiting.get(response.id)?.(response);
-      this.#waiting.delete(response.id);
-      if (response.news) this.#listener?.news(response.news);
+      this.#deliver(response);
     }
+  }
+
+  /** Each response is judged alone, since the authority may change clusters while the stream is open. */
+  #deliver(response: ExecuteResponse): void {
+    const waiting = this.#waiting.get(response.id);
+    this.#waiting.delete(response.id);
+    const outdated = this.#authorities.admit(this.#authority, response, waiting?.asked ?? this.#askedAtOpening);
+    if (!outdated) {
+      waiting?.resolve(response);
+      if (response.news) this.#listener?.news(response.news);
+      return;
+    }
+    const inDoubt = !(outdated instanceof Discarded) || response.refusal?.reason === Reason.OUTCOME_UNKNOWN;
+    waiting?.resolve({ error: outdated, inDoubt });
+    // A load balancer may give a new stream to another authority. Ending this one sooner would put batches in doubt.
+    if (this.#waiting.size === 0) this.#fail(outdated);
   }
 
   #fail(thrown: unknown): void {
     if (this.broken) return;
-    const failure = failureOf(thrown, this.#authority, this.#authorities);
+    const failure = failureOf(thrown, this.#authority, this.#authorities, this.#askedAtOpening);
     // A stream that was once admitted can be cut, by a revoked token for instance, with batches under way.
     const inDoubt = failure.inDoubt || this.#answered;
     const error = failure.error.reason === "OVERLOADED" && !inDoubt ? new StreamRefused(failure.error) : failure.error;
     this.#stop.abort();
     this.#requests.push(null);
-    for (const resolve of this.#waiting.values()) resolve({ error, inDoubt });
+    for (const { resolve } of this.#waiting.values()) resolve({ error, inDoubt });
     this.#waiting.clear();
     if (this.#answered) this.#listener?.broke();
   }

@@ -132,7 +132,7 @@ export class Batcher {
       const authority = this.#authorities.current;
       const failure = await this.#attempt(batch, authority);
       if (!failure) break;
-      const { error } = failure;
+      const error = this.#authorities.explain(failure.error, authority);
       this.#lastError = error;
       batch.inDoubt ||= failure.inDoubt && this.#numbered;
       if (error.reason === "PERMISSION_DENIED" && batch.items.length > 1 && !batch.inDoubt) {
@@ -197,6 +197,7 @@ export class Batcher {
       session: this.#numbered ? { $typeName: "quorate.v1.Session", id: this.#session, sequence, floor } : undefined,
       timeoutMs: Math.max(Math.ceil(timeoutMs), 1),
       traceparent: items[0]?.traceparent ?? "",
+      ...this.#authorities.history.newest,
     };
   }
 

@@ -1,22 +1,31 @@
 import type { DescMessage, DescMethodServerStreaming, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { type Authorities, type Authority, generationOf } from "./authorities.ts";
-import { canceled } from "./errors.ts";
+import type { Authorities, Authority } from "./authorities.ts";
+import { canceled, type QuorateError } from "./errors.ts";
+import { lineageOf, setLineage } from "./lineage.ts";
 import { backoffMs, type CallOptions, failureOf, following, pause, requestOf, shouldRetry } from "./retry.ts";
 
-/** One stream, at one authority. */
+/** One stream, at one authority. It throws only `QuorateError`. */
 export async function* streamFrom<I extends DescMessage, O extends DescMessage>(
   authority: Authority,
   authorities: Authorities,
   method: DescMethodServerStreaming<I, O>,
   request: MessageShape<I>,
-  { signal, headers }: CallOptions,
+  options: CallOptions,
 ): AsyncGenerator<MessageShape<O>, void> {
-  await authority.calls.open();
-  const answer = await authority.calls.transport.stream(method, signal, undefined, headers, once(request));
-  for await (const response of answer.message) {
-    const outdated = authorities.admit(authority, generationOf(answer.header));
-    if (outdated) throw outdated;
-    yield response;
+  const asked = authorities.history.newest;
+  try {
+    const headers = new Headers(options.headers);
+    setLineage(headers, asked);
+    await authority.calls.open();
+    const answer = await authority.calls.transport.stream(method, options.signal, undefined, headers, once(request));
+    const shown = lineageOf(answer.header);
+    for await (const response of answer.message) {
+      const outdated = authorities.admit(authority, shown, asked);
+      if (outdated) throw outdated;
+      yield response;
+    }
+  } catch (thrown) {
+    throw failureOf(thrown, authority, authorities, asked).error;
   }
 }
 
@@ -43,7 +52,7 @@ export async function* download<I extends DescMessage, O extends DescMessage>(
       return;
     } catch (thrown) {
       if (stopped()) break;
-      const { error } = failureOf(thrown, authority, authorities);
+      const error = authorities.explain(thrown as QuorateError, authority);
       if (!shouldRetry(error, failures, authority, authorities) || started || performance.now() > giveUpAt) throw error;
       await pause(backoffMs(failures, authorities), stop.signal);
     } finally {

@@ -71,7 +71,7 @@ test("an answer from an older generation is discarded", async () => {
   expect((await client.membership.getStatus({})).generation).toBe(9n);
   recovered.stop();
   await expect(client.membership.getStatus({}, { timeoutMs: 600 })).rejects.toMatchObject({
-    reason: "AUTHORITY_UNREACHABLE",
+    reason: "CLUSTER_LOST",
   });
 });
 
@@ -84,7 +84,7 @@ test.each([
     tokens: new Tokens("secret"),
     askForEndpoints: async () => endpoints,
   });
-  authorities.admit(authorities.current, 1n);
+  authorities.admit(authorities.current, { clusterId: "a", generation: 1n }, authorities.history.newest);
   await vi.waitFor(() => expect(authorities.count).toBeGreaterThan(1));
   const urls = Array.from({ length: authorities.count }, () => {
     const { current } = authorities;

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { ConnectError } from "@connectrpc/connect";
-import { type Authorities, type Authority, generationOf } from "./authorities.ts";
+import type { Authorities, Authority } from "./authorities.ts";
 import { fromAnswer, QuorateError, StreamRefused, unreachable } from "./errors.ts";
+import { type Lineage, lineageOf } from "./lineage.ts";
 import { onAbort } from "./on-abort.ts";
+import { Discarded } from "./seen-history.ts";
 import { wrongFieldIn } from "./wrong-field.ts";
 
 export interface CallOptions {
@@ -26,13 +28,13 @@ export interface Failure {
   readonly inDoubt: boolean;
 }
 
-/** Judges an error from a call that was sent. */
-export function failureOf(thrown: unknown, authority: Authority, authorities: Authorities): Failure {
-  if (thrown instanceof QuorateError) return { error: thrown, inDoubt: true };
+/** Judges an error from a call that was sent when `asked` was the newest lineage. */
+export function failureOf(thrown: unknown, authority: Authority, authorities: Authorities, asked: Lineage): Failure {
+  if (thrown instanceof QuorateError) return { error: thrown, inDoubt: !(thrown instanceof Discarded) };
   const cause = ConnectError.from(thrown);
   const answer = fromAnswer(cause);
   if (!answer) return { error: unreachable(authority.url, cause.rawMessage), inDoubt: true };
-  const outdated = authorities.admit(authority, generationOf(cause.metadata));
+  const outdated = authorities.admit(authority, lineageOf(cause.metadata), asked);
   return { error: outdated ?? answer, inDoubt: answer.reason === "OUTCOME_UNKNOWN" };
 }
 
@@ -56,6 +58,9 @@ function mayHelp(error: QuorateError, failures: number, authority: Authority, au
     case "NODE_UNREACHABLE":
       authorities.avoid(authority, error);
       return failures < authorities.count;
+    case "CLUSTER_LOST":
+      authorities.avoid(authority, error);
+      return error.retryable || failures < authorities.count;
     case "NO_LEADER":
     case "OUTCOME_UNKNOWN":
       authorities.avoid(authority, error);

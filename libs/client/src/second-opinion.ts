@@ -1,5 +1,6 @@
 import { MembershipService } from "@quorate/api/v1/membership";
-import { type Authorities, type Authority, generationOf } from "./authorities.ts";
+import type { Authorities, Authority } from "./authorities.ts";
+import { lineageOf } from "./lineage.ts";
 import { following, pause } from "./retry.ts";
 
 const answerMs = 1500;
@@ -46,8 +47,9 @@ export class SecondOpinion {
 
   async #confirmedBy(authority: Authority, signal: AbortSignal): Promise<Authority> {
     const { getStatus } = MembershipService.method;
+    const asked = this.#authorities.history.newest;
     const { message, header } = await authority.calls.transport.unary(getStatus, signal, answerMs, undefined, {});
-    if (message.stale || this.#authorities.admit(authority, generationOf(header))) throw new Error("no leader");
+    if (message.stale || this.#authorities.admit(authority, lineageOf(header), asked)) throw new Error("no leader");
     return authority;
   }
 }

@@ -3,8 +3,9 @@ import type { DescMessage, DescMethod, DescMethodUnary, MessageInitShape, Messag
 import { Code } from "@connectrpc/connect";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { operations } from "@quorate/state/operations";
-import { type Authorities, type Authority, generationOf } from "./authorities.ts";
+import type { Authorities, Authority } from "./authorities.ts";
 import { canceled, type ErrorReason, outcomeUnknown, QuorateError, unreachable } from "./errors.ts";
+import { lineageOf, setLineage } from "./lineage.ts";
 import { onAbort } from "./on-abort.ts";
 import {
   answerGraceMs,
@@ -55,12 +56,15 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
     if (stop.signal.aborted) return { error: unreachable(authority.url, "timed out"), inDoubt: false };
     const headers = new Headers(options.headers);
     headers.set("grpc-timeout", grpcTimeout(deadline - performance.now()));
+    const asked = authorities.history.newest;
+    setLineage(headers, asked);
     try {
       const answer = await authority.calls.transport.unary(method, stop.signal, undefined, headers, request);
-      const outdated = authorities.admit(authority, generationOf(answer.header));
-      return outdated ? { error: outdated, inDoubt: true } : { response: answer.message };
+      const outdated = authorities.admit(authority, lineageOf(answer.header), asked);
+      if (outdated) throw outdated;
+      return { response: answer.message };
     } catch (error) {
-      return failureOf(error, authority, authorities);
+      return failureOf(error, authority, authorities, asked);
     }
   }
 
@@ -75,10 +79,10 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
       const authority = authorities.current;
       const outcome = await attempt(authority);
       if ("response" in outcome) return outcome.response;
-      error = explainMissing(outcome.error, method, authority);
+      error = explainMissing(authorities.explain(outcome.error, authority), method, authority);
       if (verdicts.has(error.reason)) throw error;
       inDoubt ||= outcome.inDoubt && (key !== undefined || keylessChanges.has(method));
-      if (options.signal?.aborted) break;
+      if (options.signal?.aborted || forbidsFounding(outcome.error, method)) break;
       if (!shouldRetry(error, failures, authority, authorities) && !(inDoubt && isBusy(error))) break;
       const wait = backoffMs(failures, authorities);
       if (performance.now() + wait + minimumAttemptMs >= deadline) break;
@@ -102,6 +106,11 @@ function untilAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
 function explainMissing(error: QuorateError, method: DescMethod, { url }: Authority): QuorateError {
   if (error.code !== Code.Unimplemented || !laterMethods.has(method)) return error;
   return new QuorateError("UPGRADE_NEEDED", `the authority at ${url} is too old to know ${method.name}: upgrade it`);
+}
+
+/** The next authority may not know of the earlier cluster, and would found the new one. */
+function forbidsFounding(error: QuorateError, method: DescMethod): boolean {
+  return error.reason === "CLUSTER_LOST" && method === MembershipService.method.bootstrap;
 }
 
 /** The transition in the way may be the very one that an earlier attempt started. */

@@ -1,8 +1,8 @@
 import type { DescMessage, DescMethodServerStreaming, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { Authorities } from "./authorities.ts";
 import { streamFrom } from "./download.ts";
-import { unreachable } from "./errors.ts";
-import { backoffMs, type CallOptions, failureOf, following, pause, requestOf, shouldRetry } from "./retry.ts";
+import { type QuorateError, unreachable } from "./errors.ts";
+import { backoffMs, type CallOptions, following, pause, requestOf, shouldRetry } from "./retry.ts";
 import { SecondOpinion } from "./second-opinion.ts";
 import { Silence } from "./silence.ts";
 import type { WatchPacing } from "./watch-pacing.ts";
@@ -64,7 +64,7 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
       silence.stop();
       // Whoever aborted the stream has chosen where to go next, if anywhere.
       if (stream.signal.aborted || stopped()) continue;
-      const { error } = failureOf(thrown, authority, authorities);
+      const error = authorities.explain(thrown as QuorateError, authority);
       const retry =
         shouldRetry(error, failures, authority, authorities) || (started && error.reason === "NODE_UNREACHABLE");
       if (!retry) throw error;

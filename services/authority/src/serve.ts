@@ -95,7 +95,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     authenticator,
     recorder,
     calls,
-    generation: () => authority.known().generation,
+    lineage: () => authority.known(),
   });
   const services = [MembershipService, OwnershipService, AuditService];
   const handler = connectNodeAdapter({

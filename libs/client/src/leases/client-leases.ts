@@ -43,10 +43,11 @@ export function createClientLeases(parts: LeaseParts): LeaseCalls & { close(): P
   const holder = `${hostname()}:${process.pid}`;
   const presences = new Presences({ clock, calls }, holder, timeoutMs);
   streams.listen({ news: (news) => presences.heard(news), broke: () => presences.reconnect() });
+  authorities.history.onLoss((error) => presences.endAll(error.message, error));
   const renewing = queued("commands");
   return {
     ...createLeaseCalls(
-      async (terms) => (await presences.acquire(terms)) ?? holdByRenewing(renewing, authorities.closed, terms),
+      async (terms) => (await presences.acquire(terms)) ?? holdByRenewing(renewing, authorities, terms),
       holder,
     ),
     close() {

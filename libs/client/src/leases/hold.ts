@@ -50,6 +50,11 @@ export function isOutage({ reason }: QuorateError): boolean {
   return reason === "NO_LEADER" || reason === "OUTCOME_UNKNOWN" || reason === "AUTHORITY_UNREACHABLE";
 }
 
+/** No authority has the cluster that granted the lease, so another cluster may grant it at any moment. */
+export function isLostForGood({ reason, retryable }: QuorateError): boolean {
+  return reason === "CLUSTER_LOST" && !retryable;
+}
+
 /** Resolves when the work does, or after this long, or when the signal aborts. */
 export function atMost(clock: LeaseClock, ms: number, work?: Promise<unknown>, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -32,7 +32,8 @@ export interface AcquiredLease extends HeldLease, AsyncDisposable {
 export interface LeaseCalls {
   /**
    * Takes the lease, runs `work` while renewing it, and releases it. If the lease cannot be kept, the signal aborts
-   * before anyone else can be granted it, and this throws LEASE_LOST once `work` has returned.
+   * before anyone else can be granted it, and this throws LEASE_LOST once `work` has returned. If the cluster
+   * that granted it is gone, the reason is CLUSTER_LOST.
    */
   withLease<T>(name: string, options: LeaseOptions, work: (lease: HeldLease) => T | Promise<T>): Promise<T>;
   /** Takes the lease, and renews it until it is released or disposed of. A loss shows only in its signal. */
@@ -54,8 +55,9 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
     const stop = new AbortController();
     let lost: QuorateError | undefined;
     let releasing: Promise<void> | undefined;
-    const onLost = (why: string, cause?: unknown): void => {
-      lost ??= new QuorateError("LEASE_LOST", `lost the lease ${JSON.stringify(name)}: ${why}`, { cause });
+    const onLost = (why: string, cause?: QuorateError): void => {
+      const reason = cause?.reason === "CLUSTER_LOST" ? cause.reason : "LEASE_LOST";
+      lost ??= new QuorateError(reason, `lost the lease ${JSON.stringify(name)}: ${why}`, { cause });
       stop.abort(lost);
     };
     const hold = await take({ name, holder, ttl, grace, wait, signal, onLost });

@@ -1,7 +1,7 @@
 import type { PresenceNews } from "@quorate/api/v1/ownership";
 import type { QuorateError } from "../errors.ts";
 import type { OwnershipCalls } from "../services.ts";
-import { isOutage, type LeaseClock, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
+import { isLostForGood, isOutage, type LeaseClock, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
 
 export interface PresencePorts {
   readonly clock: LeaseClock;
@@ -199,7 +199,8 @@ export class Presence {
       if (clock.now() - sentAt > timeoutMs / 2) this.#timeouts++;
       this.#heardAt = clock.now();
       this.#renewAt = clock.now() + retryMs;
-      if (error.reason === "PRESENCE_ENDED" || error.reason === "UPGRADE_NEEDED") this.end(error.message, error);
+      const gone = error.reason === "PRESENCE_ENDED" || error.reason === "UPGRADE_NEEDED" || isLostForGood(error);
+      if (gone) this.end(error.message, error);
       // A caller who waits hears of a refusal from its own claim.
       else if (!isOutage(error)) for (const claim of this.#waiting.values()) claim.wake();
     }

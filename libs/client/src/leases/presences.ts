@@ -71,10 +71,15 @@ export class Presences {
     for (const presence of this.#byId.values()) presence.reconnect();
   }
 
+  /** Loses every lease and place in line. */
+  endAll(why: string, cause?: QuorateError): void {
+    for (const presence of [...this.#byId.values()]) presence.end(why, cause);
+  }
+
   /** Work may still be running, so leases are left to run out. The stream's end frees the places in line. */
   close(): void {
     this.#closed = true;
-    for (const presence of [...this.#byId.values()]) presence.end("the client was closed");
+    this.endAll("the client was closed");
   }
 
   async #claim(presence: Presence, terms: Terms, setbacks: Setbacks): Promise<Hold> {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { QuorateError } from "../errors.ts";
+import { SeenHistory } from "../seen-history.ts";
 import { createLeaseCalls } from "./lease.ts";
 import { holdByRenewing } from "./renewed-hold.ts";
 
@@ -18,7 +19,8 @@ const lease = { epoch: 5n };
 async function hold(calls, options = {}) {
   const times = {};
   const all = { acquireLease: async () => ({ lease }), releaseLease: async () => ({}), ...calls };
-  const { withLease } = createLeaseCalls((terms) => holdByRenewing(all, new AbortController().signal, terms), "me");
+  const client = { closed: new AbortController().signal, history: new SeenHistory() };
+  const { withLease } = createLeaseCalls((terms) => holdByRenewing(all, client, terms), "me");
   const held = withLease("job", { ttl: 10_000, ...options }, async ({ signal }) => {
     times.began = performance.now();
     await once(signal, "abort");

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import type { Authorities } from "../authorities.ts";
 import { canceled, type QuorateError } from "../errors.ts";
 import { onAbort } from "../on-abort.ts";
 import { pause } from "../retry.ts";
 import type { OwnershipCalls } from "../services.ts";
-import { type Hold, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
+import { type Hold, isLostForGood, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
 
 type Calls = Pick<OwnershipCalls, "acquireLease" | "renewLease" | "releaseLease">;
 
@@ -18,7 +19,11 @@ interface Grant {
 const turnMs = 10 * 60_000;
 
 /** Holds a lease by renewing it alone, as a cluster at version 1 requires. */
-export async function holdByRenewing(calls: Calls, closed: AbortSignal, terms: Terms): Promise<Hold> {
+export async function holdByRenewing(
+  calls: Calls,
+  client: Pick<Authorities, "closed" | "history">,
+  terms: Terms,
+): Promise<Hold> {
   const { name } = terms;
   const working = workingMs(terms);
   let { epoch, since } = await acquire(calls, terms, working / 3);
@@ -28,12 +33,14 @@ export async function holdByRenewing(calls: Calls, closed: AbortSignal, terms: T
   const left = (): number => since + working - performance.now();
   const expire = (): void => lose(notRenewed(lastError), lastError);
   let expiry = setTimeout(expire, left());
-  const forget = onAbort(closed, () => lose("the client was closed"));
+  const forget = onAbort(client.closed, () => lose("the client was closed"));
+  const forgetLoss = client.history.onLoss((error) => lose(error.message, error));
 
   function stop(): void {
     held.abort();
     clearTimeout(expiry);
     forget();
+    forgetLoss();
   }
 
   function lose(why: string, cause?: QuorateError): void {
@@ -56,7 +63,7 @@ export async function holdByRenewing(calls: Calls, closed: AbortSignal, terms: T
         expiry = setTimeout(expire, left());
       } catch (error) {
         lastError = error as QuorateError;
-        if (isGone(lastError)) lose(lastError.message, lastError);
+        if (isGone(lastError) || isLostForGood(lastError)) lose(lastError.message, lastError);
       }
     }
   }

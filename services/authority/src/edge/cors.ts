@@ -1,12 +1,20 @@
 import { cors } from "@connectrpc/connect";
+import { lineageHeaders } from "@quorate/client/lineage";
 import type { HttpHandler } from "@quorate/runtime";
 
+const lineage = Object.values(lineageHeaders);
 const preflightHeaders = {
   "access-control-allow-methods": cors.allowedMethods.join(),
-  "access-control-allow-headers": [...cors.allowedHeaders, "Authorization", "traceparent", "tracestate"].join(),
+  "access-control-allow-headers": [
+    ...cors.allowedHeaders,
+    "Authorization",
+    "traceparent",
+    "tracestate",
+    ...lineage,
+  ].join(),
   "access-control-max-age": "7200",
 };
-const exposedHeaders = [...cors.exposedHeaders, "quorate-generation"].join();
+const exposedHeaders = [...cors.exposedHeaders, ...lineage].join();
 
 /** Lets pages from these origins, or from any with "*", read the answers. They still need a token. */
 export function withCors(origins: readonly string[], handler: HttpHandler): HttpHandler {

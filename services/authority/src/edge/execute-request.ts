@@ -15,6 +15,7 @@ import type { Principal } from "../identity/principal.ts";
 import type { Authority, Caller, Refusable } from "../logic/authority.ts";
 import { type Call, deadlineAfter } from "./call.ts";
 import { withTraceId } from "./errors.ts";
+import { checkHistory } from "./lost-history.ts";
 import { beyondPrefix } from "./prefix.ts";
 
 /** Tells the stream's requests from the stream itself, in spans and metrics. */
@@ -54,7 +55,8 @@ export async function executeRequest(
     recorder.refused(Reason[each.reason] ?? "");
     return withTraceId(each, caller);
   }
-  const response = create(ExecuteResponseSchema, { id: request.id, generation: authority.known().generation });
+  const { clusterId, generation } = authority.known();
+  const response = create(ExecuteResponseSchema, { id: request.id, clusterId, generation });
   response.results = results.map((result) => (result.refusal ? { ...result, refusal: noted(result.refusal) } : result));
   if (refusal) response.refusal = noted(refusal);
   recorder.ended(method, refusal ? codeToString(codeOf(refusal.reason)) : "ok", world.clock.now() - started);
@@ -84,6 +86,8 @@ function run(
   caller: Caller,
 ): Promise<Refusable<Result[]>> | Refusable<Result[]> {
   const { commands, session, queries } = request;
+  const lost = checkHistory(authority.known(), request);
+  if (lost) return { refusal: lost };
   // An empty request is how a client asks whether this authority still runs.
   if (!writes(request)) return queries.length > 0 ? authority.read(queries, false, caller) : { value: [] };
   if (queries.length > 0) return { refusal: refuse("INVALID_REQUEST", "a request holds either commands or queries") };

@@ -42,10 +42,10 @@ export async function* execute(
   let overdue = false;
   let cancelTimer = (): void => {};
 
-  const attendance = authority.attend(
-    call.caller,
-    (told) => new Promise((sent) => push(create(ExecuteResponseSchema, { news: told }), sent)),
-  );
+  const attendance = authority.attend(call.caller, (told) => {
+    const { clusterId, generation } = authority.known();
+    return new Promise((sent) => push(create(ExecuteResponseSchema, { news: told, clusterId, generation }), sent));
+  });
 
   function push(response: ExecuteResponse, sent: () => void): void {
     ready.push({ response, sent });

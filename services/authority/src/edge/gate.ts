@@ -11,6 +11,7 @@ import {
   type ServiceImpl,
 } from "@connectrpc/connect";
 import type { UniversalHandler, UniversalHandlerFn } from "@connectrpc/connect/protocol";
+import { type Lineage, lineageOf, setLineage } from "@quorate/client/lineage";
 import type { World } from "@quorate/runtime/ports";
 import { traceIdOf } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
@@ -18,6 +19,7 @@ import { authorize } from "./authorize.ts";
 import { Call, callKey, callOf } from "./call.ts";
 import type { PublicConnection } from "./connections.ts";
 import { errorOf } from "./errors.ts";
+import { checkHistory } from "./lost-history.ts";
 import type { OpenCalls } from "./open-calls.ts";
 import { withPacedEnd } from "./paced-end.ts";
 import { Pacer } from "./pacer.ts";
@@ -31,7 +33,7 @@ export interface GateParts {
   readonly authenticator: Authenticator;
   readonly recorder: Recorder;
   readonly calls: OpenCalls;
-  generation(): bigint;
+  lineage(): Lineage;
 }
 
 /** Connect refuses a message that declares more than this by itself, with no `Refusal` detail. */
@@ -118,6 +120,8 @@ export class Gate {
     const call = callOf({ values: request.contextValues });
     call.handled = true;
     try {
+      const lost = this.#lossOf(call, lineageOf(request.header));
+      if (lost) throw lost;
       if (!request.stream && "wait" in request.message && request.message.wait) this.#parts.calls.letWait(call);
       const response = await next(request);
       if (response.stream) return { ...response, message: this.#follow(call, response.message) };
@@ -132,17 +136,21 @@ export class Gate {
     // Execute first answers the requests that it has taken, and then gives its own reason for ending.
     const endsItself = call.context.method.methodKind === "bidi_streaming";
     let failed = false;
-    let first = true;
+    let seen: Lineage | undefined;
+    // The headers leave once, so they must not come to vouch for another cluster. Execute stamps each response.
+    const loss = (): ConnectError | undefined => (seen && !endsItself ? this.#lossOf(call, seen) : undefined);
     try {
       for await (const message of endsItself ? messages : untilAborted(messages, call.signal)) {
-        if (first) this.#stampGeneration(call);
-        first = false;
+        const lost = loss();
+        if (lost) throw lost;
+        seen ??= this.#stamp(call) ?? lineageOf(call.context.requestHeader);
         yield message;
       }
       call.signal.throwIfAborted();
     } catch (error) {
       failed = true;
-      throw this.#fail(call, call.signal.aborted && !endsItself ? call.signal.reason : error);
+      // A watch ends by itself when its cluster is replaced, with advice to list again that would not help.
+      throw this.#fail(call, call.signal.aborted && !endsItself ? call.signal.reason : (loss() ?? error));
     } finally {
       if (!failed) this.#end(call, undefined);
     }
@@ -162,15 +170,22 @@ export class Gate {
   }
 
   #end(call: Call, error: ConnectError | undefined): void {
-    if (call.handled) this.#stampGeneration(call);
+    if (call.handled) this.#stamp(call);
     // A request that was cut short looks malformed, and a wait that was cut short looks refused.
     const dropped = error && call.context.values.get(droppedKey)?.aborted;
     call.end(dropped ? droppedError : error);
     this.#parts.calls.remove(call);
   }
 
-  #stampGeneration({ context }: Call): void {
-    const generation = this.#parts.generation();
-    if (generation > 0n) context.responseHeader.set("quorate-generation", String(generation));
+  #lossOf(call: Call, seen: Lineage): ConnectError | undefined {
+    const refusal = checkHistory(this.#parts.lineage(), seen);
+    return refusal && errorOf(refusal, call.caller);
+  }
+
+  /** Tells the caller which cluster answers, if that is known. */
+  #stamp({ context }: Call): Lineage | undefined {
+    const lineage = this.#parts.lineage();
+    setLineage(context.responseHeader, lineage);
+    return lineage.generation > 0n ? lineage : undefined;
   }
 }
