@@ -38,7 +38,9 @@ export async function perform(
   for (let attempt = 1; attempt <= (retryable ? 3 : 1); attempt++) {
     const { value, refusal, checkable } = await load.call(actor, send, { traceparent });
     if (refusal?.reason === Reason.OUTCOME_UNKNOWN) continue;
-    if (refusal?.reason === Reason.NO_LEADER || refusal?.reason === Reason.NOT_BOOTSTRAPPED) {
+    // An authority may reach only the nodes that a recovery left out.
+    const outlived = refusal?.reason === Reason.CLUSTER_LOST && referee.ledger.state.generation > 1n;
+    if (outlived || refusal?.reason === Reason.NO_LEADER || refusal?.reason === Reason.NOT_BOOTSTRAPPED) {
       if (attempt === 1) referee.notCommitted(operation);
       return undefined;
     }
