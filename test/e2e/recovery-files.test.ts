@@ -158,7 +158,8 @@ describe("an interrupted recovery", () => {
     const before = await inspect();
     await apply(peersOf([node()]));
     expect(JSON.parse(await inspect()).standing).toBe("recovering");
-    rmSync(raftFile(node(), "node.db"));
+    for (const name of readdirSync(raftFile(node(), "")))
+      if (name.startsWith("node.db")) rmSync(raftFile(node(), name));
     renameSync(raftFile(node(), "before-recovery-1.db"), raftFile(node(), "node.db"));
     expect(await inspect()).toBe(before);
   });

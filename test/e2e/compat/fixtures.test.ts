@@ -37,7 +37,10 @@ async function replayed(disk) {
   return state;
 }
 
-const surveyed = (disk) => survey(disk, { info() {}, warn: expect.unreachable });
+async function surveyed(disk) {
+  const found = await survey(disk, { info() {}, warn: expect.unreachable });
+  return { ...found, snapshotIndex: Number(found.stored.snapshots[0].index) };
+}
 
 async function json(...args) {
   const { status, stdout, stderr } = await quorate([...args, "--json"]);

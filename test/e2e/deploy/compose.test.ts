@@ -120,7 +120,8 @@ describe.skipIf(lacks("docker-compose"))("compose.yaml, run as processes", { tim
     await expect(project.up()).rejects.toThrow(/CLUSTER_LOST.*quorate restore/);
     await cli("bootstrap", "--new-cluster", "--target-voters", "3");
     await project.up();
-    expect(BigInt((await cli("key", "assign", "kept", "node-2")).ownership.epoch)).toBeGreaterThan(ownership.epoch);
+    const { epoch } = (await cli("key", "assign", "kept", "node-2")).ownership;
+    expect(BigInt(epoch)).toBeGreaterThan(BigInt(ownership.epoch));
   });
 
   test("down -v resets data and credentials", async () => {

@@ -229,5 +229,5 @@ it("lets no authority that has seen the new generation use an old majority that 
     const { refusal } = await ask(stage, (authority, caller) =>
       authority.listKeys(create(ListKeysRequestSchema), caller),
     );
-    expect(Reason[refusal.reason]).toBe("NO_LEADER");
+    expect(Reason[refusal.reason]).toBe("CLUSTER_LOST");
   }));
