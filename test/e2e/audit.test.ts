@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
+import { create } from "@bufbuild/protobuf";
+import { timestampNow } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
-import { AuditService } from "@quorate/api/v1/audit";
+import { AuditService, RecordSchema } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { Promotion } from "@quorate/api/v1/roster";
+import { Store } from "@quorate/audit/testing";
 import { expect, test } from "vitest";
 import { eventually, sharedCluster } from "./harness/vitest.ts";
 
@@ -164,21 +167,41 @@ test("follow prints new matches once each, across a restart of the sink", async 
   follow.child.kill();
 });
 
-test("a flood of denials while the sink is away is cut short and counted, and a listing pages through the rest", async () => {
+test("a flood of denials while the sink is away is summed up, and costs no other report", async () => {
   const cluster = shared();
   const stranger = cluster.raw(MembershipService, { token: "" });
+  const other = cluster.raw(MembershipService, { token: await tokenOf("other", ["administration:read"]) });
   const chain = await find({ result: "committed" });
   await cluster.sink.stop();
   const flood = 1200;
   for (let sent = 0; sent < flood; sent += 50) {
     await Promise.allSettled(Array.from({ length: 50 }, () => stranger.getPolicy({})));
   }
+  await expect(other.removeMember({ name: "n1" })).rejects.toMatchObject({ code: Code.PermissionDenied });
+  await expect(cluster.client.membership.promoteMember({ name: "nobody" })).rejects.toThrow("nobody");
   await cluster.sink.start();
-  const [{ detail }] = await reported({ result: "dropped" });
-  const kept = await list("--command", "GetPolicy");
-  expect(kept.length).toBeGreaterThan(1000);
-  expect(kept.length + Number.parseInt(detail, 10)).toBe(flood);
+  expect(await reported({ actor: "other" })).toMatchObject([{ result: "denied", command: "remove" }]);
+  expect(await reported({ target: "nobody" })).toMatchObject([{ result: "refused" }]);
+  await eventually(async () => {
+    const records = await find({ command: "GetPolicy" });
+    expect(records.reduce((sum, { detail }) => sum + (Number.parseInt(detail, 10) || 1), 0)).toBe(flood);
+    expect(records.length).toBeLessThan(220);
+  });
   expect(await find({ result: "committed" })).toEqual(chain);
+});
+
+test("a listing pages through more records than a page holds", async () => {
+  const { sink } = shared();
+  await sink.stop();
+  const store = new Store(sink.dataDir);
+  const denial = create(RecordSchema, { time: timestampNow(), actor: "many", result: "denied" });
+  store.transaction(() => {
+    for (let count = 0; count < 1001; count++) store.insert(denial);
+  });
+  store.close();
+  await sink.start();
+  await reported({ actor: "many" });
+  expect(await list("--actor", "many")).toHaveLength(1001);
 });
 
 test("an export holds every record, as JSON Lines or as CSV", async () => {

@@ -1,21 +1,11 @@
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { expect, it } from "vitest";
 import { eventually, testCluster } from "./harness/vitest.ts";
 import { reason, refusal } from "./roster/support.ts";
-import { peersOf, recover, recovered, settle } from "./testing/recovery.ts";
+import { expectAuditIntact, recover, recovered, restore, settle } from "./testing/recovery.ts";
 
 const epochOf = async (call) => (await call).ownership.epoch;
-
-async function restore(cluster, node, ...flags) {
-  const peers = join(cluster.dir, "peers.json");
-  writeFileSync(peers, peersOf([node]));
-  await node.wipe();
-  const place = ["--data-dir", node.dataDir, "--name", node.name, "--peers", peers];
-  expect((await cluster.cli("restore", join(cluster.dir, "backup"), ...place, ...flags)).status).toBe(0);
-  await node.start();
-}
 
 it.each([
   ["the authority", { audit: false }],
@@ -89,8 +79,13 @@ it("a restore below one that had its clock 200 days ahead is refused, with the -
   // Now only the sink knows.
   await cluster.authority.restart();
   const [, minEpoch] = /--min-epoch (\d+)/.exec((await refusal(read())).message);
-  expect((await cluster.cli("audit", "verify")).status).toBe(1);
+  const remedy = expect.stringContaining(`--min-epoch ${minEpoch}`);
+  expect(await cluster.cli("audit", "verify")).toMatchObject({ status: 1, stdout: remedy });
+  expect((await cluster.json("audit", "verify")).json).toMatchObject({ intact: false, minEpoch });
+  for (const command of [["status"], ["audit", "list"]]) expect((await cluster.cli(...command)).stderr).toEqual(remedy);
 
   await restore(cluster, n1, "--min-epoch", minEpoch);
   expect(await eventually(read)).toBeGreaterThan(held);
+  const { recoveries } = await expectAuditIntact(cluster);
+  expect(recoveries[0].generation).toBeGreaterThanOrEqual(BigInt(minEpoch));
 });

@@ -15,7 +15,7 @@ export interface FilterOptions {
   until?: number;
 }
 
-const results = ["committed", "no_change", "refused", "denied", "dropped", "gap"];
+const results = ["committed", "no_change", "refused", "denied", "dropped", "gap", "switched"];
 const unitMs: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const instant = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 

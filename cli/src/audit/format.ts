@@ -75,11 +75,14 @@ function asText(text: string): string {
 
 export function describeVerdict(verdict: VerifyChainResponse): string[] {
   const { intact, records, compared, headSequence, headHash, lostCount, lostRecords } = verdict;
-  const lines = [
-    intact ? `The chain is intact. Records checked: ${records}.` : `The chain is broken: ${verdict.problem}.`,
-  ];
+  const { clusterId, setAsideClusterIds, minEpoch } = verdict;
+  const failure = minEpoch > 0n ? "The generation has not risen" : "The chain is broken";
+  const lines = [intact ? `The chain is intact. Records checked: ${records}.` : `${failure}: ${verdict.problem}.`];
   if (verdict.firstBadSequence > 0n) lines.push(`First bad record: ${verdict.firstBadSequence}`);
-  if (!compared) lines.push("It could not be compared with the cluster's head, because no quorum answered.");
+  if (setAsideClusterIds.includes(clusterId))
+    lines.push("This history was set aside, so it was checked only against itself.");
+  else if (minEpoch > 0n) lines.push("The sink records nothing from these nodes.");
+  else if (!compared) lines.push("It could not be compared with the cluster's head, because no quorum answered.");
   else if (intact) lines.push(`It holds the cluster's head: record ${headSequence}, hash ${headHash}.`);
   for (const record of verdict.recoveries) {
     const { sequence, generation } = record;
@@ -87,5 +90,8 @@ export function describeVerdict(verdict: VerifyChainResponse): string[] {
   }
   for (const { detail } of verdict.gaps) lines.push(`Gap: ${detail}.`);
   if (lostCount > 0n) lines.push(`Records lost in a recovery: ${lostCount}.`, ...table(header, lostRecords.map(rowOf)));
+  for (const id of setAsideClusterIds.filter((other) => other !== clusterId)) {
+    lines.push(`The history of cluster ${id} is set aside: list or verify it with --cluster ${id}.`);
+  }
   return lines;
 }

@@ -1,11 +1,19 @@
 import { once } from "node:events";
-import { toJsonString } from "@bufbuild/protobuf";
+import { toJson, toJsonString } from "@bufbuild/protobuf";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { GetVotersResponseSchema, type Record, RecordSchema, VerifyChainResponseSchema } from "@quorate/api/v1/audit";
+import {
+  GetVotersResponseSchema,
+  type ListRecordsResponse,
+  ListRecordsResponseSchema,
+  type Record,
+  RecordSchema,
+  VerifyChainResponseSchema,
+} from "@quorate/api/v1/audit";
 import type { Client } from "@quorate/client";
 import { type Command, Option } from "commander";
-import { addFilterOptions, type FilterOptions, filterOf, parseTime } from "../audit/filter.ts";
+import { addFilterOptions, filterOf, parseTime } from "../audit/filter.ts";
 import { csvHeader, csvLine, describeVerdict, header, rowOf, timeOf } from "../audit/format.ts";
+import { checkCluster, type PageOptions, pages } from "../audit/pages.ts";
 import {
   addClientOptions,
   type ClientOptions,
@@ -19,17 +27,19 @@ import {
   withClient,
 } from "../shared/index.ts";
 
-type Options = ClientOptions & FilterOptions & { limit?: number; newestFirst?: boolean; format?: "jsonl" | "csv" };
+type Options = ClientOptions & PageOptions & { format?: "jsonl" | "csv" };
 
-const pageLimit = 1000;
 const verifyMs = 3_600_000;
 
 export function addAuditCommand(parent: Command): void {
   const group = parent.command("audit").description("read and check the history of the roster");
   const search = (name: string): Command => addClientOptions(addFilterOptions(group.command(name)));
+  const cluster = (): Option =>
+    new Option("--cluster <id>", "read this cluster's history, which the sink has set aside");
 
   search("list")
     .description("print the records that match, oldest first")
+    .addOption(cluster())
     .option("--limit <count>", "stop after this many", parseInteger(1))
     .option("--newest-first", "start from the newest")
     .action((options: Options) => withClient(options, (client) => (options.json ? listJson : list)(client, options)));
@@ -40,14 +50,17 @@ export function addAuditCommand(parent: Command): void {
 
   search("export")
     .description("write the records that match to standard output")
+    .addOption(cluster())
     .addOption(new Option("--format <format>", "JSON Lines or CSV").choices(["jsonl", "csv"]).default("jsonl"))
     .action((options: Options) => withClient(options, (client) => exportRecords(client, options)));
 
   addClientOptions(group.command("verify"))
     .description("check the hash chain and compare its head with the cluster's; exits 1 if it is broken")
+    .addOption(cluster())
     .action((options: Options) =>
       withClient(options, async ({ audit }) => {
-        const verdict = await audit.verifyChain({}, { timeoutMs: verifyMs });
+        const verdict = await audit.verifyChain({ clusterId: options.cluster }, { timeoutMs: verifyMs });
+        checkCluster(verdict, options);
         if (options.json) printJson(VerifyChainResponseSchema, verdict);
         else print(...describeVerdict(verdict));
         if (!verdict.intact) process.exitCode = exitStatus.failed;
@@ -69,20 +82,6 @@ export function addAuditCommand(parent: Command): void {
     );
 }
 
-/** There is always a first page, even if it is empty. */
-async function* pages({ audit }: Client, options: Options): AsyncIterable<Record[]> {
-  const { newestFirst } = options;
-  const filter = filterOf(options);
-  let left = options.limit ?? Number.POSITIVE_INFINITY;
-  let pageToken = "";
-  do {
-    const page = await audit.listRecords({ filter, newestFirst, pageToken, pageSize: Math.min(left, pageLimit) });
-    yield page.records;
-    left -= page.records.length;
-    pageToken = page.nextPageToken;
-  } while (pageToken !== "" && left > 0);
-}
-
 /** Waits for a slow reader, so that a long history never piles up in memory. */
 async function write(lines: string[], ending = "\n"): Promise<void> {
   if (!process.stdout.write(lines.map((line) => line + ending).join(""))) await once(process.stdout, "drain");
@@ -94,7 +93,7 @@ function jsonOf(record: Record): string {
 
 async function list(client: Client, options: Options): Promise<void> {
   let first = true;
-  for await (const records of pages(client, options)) {
+  for await (const { records } of pages(client, options)) {
     if (first && records.length === 0) return progress("no records match");
     await write(table(header, records.map(rowOf)).slice(first ? 0 : 1));
     first = false;
@@ -105,18 +104,28 @@ async function list(client: Client, options: Options): Promise<void> {
 async function listJson(client: Client, options: Options): Promise<void> {
   let opening = '{\n  "records": [';
   let separator = "";
-  for await (const records of pages(client, options)) {
-    const items = records.map((record) => `\n    ${jsonOf(record)}`);
+  let rest: string | undefined;
+  for await (const page of pages(client, options)) {
+    rest ??= fieldsAfterRecords(page);
+    const items = page.records.map((record) => `\n    ${jsonOf(record)}`);
     await write([opening, items.length > 0 ? separator : "", items.join()], "");
     opening = "";
     if (items.length > 0) separator = ",";
   }
-  await write(['\n  ],\n  "nextPageToken": ""\n}']);
+  await write([`\n  ],\n${rest}\n}`]);
+}
+
+function fieldsAfterRecords(first: ListRecordsResponse): string {
+  const last = { ...first, records: [], nextPageToken: "" };
+  return Object.entries(toJson(ListRecordsResponseSchema, last, { alwaysEmitImplicit: true }) ?? {})
+    .filter(([name]) => name !== "records")
+    .map(([name, value]) => `  "${name}": ${clean(JSON.stringify(value))}`)
+    .join(",\n");
 }
 
 async function exportRecords(client: Client, options: Options): Promise<void> {
   let head = [csvHeader];
-  for await (const records of pages(client, options)) {
+  for await (const { records } of pages(client, options)) {
     if (options.format === "csv") await write([...head, ...records.map(csvLine)], "\r\n");
     else await write(records.map(jsonOf));
     head = [];

@@ -22,6 +22,16 @@ export class UsageError extends CliError {
   }
 }
 
+/** Is reported as its cause is, with more fields under `--json`. */
+export class DetailedError extends Error {
+  constructor(
+    cause: Error,
+    readonly fields: object,
+  ) {
+    super(cause.message, { cause });
+  }
+}
+
 export interface Failure {
   status: number;
   code: string;
@@ -40,6 +50,7 @@ function codeName(code: Code): string {
 }
 
 export function describeFailure(error: unknown): Failure {
+  if (error instanceof DetailedError) return { ...describeFailure(error.cause), ...error.fields };
   if (error instanceof QuorateError) {
     const { reason, message, traceId } = error;
     const status = statusOfReason[reason] ?? exitStatus.failed;

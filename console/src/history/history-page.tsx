@@ -9,7 +9,15 @@ import { formatTime, TraceLink, Voters } from "../shared/text.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const tones = new Map(
-  Object.entries({ committed: "good", no_change: "none", refused: "warn", denied: "bad", dropped: "bad", gap: "bad" }),
+  Object.entries({
+    committed: "good",
+    no_change: "none",
+    refused: "warn",
+    denied: "bad",
+    dropped: "bad",
+    gap: "bad",
+    switched: "warn",
+  }),
 );
 
 const filters: Field[] = [

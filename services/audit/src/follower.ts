@@ -6,7 +6,8 @@ import { Conditions } from "@quorate/runtime/conditions";
 import type { World } from "@quorate/runtime/ports";
 import { clusterVersionOf } from "@quorate/state";
 import { extendChain } from "./chain.ts";
-import { inspect } from "./inspect.ts";
+import { enterGeneration } from "./generation.ts";
+import type { Histories } from "./histories.ts";
 import { split } from "./row.ts";
 import type { Store } from "./store.ts";
 
@@ -20,6 +21,7 @@ export interface Feed {
 export interface FollowerPorts extends Omit<World, "random"> {
   open(address: string): Feed;
   stored(records: readonly Record[]): void;
+  writeFailed(error: Error): void;
 }
 
 type Standing =
@@ -38,6 +40,8 @@ function standingAfter(error: unknown): Standing {
 interface Source {
   readonly feed: Feed;
   standing?: Standing;
+  /** As of the last read: empty if that failed or the node is blank, and absent before the first. */
+  clusterId?: string;
 }
 
 const pollMs = 2000;
@@ -50,7 +54,7 @@ const spanAgeMs = 3_600_000;
  * from whichever has it first, so that no dead or slow node holds a record up.
  */
 export class Follower {
-  readonly #store: Store;
+  readonly #histories: Histories;
   readonly #seeds: readonly string[];
   readonly #ports: FollowerPorts;
   readonly #conditions: Conditions;
@@ -61,12 +65,16 @@ export class Follower {
   #nudges = 0;
   #rewinding = false;
 
-  constructor(store: Store, seeds: readonly string[], ports: FollowerPorts) {
-    this.#store = store;
+  constructor(histories: Histories, seeds: readonly string[], ports: FollowerPorts) {
+    this.#histories = histories;
     this.#seeds = seeds;
     this.#ports = ports;
     this.#conditions = new Conditions(ports.clock);
     this.#connect();
+  }
+
+  get #store(): Store {
+    return this.#histories.followed;
   }
 
   /** How many records the furthest node was last seen to have beyond the cursor. */
@@ -125,15 +133,8 @@ export class Follower {
     const dropped = (): boolean => this.#sources.get(address) !== source;
     while (!dropped()) {
       const nudges = this.#nudges;
-      const after = this.#store.state().cursor;
-      // A node that is back may be in a new generation, with a head below the cursor: it must answer at once.
-      const page = await source.feed.read(after, source.standing === "followed" ? pollMs : 0).catch(standingAfter);
-      const taken = this.#turn.then(() =>
-        typeof page === "string" ? page : dropped() ? "unreachable" : this.#take(page, after),
-      );
-      this.#turn = taken.catch(() => {});
-      const standing = await taken.catch((error: Error) => {
-        if (!dropped()) log.error({ cause: error.message }, "cannot store records");
+      const standing = await this.#read(source, dropped).catch((error: Error) => {
+        if (!dropped()) this.#ports.writeFailed(error);
         return undefined;
       });
       if (dropped()) return;
@@ -146,18 +147,34 @@ export class Follower {
     }
   }
 
+  async #read(source: Source, dropped: () => boolean): Promise<Standing> {
+    const after = this.#store.state().cursor;
+    // A node that is back may be in a new generation, with a head below the cursor: it must answer at once.
+    const page = await source.feed.read(after, source.standing === "followed" ? pollMs : 0).catch(standingAfter);
+    source.clusterId = typeof page === "string" ? "" : page.clusterId;
+    const taken = this.#turn.then(() =>
+      typeof page === "string" ? page : dropped() ? "unreachable" : this.#take(page, after),
+    );
+    this.#turn = taken.catch(() => {});
+    return taken;
+  }
+
   /** Pages are taken one at a time. */
   async #take(page: ReadRecordsResponse, after: bigint): Promise<Standing> {
     const state = this.#store.state();
     if (page.clusterId === "") return "not current";
-    if (state.cluster_id !== "" && page.clusterId !== state.cluster_id) return "of another cluster";
+    const stranger = state.cluster_id !== "" && page.clusterId !== state.cluster_id;
+    if (stranger && !(page.generation > state.generation && this.#isGone(state.cluster_id)))
+      return "of another cluster";
     if (page.generation < state.generation) return "of an older generation";
     if (!page.current) {
       if (state.addresses === "") this.#learn(page.addresses);
       return "not current";
     }
-    if (page.generation > state.generation) await this.#rewind(page);
-    if (this.#closing.signal.aborted) return "unreachable";
+    if (page.generation > state.generation) {
+      await this.#enter(page);
+      return this.#closing.signal.aborted ? "unreachable" : this.#take(page, after);
+    }
 
     this.#store.followVersion(clusterVersionOf(page));
     const { cursor } = this.#store.state();
@@ -169,17 +186,23 @@ export class Follower {
     return "followed";
   }
 
-  /** A new generation may fork anywhere, so everything that the nodes keep is read again. */
-  async #rewind({ clusterId, generation }: ReadRecordsResponse): Promise<void> {
-    // Reading again would mend rows that were tampered with, so what is wrong is noted first.
+  /** A cluster that still has a node is never left for a stranger which happens to be at one of its addresses. */
+  #isGone(clusterId: string): boolean {
+    return [...this.#sources.values()].every(
+      (source) => source.clusterId !== undefined && source.clusterId !== clusterId,
+    );
+  }
+
+  async #enter(page: ReadRecordsResponse): Promise<void> {
+    const { clock, log } = this.#ports;
     this.#rewinding = true;
-    const { fault } = await inspect(this.#store, this.#closing.signal).finally(() => {
+    const made = await enterGeneration(this.#histories, page, clock.wall(), this.#closing.signal).finally(() => {
       this.#rewinding = false;
     });
-    const damage = fault && !this.#store.state().damage && { damaged_sequence: fault.sequence, damage: fault.problem };
-    this.#store.setState({ cluster_id: clusterId, generation, cursor: 0n, ...damage });
     this.#newest = 0n;
-    this.#ports.log.info({ clusterId, generation: String(generation) }, "following a new generation");
+    log.info({ clusterId: page.clusterId, generation: String(page.generation) }, "following a new generation");
+    this.#ports.stored(made);
+    this.#connect();
   }
 
   #append(records: readonly Record[]): void {

@@ -3,9 +3,9 @@ import { FeedService, SinkService } from "@quorate/api/internal/v1/audit";
 import { dial, internalService, type Runtime, type Service, serveInternal } from "@quorate/runtime";
 import { limits } from "@quorate/state";
 import type { Feed } from "./follower.ts";
+import { Histories } from "./histories.ts";
 import { observeSink } from "./metrics.ts";
 import { createSink } from "./sink.ts";
-import { Store } from "./store.ts";
 
 export interface AuditOptions {
   readonly listen: string;
@@ -19,10 +19,10 @@ const answerMs = 5000;
 
 /** Starts the audit sink. It is ready at once, because it can answer from its database without any node. */
 export async function startAudit(options: AuditOptions, runtime: Runtime): Promise<Service> {
-  const store = new Store(options.dataDir);
+  const histories = new Histories(options.dataDir);
   const counter = runtime.meter.createCounter("quorate_audit_records", { description: "Records stored, by result" });
   const { handlers, follower } = createSink(
-    store,
+    histories,
     { nodes: options.nodes, keptReports: options.keepRefusals, keptByNodes: limits.records },
     {
       ...runtime,
@@ -32,13 +32,13 @@ export async function startAudit(options: AuditOptions, runtime: Runtime): Promi
       },
     },
   );
-  observeSink(runtime.meter, store, follower);
+  observeSink(runtime.meter, histories, follower);
 
   const services = [internalService(SinkService, "authority", handlers)];
   const listener = await serveInternal(runtime, { listen: options.listen, services, ready: () => true }).catch(
     async (error: unknown) => {
       await follower.close();
-      store.close();
+      histories.close();
       throw error;
     },
   );
@@ -46,7 +46,7 @@ export async function startAudit(options: AuditOptions, runtime: Runtime): Promi
     address: listener.address,
     async stop() {
       await Promise.all([follower.close(), listener.close()]);
-      store.close();
+      histories.close();
     },
   };
 }

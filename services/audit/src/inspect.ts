@@ -4,6 +4,7 @@ import { gapRows, skipGaps } from "./chain.ts";
 import { hiddenAmong } from "./index-check.ts";
 import { largestInteger, type Row, sealOf, toRecord } from "./row.ts";
 import type { Store } from "./store.ts";
+import { TallyCheck } from "./tally-check.ts";
 
 export interface Fault {
   /** 0 if the row is not on the chain. */
@@ -26,8 +27,20 @@ export interface Inspection {
 
 const listLimit = 1000;
 
-/** Checks the rows against each other and the cursor, as they were when it was called. */
+/** Checks the rows against each other, the cursor and the tally, as they were when it was called. */
 export async function inspect(store: Store, signal?: AbortSignal): Promise<Inspection> {
+  const tally = new TallyCheck(store);
+  try {
+    const found = await walk(store, tally, signal);
+    const problem = found.fault ? undefined : tally.problem();
+    if (problem) found.fault = { sequence: 0n, problem };
+    return found;
+  } finally {
+    tally.close();
+  }
+}
+
+async function walk(store: Store, tally: TallyCheck, signal: AbortSignal | undefined): Promise<Inspection> {
   const state = store.state();
   const found: Inspection = {
     end: state.cursor,
@@ -61,6 +74,7 @@ export async function inspect(store: Store, signal?: AbortSignal): Promise<Inspe
   function check(row: Row, hidden: boolean): Fault | undefined {
     const sealed = sealOf(row) === row.seal;
     if (row.sequence <= 0n) {
+      tally.see(row);
       if (!sealed || hidden)
         offChain ??= { sequence: 0n, problem: `row ${row.id}, which is outside the chain, was changed` };
       return undefined;

@@ -1,8 +1,8 @@
 import type { Meter } from "@opentelemetry/api";
 import type { Follower } from "./follower.ts";
-import type { Store } from "./store.ts";
+import type { Histories } from "./histories.ts";
 
-export function observeSink(meter: Meter, store: Store, follower: Follower): void {
+export function observeSink(meter: Meter, histories: Histories, follower: Follower): void {
   const gauge = (name: string, description: string, read: () => number | bigint): void =>
     meter.createObservableGauge(name, { description }).addCallback((result) => result.observe(Number(read())));
 
@@ -12,9 +12,13 @@ export function observeSink(meter: Meter, store: Store, follower: Follower): voi
     "Nodes that the sink can read from. At 0 the lag is not known",
     () => follower.followed.length,
   );
-  gauge("quorate_audit_sequence", "The newest committed record in the sink", () => store.state().cursor);
-  gauge("quorate_audit_lost_records", "Records that a recovery left behind", () => store.state().lost_count);
+  gauge("quorate_audit_sequence", "The newest committed record in the sink", () => histories.followed.state().cursor);
+  gauge(
+    "quorate_audit_lost_records",
+    "Records that a recovery left behind",
+    () => histories.followed.state().lost_count,
+  );
   gauge("quorate_audit_gaps", "Stretches of history that the sink never received", () =>
-    store.number("SELECT count(*) FROM records WHERE result = 'gap'"),
+    histories.followed.number("SELECT count(*) FROM records WHERE result = 'gap'"),
   );
 }

@@ -63,3 +63,20 @@ export const schema: Schema = {
     "-- The tables stay. The cluster is at version 2, so a sink that cannot follow it must not start.",
   ],
 };
+
+/**
+ * What accounts for the rows outside the chain. A sink of cluster version 1 ignores the tables, and SQLite keeps the
+ * index up for it, so they need no format of their own.
+ */
+export const tallySchema = `
+  CREATE INDEX IF NOT EXISTS by_arrival ON records (result, actor, id) WHERE sequence = 0;
+  CREATE TABLE IF NOT EXISTS sources (
+    result TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    last_id INTEGER NOT NULL,
+    PRIMARY KEY (result, actor)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS by_count ON sources (result, count DESC, last_id);
+  CREATE TABLE IF NOT EXISTS tally (last_id INTEGER NOT NULL, checksum TEXT NOT NULL) STRICT;
+`;

@@ -1,8 +1,9 @@
 import type { Record } from "@quorate/api/v1/audit";
-import { closeDatabase, type Database, openDatabase, raiseFormat } from "@quorate/storage";
-import type { Statement } from "better-sqlite3";
-import { type Gap, type Row, sealedColumns, toRow } from "./row.ts";
-import { schema } from "./schema.ts";
+import { closeDatabase, type Database, explain, openDatabase, raiseFormat } from "@quorate/storage";
+import { type Gap, sealedColumns, toRow } from "./row.ts";
+import { schema, tallySchema } from "./schema.ts";
+import { Sql } from "./sql.ts";
+import { Tally } from "./tally.ts";
 
 export interface State {
   /** Tells this database from one that replaces it. */
@@ -25,18 +26,33 @@ export interface State {
 const columns = [...sealedColumns, "seal"];
 const insert = `INSERT INTO records (${columns.join()}) VALUES (${columns.map((name) => `@${name}`).join()})`;
 
-/** The sink's database. Integers are bigints throughout. */
-export class Store {
+/** The database of one cluster's history. */
+export class Store extends Sql {
+  readonly tally = new Tally(this);
   readonly #database: Database;
-  readonly #statements = new Map<string, Statement>();
 
   constructor(dataDir: string) {
-    this.#database = openDatabase(dataDir, schema).defaultSafeIntegers();
-    this.run("INSERT INTO state (cursor) SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM state)");
+    const database = openDatabase(dataDir, schema);
+    super(database);
+    this.#database = database;
+    try {
+      this.transaction(() => {
+        this.run("INSERT INTO state (cursor) SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM state)");
+        database.exec(tallySchema);
+        if (this.number("PRAGMA user_version") === 1n) this.tally.adopt();
+      });
+    } catch (error) {
+      this.close();
+      throw explain(error, database.name);
+    }
+  }
+
+  get closed(): boolean {
+    return !this.#database.open;
   }
 
   state(): State {
-    return this.#prepare("SELECT * FROM state").get() as State;
+    return this.all<State>("SELECT * FROM state")[0] as State;
   }
 
   setState(changes: Partial<State>): void {
@@ -53,41 +69,19 @@ export class Store {
     return this.number("SELECT max(id) FROM records");
   }
 
+  /** Call it inside a transaction. */
   insert(record: Record, gap?: Gap): void {
-    this.run(insert, toRow(record, this.lastId() + 1n, gap));
+    const row = toRow(record, this.lastId() + 1n, gap);
+    this.run(insert, row);
+    if (row.sequence === 0n) this.tally.add(row);
   }
 
-  /** `clauses` is what follows `SELECT * FROM records`. */
-  rows(clauses: string, ...values: unknown[]): Row[] {
-    return this.#prepare(`SELECT * FROM records ${clauses}`).all(...values) as Row[];
-  }
-
-  /** The one value of a query, or 0 if it has none. */
-  number(sql: string, ...values: unknown[]): bigint {
-    const statement = this.#prepare(sql).pluck();
-    return (statement.get(...values) as bigint | null | undefined) ?? 0n;
-  }
-
-  /** Returns how many rows changed. */
-  run(sql: string, ...values: unknown[]): number {
-    return this.#prepare(sql).run(...values).changes;
-  }
-
-  transaction<T>(work: () => T): T {
-    return this.#database.transaction(work)();
+  /** Empties the write-ahead log into the file, which can then be moved alone. Closing would not say if that failed. */
+  checkpoint(): void {
+    this.#database.pragma("wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {
     closeDatabase(this.#database);
-  }
-
-  /** No SQL here holds a value, so the set of statements is finite. */
-  #prepare(sql: string): Statement {
-    let statement = this.#statements.get(sql);
-    if (!statement) {
-      statement = this.#database.prepare(sql);
-      this.#statements.set(sql, statement);
-    }
-    return statement;
   }
 }

@@ -2,9 +2,10 @@ import { create } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { Head } from "@quorate/api/internal/v1/audit";
 import { type Record, type VerifyChainResponse, VerifyChainResponseSchema } from "@quorate/api/v1/audit";
+import { epochPast } from "@quorate/state";
 import { type Fault, type Inspection, inspect } from "./inspect.ts";
 import { toRecord } from "./row.ts";
-import type { Store } from "./store.ts";
+import type { State, Store } from "./store.ts";
 
 export interface Cluster {
   /** How many of the newest records the nodes keep. */
@@ -21,7 +22,8 @@ export async function verifyChain(
   signal?: AbortSignal,
 ): Promise<VerifyChainResponse> {
   const state = store.state();
-  const head = clusterHead && clusterHead.generation >= state.generation ? clusterHead : undefined;
+  const fall = clusterHead && fallOf(clusterHead, state);
+  const head = fall ? undefined : clusterHead;
   const found = await inspect(store, signal);
   let fault = found.fault ?? (head && (await compare(store, cluster, head, found)));
   // Hashes can be made anew, so the first link that fails may come well after the first record that differs.
@@ -31,10 +33,12 @@ export async function verifyChain(
     throw new ConnectError("the cluster was recovered during the check: verify again", Code.ResourceExhausted);
   }
   return create(VerifyChainResponseSchema, {
-    intact: !fault,
+    clusterId: state.cluster_id,
+    intact: !fault && !fall,
+    minEpoch: fall ? epochPast(state.generation) : 0n,
     records: found.checked,
     firstBadSequence: fault?.sequence,
-    problem: fault?.problem,
+    problem: [fault?.problem, fall].filter(Boolean).join("; "),
     compared: head !== undefined,
     headSequence: head?.sequence,
     headHash: head?.hash,
@@ -43,6 +47,15 @@ export async function verifyChain(
     lostCount: found.lostCount,
     gaps: found.gaps.map(toRecord),
   });
+}
+
+/** Why the sink will never follow the cluster that has this head. */
+function fallOf({ clusterId, generation }: Head, state: State): string | undefined {
+  const stranger = clusterId !== "" && clusterId !== state.cluster_id;
+  if (generation > state.generation || (generation === state.generation && !stranger)) return undefined;
+  const runs = `the nodes run generation ${generation}${stranger ? ` of cluster ${clusterId}` : ""}`;
+  const remedy = `restore a backup with --min-epoch ${epochPast(state.generation)}`;
+  return `${runs}, and the sink has seen generation ${state.generation} of cluster ${state.cluster_id}: ${remedy}`;
 }
 
 async function compare(store: Store, cluster: Cluster, head: Head, found: Inspection): Promise<Fault | undefined> {

@@ -33,6 +33,7 @@ import { servePublic } from "./edge/public-server.ts";
 import { Recorder } from "./edge/recorder.ts";
 import { Authenticator } from "./identity/authenticator.ts";
 import type { OidcSettings } from "./identity/oidc.ts";
+import type { Authority } from "./logic/authority.ts";
 import { createAuthority } from "./logic/index.ts";
 import { createNodeOpener } from "./node-stream.ts";
 import { createStaticAuthority } from "./static-authority.ts";
@@ -65,9 +66,14 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const staticRoster = "file" in roster;
   const sinkLink = settings.audit === undefined ? undefined : dial(settings.audit, "audit", credentials);
   const sink = sinkLink && createClient(SinkService, sinkLink.transport);
-  const authority = staticRoster
+  const authority: Authority = staticRoster
     ? createStaticAuthority(roster.file)
-    : createAuthority(roster.nodes, { ...runtime, open: createNodeOpener(runtime), askSink: sink && historyAt(sink) });
+    : createAuthority(roster.nodes, {
+        ...runtime,
+        open: createNodeOpener(runtime),
+        askSink: sink && historyAt(sink),
+        sinkStatus: (head, waitMs) => audit.sinkStatus(head, waitMs),
+      });
 
   const audit = createAuditLink({
     world: runtime,

@@ -31,6 +31,16 @@ export async function recover(
   return recovered(cluster, nodes);
 }
 
+/** Wipes the node, restores the file `backup` of the cluster's directory into it alone, and starts it. */
+export async function restore(cluster: Cluster, node: ServiceProcess, ...flags: string[]): Promise<void> {
+  const peers = join(cluster.dir, "peers.json");
+  writeFileSync(peers, peersOf([node]));
+  await node.wipe();
+  const place = ["--data-dir", node.dataDir, "--name", node.name, "--peers", peers];
+  expect((await cluster.cli("restore", join(cluster.dir, "backup"), ...place, ...flags)).status).toBe(0);
+  await node.start();
+}
+
 export function recovered(cluster: Cluster, nodes: ServiceProcess[]): Promise<GetStatusResponse> {
   const healthy = async (): Promise<GetStatusResponse | false> => {
     const status = await cluster.status();

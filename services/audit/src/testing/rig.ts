@@ -8,8 +8,8 @@ import { Conditions } from "@quorate/runtime/conditions";
 import Sqlite from "better-sqlite3";
 import { onTestFinished } from "vitest";
 import type { Follower } from "../follower.ts";
+import { Histories } from "../histories.ts";
 import { createSink } from "../sink.ts";
-import { Store } from "../store.ts";
 import { epoch } from "./index.ts";
 
 /** A sink on a real database, and scripted nodes for it to follow. */
@@ -19,7 +19,7 @@ export function createRig({ seeds = ["a:1"], kept = 1000, keptReports = 1000 } =
   const nodes = new Map();
   const spans = [];
   const logs = [];
-  let running: { store: Store; follower: Follower } | undefined;
+  let running: { histories: Histories; follower: Follower } | undefined;
 
   function open(address) {
     let closed = false;
@@ -48,7 +48,7 @@ export function createRig({ seeds = ["a:1"], kept = 1000, keptReports = 1000 } =
     spans,
     logs,
     start() {
-      const store = new Store(dataDir);
+      const histories = new Histories(dataDir);
       const note = (fields, message) => logs.push({ ...fields, message });
       const ports = {
         open,
@@ -57,18 +57,18 @@ export function createRig({ seeds = ["a:1"], kept = 1000, keptReports = 1000 } =
         log: { info: note, warn: note, error: note },
         tracer: { child: (name, parent, attributes) => ({ end: () => spans.push({ name, parent, attributes }) }) },
       };
-      const { handlers, follower } = createSink(store, { nodes: seeds, keptReports, keptByNodes: kept }, ports);
+      const { handlers, follower } = createSink(histories, { nodes: seeds, keptReports, keptByNodes: kept }, ports);
       rig.sink = createClient(
         SinkService,
         createRouterTransport((router) => router.service(SinkService, handlers)),
       );
       rig.follower = follower;
-      running = { store, follower };
+      running = { histories, follower };
       return rig;
     },
     async stop() {
       await running?.follower.close();
-      running?.store.close();
+      running?.histories.close();
       running = undefined;
     },
     /** Makes the node at `address` hold `chain`, or with no chain takes it down. */
@@ -84,8 +84,8 @@ export function createRig({ seeds = ["a:1"], kept = 1000, keptReports = 1000 } =
     async list(request = {}) {
       return (await rig.sink.list({ request })).response.records;
     },
-    async verify(chain) {
-      return (await rig.sink.verify({ head: chain && headOf(chain) })).response;
+    async verify(chain, request = {}) {
+      return (await rig.sink.verify({ head: chain && headOf(chain), request })).response;
     },
     /** Changes the database behind the sink's back. */
     async tamper(change) {

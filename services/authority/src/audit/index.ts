@@ -1,8 +1,11 @@
 import type { ServiceImpl } from "@connectrpc/connect";
-import type { AuditService } from "@quorate/api/v1/audit";
+import type { AuditService, SinkStatus } from "@quorate/api/v1/audit";
 import type { World } from "@quorate/runtime/ports";
+import type { ChainHead } from "../logic/ports.ts";
 import { createRelay, type RelayOptions } from "./relay.ts";
-import { type Report, ReportQueue } from "./report-queue.ts";
+import type { Report } from "./report-backlog.ts";
+import { ReportQueue } from "./report-queue.ts";
+import { SinkMonitor } from "./sink-monitor.ts";
 import { onlyIfCurrent } from "./sink-version.ts";
 
 export type { Report };
@@ -17,6 +20,8 @@ export interface AuditLink {
   readonly handlers: ServiceImpl<typeof AuditService>;
   /** Queues a denial or a refusal for the sink, and returns at once. It fills in the time. */
   report(record: Report): void;
+  /** Undefined if there is no sink. */
+  sinkStatus(head: ChainHead | undefined, waitMs: number): Promise<SinkStatus | undefined>;
   /** Gives queued reports a moment to reach the sink. */
   close(): Promise<void>;
 }
@@ -24,9 +29,14 @@ export interface AuditLink {
 export function createAuditLink(options: AuditLinkOptions): AuditLink {
   const sink = options.sink && onlyIfCurrent(options.sink, () => options.authority?.known().clusterVersion ?? 1);
   const queue = sink && new ReportQueue(sink, options.world);
+  const monitor = sink && new SinkMonitor(sink, options.world.clock, () => queue?.waiting ?? 0);
   return {
-    handlers: createRelay({ ...options, sink }, options.world.clock),
+    handlers: createRelay({ ...options, sink }, monitor, options.world.clock),
     report: (record) => queue?.add(record),
-    close: async () => queue?.close(),
+    sinkStatus: async (head, waitMs) => monitor?.status(head, waitMs),
+    async close() {
+      monitor?.close();
+      await queue?.close();
+    },
   };
 }

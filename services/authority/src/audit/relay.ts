@@ -1,14 +1,21 @@
 import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
-import type { Head } from "@quorate/api/internal/v1/audit";
 import type { AuditService } from "@quorate/api/v1/audit";
-import type { Refusal } from "@quorate/api/v1/errors";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import type { Clock } from "@quorate/runtime/ports";
-import { refuse } from "@quorate/state";
-import type { Authority, Caller } from "../logic/authority.ts";
-import { SinkMonitor } from "./sink-monitor.ts";
+import { epochPast, refuse } from "@quorate/state";
+import type { Authority, Caller, Refusable } from "../logic/authority.ts";
+import type { ChainHead } from "../logic/ports.ts";
+import { headOf } from "../logic/status.ts";
+import type { SinkMonitor } from "./sink-monitor.ts";
 import type { Sink } from "./sink-version.ts";
 
-type ChainHead = Pick<Head, "generation" | "sequence" | "hash">;
+interface Asking {
+  readonly sink: Sink;
+  readonly head: ChainHead | undefined;
+  /** Why there is no head. */
+  readonly refusal: Refusal | undefined;
+  readonly signal: AbortSignal | undefined;
+}
 
 export interface RelayOptions {
   /** Absent if the authority was started without a sink. */
@@ -27,9 +34,12 @@ const leaderlessMs = 300;
 const answerMs = 5000;
 
 /** Answers the public audit calls from the sink, telling it which record the cluster holds as its newest. */
-export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<typeof AuditService> {
+export function createRelay(
+  options: RelayOptions,
+  monitor: SinkMonitor | undefined,
+  clock: Clock,
+): ServiceImpl<typeof AuditService> {
   const { authority, callerOf, errorOf } = options;
-  const monitor = options.sink && new SinkMonitor(options.sink, clock);
 
   const searchWaitMs = (): number => (authority?.known().leaderAddress ? headMs : leaderlessMs);
 
@@ -39,55 +49,66 @@ export function createRelay(options: RelayOptions, clock: Clock): ServiceImpl<ty
     throw errorOf({ ...refuse("NODE_UNREACHABLE", message), retryable: false }, caller);
   }
 
-  async function headWithin(ms: number, caller: Caller): Promise<ChainHead | undefined> {
-    const view = (await authority?.view({ ...caller, deadline: Math.min(caller.deadline, clock.now() + ms) }))?.value;
-    return view && { generation: view.generation, sequence: view.auditSequence, hash: view.auditHash };
+  async function headWithin(ms: number, caller: Caller): Promise<Partial<Refusable<ChainHead>>> {
+    if (!authority || ms === 0) return {};
+    const { value, refusal } = await authority.view({
+      ...caller,
+      deadline: Math.min(caller.deadline, clock.now() + ms),
+    });
+    return value ? { value: headOf(value) } : { refusal };
   }
 
-  function explain(error: unknown, caller: Caller): Error {
+  function explain(error: unknown, caller: Caller, head?: ChainHead): Error {
     const { code, rawMessage } = ConnectError.from(error);
     if (code === Code.InvalidArgument) return errorOf(refuse("INVALID_REQUEST", rawMessage), caller);
     if (code === Code.OutOfRange) return errorOf(refuse("REVISION_COMPACTED", rawMessage), caller);
     if (code === Code.FailedPrecondition) return errorOf(refuse("UPGRADE_NEEDED", rawMessage), caller);
     if (code === Code.ResourceExhausted) return errorOf(refuse("OVERLOADED", rawMessage), caller);
-    const message =
-      code === Code.DataLoss
-        ? rawMessage
-        : "the audit sink does not answer: check that it runs at the address given to this authority as --audit";
+    const message = code === Code.DataLoss || !monitor ? rawMessage : monitor.unanswered(head).problem;
     return errorOf(refuse("NODE_UNREACHABLE", message), caller);
   }
 
   async function ask<T>(
     context: HandlerContext,
     waitMs: number,
-    call: (sink: Sink, head: ChainHead | undefined, signal: AbortSignal | undefined) => Promise<{ response?: T }>,
+    call: (asking: Asking) => Promise<T | undefined>,
   ): Promise<T | Record<string, never>> {
     const caller = callerOf(context);
     const sink = sinkFor(caller);
-    const head = waitMs > 0 ? await headWithin(waitMs, caller) : undefined;
+    const { value: head, refusal } = await headWithin(waitMs, caller);
     try {
-      return (await call(sink, head, caller.signal)).response ?? {};
+      return (await call({ sink, head, refusal, signal: caller.signal })) ?? {};
     } catch (error) {
-      throw explain(error, caller);
+      throw explain(error, caller, head);
     }
   }
 
   return {
     listRecords: (request, context) =>
-      ask(context, request.pageToken ? 0 : searchWaitMs(), (sink, head, signal) =>
-        sink.list({ request, head }, { signal, timeoutMs: answerMs }),
-      ),
+      ask(context, request.pageToken ? 0 : searchWaitMs(), async ({ sink, head, refusal, signal }) => {
+        const { response, description } = await sink.list({ request, head }, { signal, timeoutMs: answerMs });
+        if (!response || !description || request.pageToken) return response;
+        const auditSink = monitor?.heard(description, head);
+        if (auditSink && refusal?.reason === Reason.CLUSTER_LOST)
+          auditSink.problem ||= `nothing is being recorded: ${refusal.message}`;
+        return { ...response, auditSink };
+      }),
 
     getVoters: (request, context) =>
-      ask(context, searchWaitMs(), (sink, head, signal) =>
-        sink.voters({ request, head }, { signal, timeoutMs: answerMs }),
-      ),
+      ask(context, searchWaitMs(), async ({ sink, head, signal }) => {
+        return (await sink.voters({ request, head }, { signal, timeoutMs: answerMs })).response;
+      }),
 
-    verifyChain: (_request, context) =>
-      ask(context, headMs, async (sink, head, signal) => {
+    verifyChain: (request, context) =>
+      ask(context, headMs, async ({ sink, head, refusal, signal }) => {
         // A long chain takes long, so a quick call first tells a silent sink from a busy one.
         await sink.list({ request: { filter: { traceId: "-" } } }, { signal, timeoutMs: answerMs });
-        return sink.verify({ head }, { signal });
+        const { response } = await sink.verify({ request, head }, { signal });
+        if (!response || !authority || refusal?.reason !== Reason.CLUSTER_LOST) return response;
+        if (response.setAsideClusterIds.includes(response.clusterId)) return response;
+        // Nodes whose generation fell are not asked for a head, so the sink has seen nothing wrong.
+        const problem = [response.problem, refusal.message].filter(Boolean).join("; ");
+        return { ...response, intact: false, problem, minEpoch: epochPast(authority.known().generation) };
       }),
 
     async *followRecords(request, context) {

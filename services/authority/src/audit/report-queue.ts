@@ -1,78 +1,73 @@
-import { create } from "@bufbuild/protobuf";
-import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { type Client, Code, ConnectError } from "@connectrpc/connect";
 import type { SinkService } from "@quorate/api/internal/v1/audit";
-import { type Record, RecordSchema } from "@quorate/api/v1/audit";
+import type { Record } from "@quorate/api/v1/audit";
 import { Conditions } from "@quorate/runtime/conditions";
 import type { World } from "@quorate/runtime/ports";
+import { type Report, ReportBacklog } from "./report-backlog.ts";
 
-/** A denial or a refusal. No field may hold a request body, an address or a credential. */
-export interface Report {
-  readonly actor: string;
-  readonly command: string;
-  readonly target?: string;
-  readonly result: "denied" | "refused";
-  /** The refusal's reason, or the missing scope. Never a message, which may quote an address. */
-  readonly detail?: string;
-  readonly traceId?: string;
-}
-
-export const queueLimit = 1000;
-const fieldLimit = 256;
+const batchLimit = 1000;
 const timeoutMs = 3000;
 const retryMs = 500;
 const closeMs = 500;
 
 type Ports = Pick<World, "clock" | "random" | "log">;
 
-/** Sends reports to the sink one batch at a time. What does not fit is counted, and the count is sent. */
+/** Sends reports to the sink one batch at a time. Each result has its own backlog, so neither crowds out the other. */
 export class ReportQueue {
   readonly #sink: Pick<Client<typeof SinkService>, "report">;
   readonly #ports: Ports;
   readonly #conditions: Conditions;
   readonly #closing = new AbortController();
-  #waiting: Record[] = [];
-  #dropped = 0;
+  readonly #backlogs: { readonly [result in Report["result"]]: ReportBacklog };
+  /** How many reports have left their backlog and are not yet delivered. */
+  #inFlight = 0;
   #sending = false;
+  #flushing = false;
 
   constructor(sink: Pick<Client<typeof SinkService>, "report">, ports: Ports) {
     this.#sink = sink;
     this.#ports = ports;
     this.#conditions = new Conditions(ports.clock);
+    this.#backlogs = { denied: new ReportBacklog(ports.clock), refused: new ReportBacklog(ports.clock) };
   }
 
-  add({ actor, command, target = "", result, detail = "", traceId = "" }: Report): void {
-    if (this.#waiting.length >= queueLimit) {
-      this.#dropped += 1;
-      return;
-    }
-    this.#push({ actor: clip(actor), command, target: clip(target), result, detail: clip(detail), traceId });
+  /** How many reports the sink has yet to get. */
+  get waiting(): number {
+    return Object.values(this.#backlogs).reduce((sum, { waiting }) => sum + waiting, this.#inFlight);
+  }
+
+  add(report: Report): void {
+    this.#backlogs[report.result].add(report);
+    this.#conditions.check();
     if (this.#sending) return;
     this.#sending = true;
     this.#ports.clock.soon(() => void this.#drain());
   }
 
   async close(): Promise<void> {
+    this.#flushing = true;
+    this.#conditions.check();
     await this.#conditions.until(() => !this.#sending, this.#ports.clock.now() + closeMs);
     this.#closing.abort();
     this.#conditions.check();
   }
 
-  #push(fields: Omit<Report, "result"> & { result: string }): void {
-    this.#waiting.push(create(RecordSchema, { ...fields, time: timestampFromMs(this.#ports.clock.wall()) }));
-  }
-
   async #drain(): Promise<void> {
-    while (this.#waiting.length > 0 && !this.#closing.signal.aborted) {
-      if (this.#dropped > 0) {
-        this.#ports.log.warn({ dropped: this.#dropped }, "the audit queue overflowed");
-        const detail = `${this.#dropped} denials and refusals were dropped`;
-        this.#push({ actor: "system:authority", command: "report", result: "dropped", detail });
-        this.#dropped = 0;
+    const { clock, log } = this.#ports;
+    const backlogs = Object.values(this.#backlogs);
+    const dueAt = (): number => Math.min(...backlogs.map((backlog) => backlog.dueAt));
+    while (this.waiting > 0 && !this.#closing.signal.aborted) {
+      await this.#conditions.until(() => this.#flushing || dueAt() <= clock.now(), dueAt());
+      const before = this.waiting;
+      const records = backlogs.flatMap((backlog) =>
+        backlog.take(this.#flushing ? Number.POSITIVE_INFINITY : clock.now()),
+      );
+      this.#inFlight = before - this.waiting;
+      for (const { result, detail } of records) {
+        if (result === "dropped") log.warn({ detail }, "the audit queue overflowed");
       }
-      const records = this.#waiting;
-      this.#waiting = [];
-      await this.#deliver(records);
+      while (records.length > 0) await this.#deliver(records.splice(0, batchLimit));
+      this.#inFlight = 0;
     }
     this.#sending = false;
     this.#conditions.check();
@@ -94,8 +89,4 @@ export class ReportQueue {
       }
     }
   }
-}
-
-function clip(text: string): string {
-  return text.slice(0, fieldLimit);
 }

@@ -35,6 +35,8 @@ export class Call {
   readonly span: Span;
   readonly world: World;
   readonly recorder: Recorder;
+  /** The caller's address. */
+  readonly #origin: string | undefined;
   readonly #started: number;
   readonly #abort = new AbortController();
   #caller: Caller;
@@ -42,12 +44,13 @@ export class Call {
   /** Its request was read, and given to the handler. */
   handled = false;
 
-  constructor(context: HandlerContext, rule: Rule, world: World, recorder: Recorder) {
+  constructor(context: HandlerContext, rule: Rule, world: World, recorder: Recorder, origin: string | undefined) {
     const { service, method } = context;
     this.context = context;
     this.rule = rule;
     this.world = world;
     this.recorder = recorder;
+    this.#origin = origin;
     this.#started = world.clock.now();
     this.span = world.tracer.root(`${service.typeName}/${method.name}`, {
       traceparent: context.requestHeader.get("traceparent") ?? undefined,
@@ -113,6 +116,10 @@ export class Call {
 
   #recordDenial(code: "unauthenticated" | "permission_denied", detail: string, traceparent: string): void {
     const command = this.rule.command ?? this.context.method.name;
-    this.recorder.denied(code, { actor: this.#principal.name, command, detail, traceId: traceIdOf(traceparent) });
+    this.recorder.denied(
+      code,
+      { actor: this.#principal.name, command, detail, traceId: traceIdOf(traceparent) },
+      this.#origin,
+    );
   }
 }

@@ -75,13 +75,14 @@ export class Gate {
   /** Runs before any of the body is read. */
   async #admit(context: HandlerContext): Promise<void> {
     const { world, recorder, authenticator, calls } = this.#parts;
-    const call = new Call(context, ruleOf(context.method), world, recorder);
+    const connection = context.values.get(connectionKey);
+    const call = new Call(context, ruleOf(context.method), world, recorder, connection?.socket.remoteAddress);
     context.values.set(callKey, call);
     try {
       await authorize(call, authenticator);
       const declared = Number(context.requestHeader.get("content-length"));
       if (declared > backstopBytes) throw this.#tooLarge(call);
-      calls.add(call, context.values.get(connectionKey));
+      calls.add(call, connection);
     } catch (error) {
       this.#early.set(call, ConnectError.from(error));
       throw error;

@@ -3,7 +3,7 @@ import { latencyBuckets, type Runtime } from "@quorate/runtime";
 import type { Attributes, Logger } from "@quorate/runtime/ports";
 import type { Report } from "../audit/index.ts";
 
-/** Tells the metrics, the log and the audit sink what became of requests. It is given no message and no address. */
+/** Tells the metrics, the log and the audit sink what became of requests. It passes on no message, and logs no address. */
 export class Recorder {
   readonly #log: Logger;
   readonly #report: (report: Report) => void;
@@ -37,17 +37,21 @@ export class Recorder {
     this.#refusals.add(1, { reason });
   }
 
-  denied(code: "unauthenticated" | "permission_denied", denial: Required<Omit<Report, "result" | "target">>): void {
+  denied(
+    code: "unauthenticated" | "permission_denied",
+    denial: Required<Omit<Report, "result" | "target" | "origin">>,
+    origin: string | undefined,
+  ): void {
     this.#denials.add(1, { code });
     this.#log.warn(denial, "denied");
-    this.#report({ ...denial, result: "denied" });
+    this.#report({ ...denial, result: "denied", origin });
   }
 
   commandDone(fields: Attributes): void {
     this.#log.info(fields, "command done");
   }
 
-  commandRefused(refusal: Required<Omit<Report, "result">>): void {
+  commandRefused(refusal: Required<Omit<Report, "result" | "origin">>): void {
     // Such a command may still commit, and then it has a record of its own.
     if (refusal.detail === "OUTCOME_UNKNOWN") {
       this.#log.warn(refusal, "command outcome unknown");

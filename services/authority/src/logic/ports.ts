@@ -1,4 +1,5 @@
 import type { Answer, Call, Notice } from "@quorate/api/internal/v1/control";
+import type { SinkStatus } from "@quorate/api/v1/audit";
 import type { World } from "@quorate/runtime/ports";
 
 /** One control stream to a node. Sending never blocks or throws. */
@@ -21,9 +22,17 @@ export interface History {
   readonly generation: bigint;
 }
 
+/** The newest record of a cluster's audit chain. */
+export interface ChainHead extends History {
+  readonly sequence: bigint;
+  readonly hash: string;
+}
+
 export interface AuthorityPorts extends World {
   /** Opens a new stream on a new connection. The logic reopens it, and times its own calls. */
   open(address: string, events: NodeStreamEvents): NodeStream;
   /** What the audit sink follows, if there is a sink. Undefined if it does not answer in time. */
   readonly askSink?: ((timeoutMs: number) => Promise<History | undefined>) | undefined;
+  /** How far the sink is behind a head, if there is a sink. It answers within `waitMs`. */
+  readonly sinkStatus?: ((head: ChainHead | undefined, waitMs: number) => Promise<SinkStatus | undefined>) | undefined;
 }

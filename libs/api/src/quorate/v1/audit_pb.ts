@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/audit.proto.
  */
 export const file_quorate_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChZxdW9yYXRlL3YxL2F1ZGl0LnByb3RvEgpxdW9yYXRlLnYxIsMCCgZSZWNvcmQSEAoIc2VxdWVuY2UYASABKAQSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDwoHY29tbWFuZBgEIAEoCRIOCgZ0YXJnZXQYBSABKAkSDgoGcmVzdWx0GAYgASgJEgwKBHRlcm0YByABKAQSDQoFaW5kZXgYCCABKAQSEgoKb2xkX3ZvdGVycxgJIAMoCRISCgpuZXdfdm90ZXJzGAogAygJEhAKCHRyYWNlX2lkGAsgASgJEhIKCmdlbmVyYXRpb24YDCABKAQSDgoGZGV0YWlsGA0gASgJEgwKBGhhc2gYDiABKAkSFQoNcHJldmlvdXNfaGFzaBgPIAEoCRIPCgdzcGFuX2lkGBAgASgJEgwKBGxvc3QYESABKAgizgEKBkZpbHRlchINCgVhY3RvchgBIAEoCRIOCgZ0YXJnZXQYAiABKAkSDwoHY29tbWFuZBgDIAEoCRIOCgZyZXN1bHQYBCABKAkSEgoFaW5kZXgYBSABKARIAIgBARIQCgh0cmFjZV9pZBgGIAEoCRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQggKBl9pbmRleCJ1ChJMaXN0UmVjb3Jkc1JlcXVlc3QSIgoGZmlsdGVyGAEgASgLMhIucXVvcmF0ZS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSFAoMbmV3ZXN0X2ZpcnN0GAQgASgIIlMKE0xpc3RSZWNvcmRzUmVzcG9uc2USIwoHcmVjb3JkcxgBIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJeChRGb2xsb3dSZWNvcmRzUmVxdWVzdBIiCgZmaWx0ZXIYASABKAsyEi5xdW9yYXRlLnYxLkZpbHRlchIOCgZjdXJzb3IYAiABKAkSEgoKaGVhcnRiZWF0cxgDIAEoCCJ4ChVGb2xsb3dSZWNvcmRzUmVzcG9uc2USIwoHcmVjb3JkcxgBIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkEg4KBmN1cnNvchgCIAEoCRIZCgxoZWFydGJlYXRfbXMYAyABKA1IAIgBAUIPCg1faGVhcnRiZWF0X21zIjwKEEdldFZvdGVyc1JlcXVlc3QSKAoEdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiRwoRR2V0Vm90ZXJzUmVzcG9uc2USDgoGdm90ZXJzGAEgAygJEiIKBnJlY29yZBgCIAEoCzISLnF1b3JhdGUudjEuUmVjb3JkIhQKElZlcmlmeUNoYWluUmVxdWVzdCKnAgoTVmVyaWZ5Q2hhaW5SZXNwb25zZRIOCgZpbnRhY3QYASABKAgSDwoHcmVjb3JkcxgCIAEoBBIaChJmaXJzdF9iYWRfc2VxdWVuY2UYAyABKAQSDwoHcHJvYmxlbRgEIAEoCRIVCg1oZWFkX3NlcXVlbmNlGAUgASgEEhEKCWhlYWRfaGFzaBgGIAEoCRImCgpyZWNvdmVyaWVzGAcgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSKAoMbG9zdF9yZWNvcmRzGAggAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSEgoKbG9zdF9jb3VudBgJIAEoBBIgCgRnYXBzGAogAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSEAoIY29tcGFyZWQYCyABKAgy0AIKDEF1ZGl0U2VydmljZRJOCgtMaXN0UmVjb3JkcxIeLnF1b3JhdGUudjEuTGlzdFJlY29yZHNSZXF1ZXN0Gh8ucXVvcmF0ZS52MS5MaXN0UmVjb3Jkc1Jlc3BvbnNlElYKDUZvbGxvd1JlY29yZHMSIC5xdW9yYXRlLnYxLkZvbGxvd1JlY29yZHNSZXF1ZXN0GiEucXVvcmF0ZS52MS5Gb2xsb3dSZWNvcmRzUmVzcG9uc2UwARJICglHZXRWb3RlcnMSHC5xdW9yYXRlLnYxLkdldFZvdGVyc1JlcXVlc3QaHS5xdW9yYXRlLnYxLkdldFZvdGVyc1Jlc3BvbnNlEk4KC1ZlcmlmeUNoYWluEh4ucXVvcmF0ZS52MS5WZXJpZnlDaGFpblJlcXVlc3QaHy5xdW9yYXRlLnYxLlZlcmlmeUNoYWluUmVzcG9uc2VCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("ChZxdW9yYXRlL3YxL2F1ZGl0LnByb3RvEgpxdW9yYXRlLnYxIsMCCgZSZWNvcmQSEAoIc2VxdWVuY2UYASABKAQSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDwoHY29tbWFuZBgEIAEoCRIOCgZ0YXJnZXQYBSABKAkSDgoGcmVzdWx0GAYgASgJEgwKBHRlcm0YByABKAQSDQoFaW5kZXgYCCABKAQSEgoKb2xkX3ZvdGVycxgJIAMoCRISCgpuZXdfdm90ZXJzGAogAygJEhAKCHRyYWNlX2lkGAsgASgJEhIKCmdlbmVyYXRpb24YDCABKAQSDgoGZGV0YWlsGA0gASgJEgwKBGhhc2gYDiABKAkSFQoNcHJldmlvdXNfaGFzaBgPIAEoCRIPCgdzcGFuX2lkGBAgASgJEgwKBGxvc3QYESABKAgizgEKBkZpbHRlchINCgVhY3RvchgBIAEoCRIOCgZ0YXJnZXQYAiABKAkSDwoHY29tbWFuZBgDIAEoCRIOCgZyZXN1bHQYBCABKAkSEgoFaW5kZXgYBSABKARIAIgBARIQCgh0cmFjZV9pZBgGIAEoCRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQggKBl9pbmRleCKJAQoSTGlzdFJlY29yZHNSZXF1ZXN0EiIKBmZpbHRlchgBIAEoCzISLnF1b3JhdGUudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJEhQKDG5ld2VzdF9maXJzdBgEIAEoCBISCgpjbHVzdGVyX2lkGAUgASgJIpMBChNMaXN0UmVjb3Jkc1Jlc3BvbnNlEiMKB3JlY29yZHMYASADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKY2x1c3Rlcl9pZBgDIAEoCRIqCgphdWRpdF9zaW5rGAQgASgLMhYucXVvcmF0ZS52MS5TaW5rU3RhdHVzIp8BCgpTaW5rU3RhdHVzEhEKCWFuc3dlcmluZxgBIAEoCBISCgpjbHVzdGVyX2lkGAIgASgJEhAKCHNlcXVlbmNlGAMgASgEEhsKDnJlY29yZHNfYmVoaW5kGAQgASgESACIAQESFwoPcmVwb3J0c193YWl0aW5nGAUgASgEEg8KB3Byb2JsZW0YBiABKAlCEQoPX3JlY29yZHNfYmVoaW5kIl4KFEZvbGxvd1JlY29yZHNSZXF1ZXN0EiIKBmZpbHRlchgBIAEoCzISLnF1b3JhdGUudjEuRmlsdGVyEg4KBmN1cnNvchgCIAEoCRISCgpoZWFydGJlYXRzGAMgASgIIngKFUZvbGxvd1JlY29yZHNSZXNwb25zZRIjCgdyZWNvcmRzGAEgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSDgoGY3Vyc29yGAIgASgJEhkKDGhlYXJ0YmVhdF9tcxgDIAEoDUgAiAEBQg8KDV9oZWFydGJlYXRfbXMiPAoQR2V0Vm90ZXJzUmVxdWVzdBIoCgR0aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJHChFHZXRWb3RlcnNSZXNwb25zZRIOCgZ2b3RlcnMYASADKAkSIgoGcmVjb3JkGAIgASgLMhIucXVvcmF0ZS52MS5SZWNvcmQiKAoSVmVyaWZ5Q2hhaW5SZXF1ZXN0EhIKCmNsdXN0ZXJfaWQYASABKAki7QIKE1ZlcmlmeUNoYWluUmVzcG9uc2USDgoGaW50YWN0GAEgASgIEg8KB3JlY29yZHMYAiABKAQSGgoSZmlyc3RfYmFkX3NlcXVlbmNlGAMgASgEEg8KB3Byb2JsZW0YBCABKAkSFQoNaGVhZF9zZXF1ZW5jZRgFIAEoBBIRCgloZWFkX2hhc2gYBiABKAkSJgoKcmVjb3ZlcmllcxgHIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkEigKDGxvc3RfcmVjb3JkcxgIIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkEhIKCmxvc3RfY291bnQYCSABKAQSIAoEZ2FwcxgKIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkEhAKCGNvbXBhcmVkGAsgASgIEhIKCmNsdXN0ZXJfaWQYDCABKAkSHQoVc2V0X2FzaWRlX2NsdXN0ZXJfaWRzGA0gAygJEhEKCW1pbl9lcG9jaBgOIAEoBDLQAgoMQXVkaXRTZXJ2aWNlEk4KC0xpc3RSZWNvcmRzEh4ucXVvcmF0ZS52MS5MaXN0UmVjb3Jkc1JlcXVlc3QaHy5xdW9yYXRlLnYxLkxpc3RSZWNvcmRzUmVzcG9uc2USVgoNRm9sbG93UmVjb3JkcxIgLnF1b3JhdGUudjEuRm9sbG93UmVjb3Jkc1JlcXVlc3QaIS5xdW9yYXRlLnYxLkZvbGxvd1JlY29yZHNSZXNwb25zZTABEkgKCUdldFZvdGVycxIcLnF1b3JhdGUudjEuR2V0Vm90ZXJzUmVxdWVzdBodLnF1b3JhdGUudjEuR2V0Vm90ZXJzUmVzcG9uc2USTgoLVmVyaWZ5Q2hhaW4SHi5xdW9yYXRlLnYxLlZlcmlmeUNoYWluUmVxdWVzdBofLnF1b3JhdGUudjEuVmVyaWZ5Q2hhaW5SZXNwb25zZUIYUAFaFHF1b3JhdGUvdjE7cXVvcmF0ZXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * A record never holds a request body, an address or a credential.
@@ -56,7 +56,8 @@ export type Record = Message<"quorate.v1.Record"> & {
 
   /**
    * `committed` or `no_change` from the log; `refused` or `denied` from an authority; `dropped`
-   * where an authority's queue overflowed; `gap` where the sink fell too far behind.
+   * where an authority's queue overflowed; `gap` where the sink fell too far behind; `switched`
+   * where it left another cluster for this one.
    *
    * @generated from field: string result = 6;
    */
@@ -95,7 +96,8 @@ export type Record = Message<"quorate.v1.Record"> & {
   generation: bigint;
 
   /**
-   * The step taken, a waiver used, the reason for a refusal, or how many records are missing.
+   * The step taken, a waiver used, the reason for a refusal, or how many records are missing. It
+   * starts with `N more` in a record that sums up a flood of denials or refusals.
    *
    * @generated from field: string detail = 13;
    */
@@ -220,6 +222,13 @@ export type ListRecordsRequest = Message<"quorate.v1.ListRecordsRequest"> & {
    * @generated from field: bool newest_first = 4;
    */
   newestFirst: boolean;
+
+  /**
+   * Search this cluster's history, which the sink may have set aside. Empty means the one that it follows.
+   *
+   * @generated from field: string cluster_id = 5;
+   */
+  clusterId: string;
 };
 
 /**
@@ -244,6 +253,20 @@ export type ListRecordsResponse = Message<"quorate.v1.ListRecordsResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Whose history this is. Empty from older software, which ignores the request's `cluster_id`.
+   *
+   * @generated from field: string cluster_id = 3;
+   */
+  clusterId: string;
+
+  /**
+   * How up to date the history is. Only on a first page, and not for a history that was set aside.
+   *
+   * @generated from field: quorate.v1.SinkStatus audit_sink = 4;
+   */
+  auditSink?: SinkStatus | undefined;
 };
 
 /**
@@ -252,6 +275,60 @@ export type ListRecordsResponse = Message<"quorate.v1.ListRecordsResponse"> & {
  */
 export const ListRecordsResponseSchema: GenMessage<ListRecordsResponse> = /*@__PURE__*/
   messageDesc(file_quorate_v1_audit, 3);
+
+/**
+ * The audit sink, as one authority sees it.
+ *
+ * @generated from message quorate.v1.SinkStatus
+ */
+export type SinkStatus = Message<"quorate.v1.SinkStatus"> & {
+  /**
+   * @generated from field: bool answering = 1;
+   */
+  answering: boolean;
+
+  /**
+   * The cluster that it follows, and its newest record of that cluster, when it last answered.
+   *
+   * @generated from field: string cluster_id = 2;
+   */
+  clusterId: string;
+
+  /**
+   * @generated from field: uint64 sequence = 3;
+   */
+  sequence: bigint;
+
+  /**
+   * How many of the cluster's committed records it lacks; at most that many if it does not answer.
+   * Absent if no quorum confirmed the cluster's newest record, or if the sink has never told this
+   * authority its own.
+   *
+   * @generated from field: optional uint64 records_behind = 4;
+   */
+  recordsBehind?: bigint | undefined;
+
+  /**
+   * Denials and refusals that this authority has yet to deliver.
+   *
+   * @generated from field: uint64 reports_waiting = 5;
+   */
+  reportsWaiting: bigint;
+
+  /**
+   * How far behind it is and why, in words. Empty while it keeps up.
+   *
+   * @generated from field: string problem = 6;
+   */
+  problem: string;
+};
+
+/**
+ * Describes the message quorate.v1.SinkStatus.
+ * Use `create(SinkStatusSchema)` to create a new message.
+ */
+export const SinkStatusSchema: GenMessage<SinkStatus> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_audit, 4);
 
 /**
  * @generated from message quorate.v1.FollowRecordsRequest
@@ -282,7 +359,7 @@ export type FollowRecordsRequest = Message<"quorate.v1.FollowRecordsRequest"> & 
  * Use `create(FollowRecordsRequestSchema)` to create a new message.
  */
 export const FollowRecordsRequestSchema: GenMessage<FollowRecordsRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 4);
+  messageDesc(file_quorate_v1_audit, 5);
 
 /**
  * The first message has no records, and gives the cursor from which the stream runs.
@@ -315,7 +392,7 @@ export type FollowRecordsResponse = Message<"quorate.v1.FollowRecordsResponse"> 
  * Use `create(FollowRecordsResponseSchema)` to create a new message.
  */
 export const FollowRecordsResponseSchema: GenMessage<FollowRecordsResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 5);
+  messageDesc(file_quorate_v1_audit, 6);
 
 /**
  * @generated from message quorate.v1.GetVotersRequest
@@ -332,7 +409,7 @@ export type GetVotersRequest = Message<"quorate.v1.GetVotersRequest"> & {
  * Use `create(GetVotersRequestSchema)` to create a new message.
  */
 export const GetVotersRequestSchema: GenMessage<GetVotersRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 6);
+  messageDesc(file_quorate_v1_audit, 7);
 
 /**
  * @generated from message quorate.v1.GetVotersResponse
@@ -358,12 +435,18 @@ export type GetVotersResponse = Message<"quorate.v1.GetVotersResponse"> & {
  * Use `create(GetVotersResponseSchema)` to create a new message.
  */
 export const GetVotersResponseSchema: GenMessage<GetVotersResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 7);
+  messageDesc(file_quorate_v1_audit, 8);
 
 /**
  * @generated from message quorate.v1.VerifyChainRequest
  */
 export type VerifyChainRequest = Message<"quorate.v1.VerifyChainRequest"> & {
+  /**
+   * Check this cluster's history, which the sink may have set aside. Empty means the one that it follows.
+   *
+   * @generated from field: string cluster_id = 1;
+   */
+  clusterId: string;
 };
 
 /**
@@ -371,7 +454,7 @@ export type VerifyChainRequest = Message<"quorate.v1.VerifyChainRequest"> & {
  * Use `create(VerifyChainRequestSchema)` to create a new message.
  */
 export const VerifyChainRequestSchema: GenMessage<VerifyChainRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 8);
+  messageDesc(file_quorate_v1_audit, 9);
 
 /**
  * @generated from message quorate.v1.VerifyChainResponse
@@ -444,6 +527,27 @@ export type VerifyChainResponse = Message<"quorate.v1.VerifyChainResponse"> & {
    * @generated from field: bool compared = 11;
    */
   compared: boolean;
+
+  /**
+   * Whose history this is. Empty from older software, which ignores the request's `cluster_id`.
+   *
+   * @generated from field: string cluster_id = 12;
+   */
+  clusterId: string;
+
+  /**
+   * The clusters that the sink followed earlier, and whose histories it has set aside.
+   *
+   * @generated from field: repeated string set_aside_cluster_ids = 13;
+   */
+  setAsideClusterIds: string[];
+
+  /**
+   * If the nodes run a generation that is not above an earlier one: what to give as `--min-epoch`.
+   *
+   * @generated from field: uint64 min_epoch = 14;
+   */
+  minEpoch: bigint;
 };
 
 /**
@@ -451,7 +555,7 @@ export type VerifyChainResponse = Message<"quorate.v1.VerifyChainResponse"> & {
  * Use `create(VerifyChainResponseSchema)` to create a new message.
  */
 export const VerifyChainResponseSchema: GenMessage<VerifyChainResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_audit, 9);
+  messageDesc(file_quorate_v1_audit, 10);
 
 /**
  * Reads the history of the roster. Needs the scope `administration:read`.

@@ -4,7 +4,7 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { FollowRecordsRequest, FollowRecordsResponse, GetVotersRequest, GetVotersResponse, ListRecordsRequest, ListRecordsResponse, Record, VerifyChainResponse } from "../../v1/audit_pb.ts";
+import type { FollowRecordsRequest, FollowRecordsResponse, GetVotersRequest, GetVotersResponse, ListRecordsRequest, ListRecordsResponse, Record, VerifyChainRequest, VerifyChainResponse } from "../../v1/audit_pb.ts";
 import { file_quorate_v1_audit } from "../../v1/audit_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/audit.proto.
  */
 export const file_quorate_internal_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("Ch9xdW9yYXRlL2ludGVybmFsL3YxL2F1ZGl0LnByb3RvEhNxdW9yYXRlLmludGVybmFsLnYxIj0KElJlYWRSZWNvcmRzUmVxdWVzdBIWCg5hZnRlcl9zZXF1ZW5jZRgBIAEoBBIPCgd3YWl0X21zGAIgASgNIrYBChNSZWFkUmVjb3Jkc1Jlc3BvbnNlEhIKCmNsdXN0ZXJfaWQYASABKAkSEgoKZ2VuZXJhdGlvbhgCIAEoBBIjCgdyZWNvcmRzGAMgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSFQoNaGVhZF9zZXF1ZW5jZRgEIAEoBBIRCglhZGRyZXNzZXMYBSADKAkSDwoHY3VycmVudBgGIAEoCBIXCg9jbHVzdGVyX3ZlcnNpb24YByABKA0iEQoPRGVzY3JpYmVSZXF1ZXN0IlcKEERlc2NyaWJlUmVzcG9uc2USGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgBIAEoDRISCgpjbHVzdGVyX2lkGAIgASgJEhIKCmdlbmVyYXRpb24YAyABKAQiOgoESGVhZBISCgpnZW5lcmF0aW9uGAEgASgEEhAKCHNlcXVlbmNlGAIgASgEEgwKBGhhc2gYAyABKAkiQAoNUmVwb3J0UmVxdWVzdBIKCgJpZBgBIAEoCRIjCgdyZWNvcmRzGAIgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQiEAoOUmVwb3J0UmVzcG9uc2UiZwoLTGlzdFJlcXVlc3QSLwoHcmVxdWVzdBgBIAEoCzIeLnF1b3JhdGUudjEuTGlzdFJlY29yZHNSZXF1ZXN0EicKBGhlYWQYAiABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkhlYWQiQQoMTGlzdFJlc3BvbnNlEjEKCHJlc3BvbnNlGAEgASgLMh8ucXVvcmF0ZS52MS5MaXN0UmVjb3Jkc1Jlc3BvbnNlIkIKDUZvbGxvd1JlcXVlc3QSMQoHcmVxdWVzdBgBIAEoCzIgLnF1b3JhdGUudjEuRm9sbG93UmVjb3Jkc1JlcXVlc3QiRQoORm9sbG93UmVzcG9uc2USMwoIcmVzcG9uc2UYASABKAsyIS5xdW9yYXRlLnYxLkZvbGxvd1JlY29yZHNSZXNwb25zZSJnCg1Wb3RlcnNSZXF1ZXN0Ei0KB3JlcXVlc3QYASABKAsyHC5xdW9yYXRlLnYxLkdldFZvdGVyc1JlcXVlc3QSJwoEaGVhZBgCIAEoCzIZLnF1b3JhdGUuaW50ZXJuYWwudjEuSGVhZCJBCg5Wb3RlcnNSZXNwb25zZRIvCghyZXNwb25zZRgBIAEoCzIdLnF1b3JhdGUudjEuR2V0Vm90ZXJzUmVzcG9uc2UiOAoNVmVyaWZ5UmVxdWVzdBInCgRoZWFkGAEgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWFkIkMKDlZlcmlmeVJlc3BvbnNlEjEKCHJlc3BvbnNlGAEgASgLMh8ucXVvcmF0ZS52MS5WZXJpZnlDaGFpblJlc3BvbnNlMm8KC0ZlZWRTZXJ2aWNlEmAKC1JlYWRSZWNvcmRzEicucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkUmVjb3Jkc1JlcXVlc3QaKC5xdW9yYXRlLmludGVybmFsLnYxLlJlYWRSZWNvcmRzUmVzcG9uc2UygQQKC1NpbmtTZXJ2aWNlElcKCERlc2NyaWJlEiQucXVvcmF0ZS5pbnRlcm5hbC52MS5EZXNjcmliZVJlcXVlc3QaJS5xdW9yYXRlLmludGVybmFsLnYxLkRlc2NyaWJlUmVzcG9uc2USUQoGUmVwb3J0EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXBvcnRSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXBvcnRSZXNwb25zZRJLCgRMaXN0EiAucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UmVxdWVzdBohLnF1b3JhdGUuaW50ZXJuYWwudjEuTGlzdFJlc3BvbnNlElMKBkZvbGxvdxIiLnF1b3JhdGUuaW50ZXJuYWwudjEuRm9sbG93UmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuRm9sbG93UmVzcG9uc2UwARJRCgZWb3RlcnMSIi5xdW9yYXRlLmludGVybmFsLnYxLlZvdGVyc1JlcXVlc3QaIy5xdW9yYXRlLmludGVybmFsLnYxLlZvdGVyc1Jlc3BvbnNlElEKBlZlcmlmeRIiLnF1b3JhdGUuaW50ZXJuYWwudjEuVmVyaWZ5UmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuVmVyaWZ5UmVzcG9uc2ViBnByb3RvMw", [file_quorate_v1_audit]);
+  fileDesc("Ch9xdW9yYXRlL2ludGVybmFsL3YxL2F1ZGl0LnByb3RvEhNxdW9yYXRlLmludGVybmFsLnYxIj0KElJlYWRSZWNvcmRzUmVxdWVzdBIWCg5hZnRlcl9zZXF1ZW5jZRgBIAEoBBIPCgd3YWl0X21zGAIgASgNIrYBChNSZWFkUmVjb3Jkc1Jlc3BvbnNlEhIKCmNsdXN0ZXJfaWQYASABKAkSEgoKZ2VuZXJhdGlvbhgCIAEoBBIjCgdyZWNvcmRzGAMgAygLMhIucXVvcmF0ZS52MS5SZWNvcmQSFQoNaGVhZF9zZXF1ZW5jZRgEIAEoBBIRCglhZGRyZXNzZXMYBSADKAkSDwoHY3VycmVudBgGIAEoCBIXCg9jbHVzdGVyX3ZlcnNpb24YByABKA0iOgoPRGVzY3JpYmVSZXF1ZXN0EicKBGhlYWQYASABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkhlYWQimAEKEERlc2NyaWJlUmVzcG9uc2USGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgBIAEoDRISCgpjbHVzdGVyX2lkGAIgASgJEhIKCmdlbmVyYXRpb24YAyABKAQSEAoIc2VxdWVuY2UYBCABKAQSFgoObm9kZXNfZm9sbG93ZWQYBSABKA0SFQoNd3JpdGVfZmFpbHVyZRgGIAEoCSJOCgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIc2VxdWVuY2UYAiABKAQSDAoEaGFzaBgDIAEoCRISCgpjbHVzdGVyX2lkGAQgASgJIkAKDVJlcG9ydFJlcXVlc3QSCgoCaWQYASABKAkSIwoHcmVjb3JkcxgCIAMoCzISLnF1b3JhdGUudjEuUmVjb3JkIhAKDlJlcG9ydFJlc3BvbnNlImcKC0xpc3RSZXF1ZXN0Ei8KB3JlcXVlc3QYASABKAsyHi5xdW9yYXRlLnYxLkxpc3RSZWNvcmRzUmVxdWVzdBInCgRoZWFkGAIgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5IZWFkIn0KDExpc3RSZXNwb25zZRIxCghyZXNwb25zZRgBIAEoCzIfLnF1b3JhdGUudjEuTGlzdFJlY29yZHNSZXNwb25zZRI6CgtkZXNjcmlwdGlvbhgCIAEoCzIlLnF1b3JhdGUuaW50ZXJuYWwudjEuRGVzY3JpYmVSZXNwb25zZSJCCg1Gb2xsb3dSZXF1ZXN0EjEKB3JlcXVlc3QYASABKAsyIC5xdW9yYXRlLnYxLkZvbGxvd1JlY29yZHNSZXF1ZXN0IkUKDkZvbGxvd1Jlc3BvbnNlEjMKCHJlc3BvbnNlGAEgASgLMiEucXVvcmF0ZS52MS5Gb2xsb3dSZWNvcmRzUmVzcG9uc2UiZwoNVm90ZXJzUmVxdWVzdBItCgdyZXF1ZXN0GAEgASgLMhwucXVvcmF0ZS52MS5HZXRWb3RlcnNSZXF1ZXN0EicKBGhlYWQYAiABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkhlYWQiQQoOVm90ZXJzUmVzcG9uc2USLwoIcmVzcG9uc2UYASABKAsyHS5xdW9yYXRlLnYxLkdldFZvdGVyc1Jlc3BvbnNlImkKDVZlcmlmeVJlcXVlc3QSJwoEaGVhZBgBIAEoCzIZLnF1b3JhdGUuaW50ZXJuYWwudjEuSGVhZBIvCgdyZXF1ZXN0GAIgASgLMh4ucXVvcmF0ZS52MS5WZXJpZnlDaGFpblJlcXVlc3QiQwoOVmVyaWZ5UmVzcG9uc2USMQoIcmVzcG9uc2UYASABKAsyHy5xdW9yYXRlLnYxLlZlcmlmeUNoYWluUmVzcG9uc2UybwoLRmVlZFNlcnZpY2USYAoLUmVhZFJlY29yZHMSJy5xdW9yYXRlLmludGVybmFsLnYxLlJlYWRSZWNvcmRzUmVxdWVzdBooLnF1b3JhdGUuaW50ZXJuYWwudjEuUmVhZFJlY29yZHNSZXNwb25zZTKBBAoLU2lua1NlcnZpY2USVwoIRGVzY3JpYmUSJC5xdW9yYXRlLmludGVybmFsLnYxLkRlc2NyaWJlUmVxdWVzdBolLnF1b3JhdGUuaW50ZXJuYWwudjEuRGVzY3JpYmVSZXNwb25zZRJRCgZSZXBvcnQSIi5xdW9yYXRlLmludGVybmFsLnYxLlJlcG9ydFJlcXVlc3QaIy5xdW9yYXRlLmludGVybmFsLnYxLlJlcG9ydFJlc3BvbnNlEksKBExpc3QSIC5xdW9yYXRlLmludGVybmFsLnYxLkxpc3RSZXF1ZXN0GiEucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UmVzcG9uc2USUwoGRm9sbG93EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5Gb2xsb3dSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5Gb2xsb3dSZXNwb25zZTABElEKBlZvdGVycxIiLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZXJzUmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuVm90ZXJzUmVzcG9uc2USUQoGVmVyaWZ5EiIucXVvcmF0ZS5pbnRlcm5hbC52MS5WZXJpZnlSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5WZXJpZnlSZXNwb25zZWIGcHJvdG8z", [file_quorate_v1_audit]);
 
 /**
  * @generated from message quorate.internal.v1.ReadRecordsRequest
@@ -97,6 +97,10 @@ export const ReadRecordsResponseSchema: GenMessage<ReadRecordsResponse> = /*@__P
  * @generated from message quorate.internal.v1.DescribeRequest
  */
 export type DescribeRequest = Message<"quorate.internal.v1.DescribeRequest"> & {
+  /**
+   * @generated from field: quorate.internal.v1.Head head = 1;
+   */
+  head?: Head | undefined;
 };
 
 /**
@@ -128,6 +132,27 @@ export type DescribeResponse = Message<"quorate.internal.v1.DescribeResponse"> &
    * @generated from field: uint64 generation = 3;
    */
   generation: bigint;
+
+  /**
+   * The newest record that it has read in that generation.
+   *
+   * @generated from field: uint64 sequence = 4;
+   */
+  sequence: bigint;
+
+  /**
+   * How many nodes it reads from.
+   *
+   * @generated from field: uint32 nodes_followed = 5;
+   */
+  nodesFollowed: number;
+
+  /**
+   * Why its writes fail, if they do.
+   *
+   * @generated from field: string write_failure = 6;
+   */
+  writeFailure: string;
 };
 
 /**
@@ -157,6 +182,13 @@ export type Head = Message<"quorate.internal.v1.Head"> & {
    * @generated from field: string hash = 3;
    */
   hash: string;
+
+  /**
+   * Empty from an authority of cluster version 1.
+   *
+   * @generated from field: string cluster_id = 4;
+   */
+  clusterId: string;
 };
 
 /**
@@ -233,6 +265,13 @@ export type ListResponse = Message<"quorate.internal.v1.ListResponse"> & {
    * @generated from field: quorate.v1.ListRecordsResponse response = 1;
    */
   response?: ListRecordsResponse | undefined;
+
+  /**
+   * As it was when it searched.
+   *
+   * @generated from field: quorate.internal.v1.DescribeResponse description = 2;
+   */
+  description?: DescribeResponse | undefined;
 };
 
 /**
@@ -323,6 +362,11 @@ export type VerifyRequest = Message<"quorate.internal.v1.VerifyRequest"> & {
    * @generated from field: quorate.internal.v1.Head head = 1;
    */
   head?: Head | undefined;
+
+  /**
+   * @generated from field: quorate.v1.VerifyChainRequest request = 2;
+   */
+  request?: VerifyChainRequest | undefined;
 };
 
 /**
