@@ -30,6 +30,8 @@ export async function* pages(client: Client, options: PageOptions): AsyncIterabl
     yield page;
     left -= page.records.length;
     pageToken = page.nextPageToken;
+    // The sink may switch to another cluster, in whose history the token would be just as good.
+    request.clusterId = page.clusterId;
   } while (pageToken !== "" && left > 0);
 }
 
