@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { expect, it } from "vitest";
@@ -88,4 +89,42 @@ it("a restore below one that had its clock 200 days ahead is refused, with the -
   expect(await eventually(read)).toBeGreaterThan(held);
   const { recoveries } = await expectAuditIntact(cluster);
   expect(recoveries[0].generation).toBeGreaterThanOrEqual(BigInt(minEpoch));
+});
+
+it("status says how to reach a backup that is restored on one node over another cluster", async () => {
+  const cluster = await testCluster({ nodes: 2, audit: false });
+  const nodes = ["n1", "n2"].map((name) => cluster.process(name));
+  const { clusterId } = await cluster.status();
+  await cluster.cli("backup", join(cluster.dir, "backup"));
+  await Promise.all(nodes.map((node) => node.wipe()));
+  await Promise.all(nodes.map((node) => node.start()));
+  expect((await cluster.cli("bootstrap", "--new-cluster")).status).toBe(0);
+
+  await nodes[1].wipe();
+  await restore(cluster, nodes[0]);
+  const warning = await eventually(async () => /another cluster.*/.exec((await cluster.cli("status")).stdout) ?? false);
+  expect(warning[0]).toMatch(/higher generation.*restart this authority/);
+  await cluster.authority.restart();
+  expect((await recovered(cluster, [nodes[0]])).clusterId).toBe(clusterId);
+});
+
+it("a recovered cluster is not served beside a sink that follows a later one, until it has its own sink", async () => {
+  const cluster = await testCluster({ nodes: 1 });
+  const n1 = cluster.process("n1");
+  await cluster.cli("backup", join(cluster.dir, "backup"));
+  await restore(cluster, n1);
+  const { clusterId } = await recovered(cluster, [n1]);
+  await n1.stop();
+  renameSync(n1.dataDir, join(cluster.dir, "recovered"));
+  await n1.start();
+  expect((await cluster.cli("bootstrap", "--new-cluster")).status).toBe(0);
+  await expectAuditIntact(cluster, 0);
+
+  await n1.wipe();
+  renameSync(join(cluster.dir, "recovered"), n1.dataDir);
+  await Promise.all([n1.start(), cluster.authority.restart()]);
+  await eventually(async () => (await cluster.cli("status")).stderr.includes("CLUSTER_LOST"));
+  await cluster.sink.wipe();
+  await Promise.all([cluster.sink.start(), cluster.authority.restart()]);
+  await eventually(async () => (await cluster.json("status")).json.clusterId === clusterId);
 });

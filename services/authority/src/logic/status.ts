@@ -17,6 +17,9 @@ import { staleStatus, staleView } from "./stale-status.ts";
 const patience = { leaderMs: 1000, nodesMs: 500, sinkMs: 900 };
 /** Roster and leader changes wake a watch at once. Health is looked at this often. */
 const healthPollMs = 500;
+/** An authority leaves its cluster only once all of `--nodes` answer, which they do not after a restore on one node. */
+const replacedAdvice =
+  ", of a higher generation. If that has replaced this one, as after a restore, stop this one's nodes and restart this authority";
 
 export async function observe(cluster: Cluster, caller: Caller, rostersAfter?: bigint): Promise<Refusable<View>> {
   const reply = await askLeader(cluster, { case: "observe", value: create(ObserveSchema, { rostersAfter }) }, caller);
@@ -102,7 +105,8 @@ function withWarnings(cluster: Cluster, status: GetStatusResponse): GetStatusRes
     const name = answering ?? status.members.find(({ address }) => sameAddress(address, seed))?.name;
     if (name) named.add(name);
     if (identity?.clusterId && identity.clusterId !== cluster.id) {
-      status.warnings.push(`${seed}, in this authority's --nodes, belongs to another cluster`);
+      const remedy = identity.generation > cluster.generation ? replacedAdvice : "";
+      status.warnings.push(`${seed}, in this authority's --nodes, belongs to another cluster${remedy}`);
     }
   }
   if (named.size < Math.min(2, status.members.length)) {
