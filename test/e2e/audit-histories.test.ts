@@ -72,7 +72,7 @@ test("status and verify name the way out of a cluster that the sink will not fol
   await json(cluster, "bootstrap");
   await cluster.sink.start();
   const warning = RegExp(
-    `warning: .* 1 record behind.* cluster ${clusterId}, and will not record .* --min-epoch (\\d+)`,
+    `warning: .* 1 record behind.* cluster ${clusterId}, and will not record .* epochs have fallen.* --min-epoch (\\d+)`,
   );
   const [, minEpoch] = await eventually(async () => warning.exec((await cluster.cli("status")).stdout) ?? false);
   expect((await cluster.cli("audit", "list")).stderr).toMatch(warning);

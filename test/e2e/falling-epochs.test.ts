@@ -74,6 +74,10 @@ it("a restore below one that had its clock 200 days ahead is refused, with the -
   await cluster.client.audit.verifyChain({});
 
   n1.spec.env = env;
+  await n1.stop();
+  const inPlace = ["--data-dir", n1.dataDir, "--name", "n1", "--peers", join(cluster.dir, "peers.json")];
+  const { stderr } = await cluster.cli("restore", join(cluster.dir, "backup"), ...inPlace);
+  expect(BigInt(/not empty.*--min-epoch (\d+)/.exec(stderr)[1])).toBeGreaterThan(held);
   await restore(cluster, n1);
   const lost = () => eventually(async () => ((await reason(read())) === "CLUSTER_LOST" ? refusal(read()) : false));
   await lost();
@@ -123,7 +127,7 @@ it("a recovered cluster is not served beside a sink that follows a later one, un
   await n1.wipe();
   renameSync(join(cluster.dir, "recovered"), n1.dataDir);
   await Promise.all([n1.start(), cluster.authority.restart()]);
-  await eventually(async () => (await cluster.cli("status")).stderr.includes("CLUSTER_LOST"));
+  await eventually(async () => /CLUSTER_LOST.*with another sink/.test((await cluster.cli("status")).stderr));
   await cluster.sink.wipe();
   await Promise.all([cluster.sink.start(), cluster.authority.restart()]);
   await eventually(async () => (await cluster.json("status")).json.clusterId === clusterId);

@@ -95,7 +95,7 @@ describe("a backup file", () => {
     const node = shared().process("n1");
     await node.stop();
     const before = fingerprint(node.dataDir);
-    expect((await restore(good, node.dataDir)).stderr).toMatch(/not empty/);
+    expect((await restore(good, node.dataDir)).stderr).toMatch(/not empty: restore into a new one$/m);
     expect(fingerprint(node.dataDir)).toEqual(before);
     await node.start();
   });

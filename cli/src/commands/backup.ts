@@ -44,6 +44,7 @@ async function restore(file: string, flags: RebuildFlags & { name: string }): Pr
     ...peersTable(restored.peers),
     "",
     `Restored ${describe(restored)}. Whatever was acknowledged after the backup is lost.`,
+    "Every key gets a new epoch, which its home must read again.",
     `Start ${flags.name}: it waits until every listed node has the same peers file.`,
   ]);
 }

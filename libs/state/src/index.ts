@@ -30,7 +30,7 @@ export { Share } from "./share.ts";
 export { formatBytes } from "./sizes.ts";
 export { emptyState, type State } from "./state.ts";
 export { digestState } from "./state-digest.ts";
-export { epochPast, generationAfter } from "./succession.ts";
+export { clockGeneration, epochPast, generationAfter } from "./succession.ts";
 export { traceIdOf } from "./traceparent.ts";
 export { checkSize } from "./validation.ts";
 export { checkVersion, clusterVersionOf, describeOutdated, maxVersionOf, newestClusterVersion } from "./versions.ts";

@@ -15,12 +15,17 @@ export function epochPast(generation: bigint): bigint {
   return generation + unseenEpochs;
 }
 
+/** The clock in microseconds, which outruns any epoch that a lost node issued. */
+export function clockGeneration(wallMs: number): bigint {
+  return BigInt(Math.max(0, Math.floor(wallMs))) * 1000n;
+}
+
 /**
- * The clock in microseconds outruns any epoch that a lost node issued. If it is behind one that is known, some clock
- * is or was wrong, and only its movement is used: two restores of one backup must still differ.
+ * If the clock is behind an epoch that is known, some clock is or was wrong, and only its movement is used: two
+ * restores of one backup must still differ.
  */
 export function generationAfter(known: bigint, wallMs: number): bigint {
-  const clock = BigInt(Math.max(0, Math.floor(wallMs))) * 1000n;
+  const clock = clockGeneration(wallMs);
   return clock > known ? clock : epochPast(known) + (clock % unseenEpochs);
 }
 

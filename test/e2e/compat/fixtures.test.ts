@@ -92,7 +92,7 @@ test("the sink's database has every record, and its chain is intact", async () =
   const { records } = fromJson(ListRecordsResponseSchema, read("expected/records.json"));
   expect(records.map(({ result }) => result)).toEqual(expect.arrayContaining(["committed", "refused"]));
   expect(listRecords(store, create(ListRecordsRequestSchema)).records).toEqual(records);
-  const head = records.findLast(({ sequence }) => sequence > 0n);
+  const head = { ...records.findLast(({ sequence }) => sequence > 0n), clusterId: read("report.json").clusterId };
   const verdict = await verifyChain(store, { kept: 1000n, read: async () => undefined }, head);
   expect(verdict).toMatchObject({ intact: true, compared: true, records: head.sequence, gaps: [] });
 });

@@ -47,7 +47,8 @@ function causeOf(seen: SinkObservation, head: ChainHead | undefined, behind: big
   const follows = `the sink follows generation ${generation} of cluster ${clusterId}`;
   if (generation >= head.generation && (clusterId !== head.clusterId || generation > head.generation)) {
     const restore = `\`quorate restore\` a backup of the cluster that you want, with --min-epoch ${epochPast(generation)}`;
-    return `${follows}, and will not record this one, whose generation is no higher. Either ${restore}, or give this cluster a sink with an empty data directory`;
+    const fall = "If this one took its place, epochs have fallen";
+    return `${follows}, and will not record this one, whose generation is no higher. ${fall}. Either ${restore}, or give this cluster a sink with an empty data directory`;
   }
   if (clusterId !== "" && clusterId !== head.clusterId) {
     return `${follows}. Stop what is left of that cluster, and check the sink's --nodes`;

@@ -18,6 +18,8 @@ export class Lineage {
   readonly #ports: AuthorityPorts;
   readonly #changed: () => void;
   #inquiry = 0;
+  /** The other cluster that `generation` belongs to, if it came from the sink. */
+  #fromStranger = "";
 
   constructor(ports: AuthorityPorts, changed: () => void) {
     this.#ports = ports;
@@ -38,7 +40,9 @@ export class Lineage {
       const newest = supersededBy || generation;
       if (clusterId === this.id && newest > this.generation) this.generation = newest;
     }
-    if (this.generation !== before) void this.#confirm();
+    if (this.generation === before) return;
+    this.#fromStranger = "";
+    void this.#confirm();
   }
 
   /** The refusal for having only this leader, which is not of the lineage. */
@@ -47,7 +51,13 @@ export class Lineage {
     const runs = `${name} leads generation ${generation}${clusterId === this.id ? "" : " of another cluster"}`;
     const cause = `${runs}, and generation ${this.generation} has been in use, so epochs would fall`;
     const remedy = `stop these, and run \`quorate recover apply\` or \`quorate restore\` with --min-epoch ${epochPast(this.generation)}`;
-    return refuse("CLUSTER_LOST", `${cause}: start that one's nodes; or, if they are gone for good, ${remedy}`);
+    const stranger = this.#fromStranger
+      ? `. Only the sink says so: if cluster ${this.#fromStranger} is unrelated, restart this authority with another sink`
+      : "";
+    return refuse(
+      "CLUSTER_LOST",
+      `${cause}: start that one's nodes; or, if they are gone for good, ${remedy}${stranger}`,
+    );
   }
 
   close(): void {
@@ -74,6 +84,8 @@ export class Lineage {
   /** A cluster that was never recovered may have been running for long beside a sink that ignores it. Status says so. */
   #recall({ clusterId, generation }: History): void {
     const related = clusterId === this.id || this.generation > 1n;
-    if (related && generation > this.generation) this.generation = generation;
+    if (!related || generation <= this.generation) return;
+    this.generation = generation;
+    if (clusterId !== this.id) this.#fromStranger = clusterId;
   }
 }

@@ -41,7 +41,8 @@ export function restoreNode(path: string, options: RestoreOptions): Promise<Back
     // A first pass, so that a damaged file leaves the directory as it was.
     await withBytes(path, (bytes) => readBackup(bytes, path));
     log.info({}, "the backup is intact");
-    const backup = await withBytes(path, (bytes) => restoreBackup(ports, { name, peers, minEpoch, bytes, path }));
+    const order = { name, peers, minEpoch, path, wallMs: Date.now() };
+    const backup = await withBytes(path, (bytes) => restoreBackup(ports, { ...order, bytes }));
     await notePeers(dataDir, text);
     return { ...backup, peers };
   });

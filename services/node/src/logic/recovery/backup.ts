@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { sizeDelimitedDecodeStream, sizeDelimitedEncode } from "@bufbuild/protobuf/wire";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { type BackupFrame, BackupFrameSchema, type Snapshot } from "@quorate/api/storage/v1/snapshot";
-import { epochPast, type State } from "@quorate/state";
+import { clockGeneration, epochPast, type State } from "@quorate/state";
 import { confirmLeadership } from "../leader/confirm.ts";
 import { checkOwner, type DiskPorts } from "../own-disk.ts";
 import type { Replica } from "../replica.ts";
@@ -64,14 +64,15 @@ export async function readBackup(
 /** Leaves an empty disk as a rebuilt node's, holding the backup's state. */
 export async function restoreBackup(
   { disk, random }: DiskPorts,
-  order: RecoveryOrder & { readonly bytes: AsyncIterable<Uint8Array>; readonly path: string },
+  order: RecoveryOrder & { readonly bytes: AsyncIterable<Uint8Array>; readonly path: string; readonly wallMs: number },
 ): Promise<Backup> {
   const stored = await disk.load();
   checkOwner(stored, order.name);
   if (stored.identity?.clusterId) {
-    const { generation, supersededBy } = stored.identity;
-    const minEpoch = epochPast(supersededBy || generation);
-    throw new Error(`the data directory is not empty: restore into a new one, with --min-epoch ${minEpoch}`);
+    const known = stored.identity.supersededBy || stored.identity.generation;
+    // A needless --min-epoch puts the generation ahead of the clock, and so above that of the next restore.
+    const flag = clockGeneration(order.wallMs) > known ? "" : `, with --min-epoch ${epochPast(known)}`;
+    throw new Error(`the data directory is not empty: restore into a new one${flag}`);
   }
   const snapshotId = random.id();
   const read = await readBackup(order.bytes, order.path, (data, number) =>
