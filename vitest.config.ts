@@ -2,9 +2,16 @@ import { configDefaults, defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
 // These run the built command. The build happens only if one of them is selected.
-const endToEnd = ["test/e2e/**/*.test.ts", "test/faults/*.test.ts", "examples/**/*.test.ts"];
-// These take minutes of both cores, so `pnpm test` leaves them to `pnpm test:long`.
-const long = ["test/e2e/deploy/*.test.ts", "test/sim/paths.test.ts"];
+const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
+// These install, flood or injure for minutes, so `pnpm test` leaves them and the seeds to `pnpm test:long`.
+const long = [
+  "test/e2e/deploy/*.test.ts",
+  "test/e2e/{many-watches,ownership-faults,restarts,edge/floods}.test.ts",
+  "test/faults/*.test.ts",
+];
+const seeds = ["test/sim/paths.test.ts"];
+// Node parses these at every start, which can double the time of a command. The tests trust only their own CAs.
+const env = { NODE_EXTRA_CA_CERTS: "" };
 const built = { globalSetup: "test/e2e/harness/global-setup.ts", ...timeouts };
 
 export default defineConfig({
@@ -16,12 +23,14 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["**/*.test.ts"],
-          exclude: [...configDefaults.exclude, ...endToEnd, ...long],
+          exclude: [...configDefaults.exclude, ...endToEnd, ...long, ...seeds],
           ...timeouts,
         },
       },
-      { test: { name: "e2e", include: endToEnd, exclude: [...configDefaults.exclude, ...long], ...built } },
-      { test: { name: "long", include: long, fileParallelism: false, sequence: { groupOrder: 1 }, ...built } },
+      { test: { name: "e2e", include: endToEnd, exclude: [...configDefaults.exclude, ...long], env, ...built } },
+      { test: { name: "long", include: long, ...built } },
+      // They take both cores, so they run last and alone.
+      { test: { name: "seeds", include: seeds, sequence: { groupOrder: 1 }, ...timeouts } },
     ],
   },
 });

@@ -3,7 +3,6 @@ import { connect, createServer } from "node:http2";
 import { Code } from "@connectrpc/connect";
 import { OwnershipService } from "@quorate/api/v1/ownership";
 import { expect, onTestFinished, test } from "vitest";
-import { watchRound } from "../bench/rows/watches.ts";
 import { eventually, testCluster } from "./harness/vitest.ts";
 import { opened } from "./testing/access.ts";
 
@@ -48,12 +47,6 @@ async function grpcProxy(url) {
   });
   return `http://127.0.0.1:${server.address().port}`;
 }
-
-test("a thousand watches of one prefix get every event, and cost no lease", { timeout: 600_000 }, async () => {
-  const cluster = await testCluster({ audit: false });
-  const load = { watches: 1000, keys: 1000, prefixes: 1, leaseMs: 10_000 };
-  expect(await watchRound(cluster, load)).toMatchObject({ lost: 0, missing: 0 });
-});
 
 test("watches leave an authority that is cut off from the nodes, and a generated client gets an error", async () => {
   const cluster = await testCluster({ authorities: 2, proxies: true });

@@ -1,4 +1,6 @@
 const stepsPerTurn = 8;
+/** A step may decode a page of a thousand events, so a turn that has lasted this long begins no more. */
+const turnMs = 10;
 const openingsAtOnce = 64;
 
 /** A number of places, given out first come, first served. */
@@ -36,11 +38,12 @@ export class WatchPacing {
   readonly #openings = new Places(openingsAtOnce);
   /** Oldest first. */
   readonly #unanswered = new Set<AbortSignal>();
+  #turnEndsAt: number | undefined;
 
   /** Messages that have arrived are read in microtasks, which would otherwise keep timers and sockets waiting. */
   async step(): Promise<void> {
     await this.#steps.take();
-    setImmediate(() => this.#steps.giveBack());
+    setImmediate(() => this.#passOn());
   }
 
   /** An authority works through every new call that has arrived before it does anything else, pings included. */
@@ -58,6 +61,16 @@ export class WatchPacing {
       if (!this.#unanswered.has(stream)) break;
       this.#release(oldest);
     }
+  }
+
+  #passOn(): void {
+    if (this.#turnEndsAt === undefined) {
+      this.#turnEndsAt = performance.now() + turnMs;
+      setImmediate(() => {
+        this.#turnEndsAt = undefined;
+      });
+    } else if (performance.now() > this.#turnEndsAt) return void setImmediate(() => this.#passOn());
+    this.#steps.giveBack();
   }
 
   #release(stream: AbortSignal): void {

@@ -21,9 +21,12 @@ export async function watchRound(cluster: Cluster, { watches, keys, prefixes, le
   const stop = new AbortController();
   const { signal } = stop;
   const done = new Promise((resolve) => signal.addEventListener("abort", resolve));
-  const counts = { held: 0, opened: 0, events: 0, lost: 0 };
+  const counts = { held: 0, opened: 0, events: 0 };
+  const losses: string[] = [];
   const holding = Array.from({ length: leases }, (_, at) =>
-    client.withLease(`lease/${at}`, { ttl: leaseMs }, () => ++counts.held && done).catch(() => counts.lost++),
+    client
+      .withLease(`lease/${at}`, { ttl: leaseMs }, () => ++counts.held && done)
+      .catch((error) => losses.push(error.message)),
   );
   await eventually(() => counts.held === leases, { what: "the leases" });
 
@@ -59,7 +62,7 @@ export async function watchRound(cluster: Cluster, { watches, keys, prefixes, le
 
   stop.abort();
   await Promise.all([ended, ...holding]);
-  return { assignMs, deliverMs, slowestWriteMs, peakMiB, lost: counts.lost, missing: expected - counts.events };
+  return { assignMs, deliverMs, slowestWriteMs, peakMiB, losses, missing: expected - counts.events };
 }
 
 /** Each round has a new cluster, because a process's peak memory never falls. */
@@ -73,14 +76,18 @@ export const watchesRow: SoloRow = async ({ rounds = 3 }): Promise<Result[]> => 
       ),
     );
   }
-  const column = (name: keyof (typeof samples)[number]) => samples.map((sample) => ({ value: sample[name] }));
+  const column = (name: Exclude<keyof (typeof samples)[number], "losses">) =>
+    samples.map((sample) => ({ value: sample[name] }));
   const none = { bound: "at most", value: 0 } as const;
   return [
     resultOf({ title: "Assign 1,000 keys under 1,000 watches", unit: "ms" }, column("assignMs")),
     resultOf({ title: "Until every watch has every event", unit: "ms" }, column("deliverMs")),
     resultOf({ title: "Slowest write meanwhile", unit: "ms" }, column("slowestWriteMs")),
     resultOf({ title: "Events not delivered", unit: "", target: none }, column("missing")),
-    resultOf({ title: "Leases lost, of 50", unit: "", target: none }, column("lost")),
+    resultOf(
+      { title: "Leases lost, of 50", unit: "", target: none },
+      samples.map(({ losses }) => ({ value: losses.length })),
+    ),
     resultOf(
       { title: "Peak memory of the authority", unit: "MiB", target: { bound: "under", value: 400 } },
       column("peakMiB"),
