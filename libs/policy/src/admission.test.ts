@@ -47,6 +47,7 @@ describe("adding", () => {
 describe("joining", () => {
   const join = { ...c, diskId: diskOf("c") };
   const moved = { ...join, address: "new:7000" };
+  const called = profile("c", { clusterId, generation: 1n });
 
   test.each([
     ["a newcomer", "a", {}, join, "a +c"],
@@ -55,6 +56,8 @@ describe("joining", () => {
     ["a newcomer when joining is off", "a", { policy: { join: JoinMode.OFF } }, join, "JOIN_DISABLED"],
     ["a member when joining is off", "a c", { policy: { join: JoinMode.OFF } }, join, "no change"],
     ["a node of another cluster", "a", {}, { ...join, clusterId: diskOf("x") }, "DUPLICATE_CLUSTER"],
+    ["a silent node that has been in the cluster", "a", {}, { ...join, clusterId }, "NODE_UNREACHABLE"],
+    ["such a node once it answers", "a", { occupants: { "c:7000": called } }, { ...join, clusterId }, "a +c"],
     ["a demoted member with another zone", "a +c@east!", {}, { ...join, zone: "west" }, "no change"],
     ["a member with a new disk", "a c", {}, { ...join, diskId: diskOf("x") }, "IDENTITY_MISMATCH"],
     ["a copy of a member that runs", "a c", { occupants: { "c:7000": profile("c") } }, moved, "DUPLICATE_MEMBER"],

@@ -46,6 +46,10 @@ export function reviewJoin(situation: Situation, request: JoinRequest): Decision
   }
   const learner = newLearner(situation, request, request.hold || mode === JoinMode.HELD);
   if (isRefusal(learner)) return learner;
+  // Only the node can show that its data is of this generation. One that a recovery left out would never catch up.
+  if (clusterId !== "" && !situation.occupants.has(address)) {
+    return refuse("NODE_UNREACHABLE", `${name} has been in this cluster before, and does not answer at ${address}`);
+  }
   return admit(situation, { ...learner, disk: diskId, controlEndpoint: confirmedEndpoint(situation, request) });
 }
 
