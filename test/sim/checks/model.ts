@@ -119,6 +119,8 @@ export class Model implements Sequence {
   }
 
   #run({ kind }: Command, { waitMs, origin }: Batch, overloaded: boolean): string {
+    // A recovery can lose the upgrade, and a leader of 0.1 then appends what was on its way without reading it.
+    if (this.version === 1 && /Presence|[cC]laim/.test(kind.case ?? "")) return "INVALID_REQUEST";
     const { leases, presences } = this;
     const actor = origin?.actor ?? "";
     if (kind.case === "claim") return presences.claim(kind.value, overloaded);
