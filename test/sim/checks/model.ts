@@ -5,6 +5,8 @@ import type { Command, Result } from "@quorate/api/v1/ownership";
 import { hasOwnTime, LeaseModel, type Sequence, type Tenancy } from "./lease-model.ts";
 import { PresenceModel } from "./presence-model.ts";
 
+const presenceCommands = ["openPresence", "renewPresence", "closePresence", "claim", "dropClaim"];
+
 interface Held {
   readonly owner: string;
   readonly epoch: bigint;
@@ -120,7 +122,7 @@ export class Model implements Sequence {
 
   #run({ kind }: Command, { waitMs, origin }: Batch, overloaded: boolean): string {
     // A recovery can lose the upgrade, and a leader of 0.1 then appends what was on its way without reading it.
-    if (this.version === 1 && /Presence|[cC]laim/.test(kind.case ?? "")) return "INVALID_REQUEST";
+    if (this.version === 1 && presenceCommands.includes(kind.case)) return "INVALID_REQUEST";
     const { leases, presences } = this;
     const actor = origin?.actor ?? "";
     if (kind.case === "claim") return presences.claim(kind.value, overloaded);
