@@ -8,13 +8,19 @@ import type { Duration } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Refusal } from "./errors_pb.ts";
 import { file_quorate_v1_errors } from "./errors_pb.ts";
+import type { DeleteGroupRequest, DeleteGroupRequestSchema, DeleteGroupResponseSchema, DrainWorkerRequest, DrainWorkerRequestSchema, DrainWorkerResponseSchema, GetAssignmentRequestSchema, GetAssignmentResponseSchema, GetGroupRequestSchema, GetGroupResponseSchema, Group, GrowGroupRequest, GrowGroupRequestSchema, GrowGroupResponseSchema, JoinGroupRequest, JoinGroupRequestSchema, JoinGroupResponseSchema, ListGroupsRequestSchema, ListGroupsResponseSchema, Overdue, ReleasePartitionRequest, ReleasePartitionRequestSchema, ReleasePartitionResponseSchema, SaveCheckpointRequest, SaveCheckpointRequestSchema, SaveCheckpointResponseSchema } from "./groups_pb.ts";
+import { file_quorate_v1_groups } from "./groups_pb.ts";
+import type { Effect, Receipt } from "./membership_pb.ts";
+import { file_quorate_v1_membership } from "./membership_pb.ts";
+import type { Condition, DataRecord, DeleteRecordRequest, DeleteRecordRequestSchema, DeleteRecordResponseSchema, GetRecordRequestSchema, GetRecordResponseSchema, OwnershipServiceListRecordsRequestSchema, OwnershipServiceListRecordsResponseSchema, PutRecordRequest, PutRecordRequestSchema, PutRecordResponseSchema } from "./records_pb.ts";
+import { file_quorate_v1_records } from "./records_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file quorate/v1/ownership.proto.
  */
 export const file_quorate_v1_ownership: GenFile = /*@__PURE__*/
-  fileDesc("ChpxdW9yYXRlL3YxL293bmVyc2hpcC5wcm90bxIKcXVvcmF0ZS52MSI1CglPd25lcnNoaXASCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSDQoFZXBvY2gYAyABKAQiXAoFTGVhc2USDAoEbmFtZRgBIAEoCRIOCgZob2xkZXIYAiABKAkSDQoFZXBvY2gYAyABKAQSJgoDdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIkYKEEFzc2lnbktleVJlcXVlc3QSCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIk4KEUFzc2lnbktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEg8KB2NyZWF0ZWQYAiABKAgieAoSVHJhbnNmZXJLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIMCgRob21lGAIgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAMgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI/ChNUcmFuc2ZlcktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImkKEUFkdmFuY2VLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIbCg5leHBlY3RlZF9lcG9jaBgCIAEoBEgAiAEBEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCUIRCg9fZXhwZWN0ZWRfZXBvY2giPgoSQWR2YW5jZUtleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImgKEEZvcmdldEtleVJlcXVlc3QSCwoDa2V5GAEgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAIgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI9ChFGb3JnZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCIrCg1HZXRLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRINCgVzdGFsZRgCIAEoCCI6Cg5HZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCItCg9DaGVja0tleVJlcXVlc3QSCwoDa2V5GAEgASgJEg0KBWVwb2NoGAIgASgEIk0KEENoZWNrS2V5UmVzcG9uc2USDwoHY3VycmVudBgBIAEoCBIoCglvd25lcnNoaXAYAiABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCJXCg9MaXN0S2V5c1JlcXVlc3QSDgoGcHJlZml4GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXN0YWxlGAQgASgIImgKEExpc3RLZXlzUmVzcG9uc2USKQoKb3duZXJzaGlwcxgBIAMoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIQCghyZXZpc2lvbhgDIAEoBCKCAQoTQWNxdWlyZUxlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEd2FpdBgEIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiSAoUQWNxdWlyZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg4KBndhaXRlZBgCIAEoCCJJChFSZW5ld0xlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSI2ChJSZW5ld0xlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIksKE1JlbGVhc2VMZWFzZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiOAoUUmVsZWFzZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIi4KD0dldExlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBXN0YWxlGAIgASgIIjQKEEdldExlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIjAKEUNoZWNrTGVhc2VSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQiRwoSQ2hlY2tMZWFzZVJlc3BvbnNlEg8KB2N1cnJlbnQYASABKAgSIAoFbGVhc2UYAiABKAsyES5xdW9yYXRlLnYxLkxlYXNlIlkKEUxpc3RMZWFzZXNSZXF1ZXN0Eg4KBnByZWZpeBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRINCgVzdGFsZRgEIAEoCCJiChJMaXN0TGVhc2VzUmVzcG9uc2USIQoGbGVhc2VzGAEgAygLMhEucXVvcmF0ZS52MS5MZWFzZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEAoIcmV2aXNpb24YAyABKAQifgoIUHJlc2VuY2USCgoCaWQYASABKAQSDgoGaG9sZGVyGAIgASgJEiYKA3R0bBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgVhY3RvchgEIAEoCRIOCgZsZWFzZXMYBSABKA0SDwoHd2FpdGluZxgGIAEoDSJhCgxQcmVzZW5jZU5ld3MSEAoIcHJlc2VuY2UYASABKAQSDwoHcmVuZXdhbBgCIAEoBBIPCgd3YWl0aW5nGAMgASgNEg8KB2dyYW50ZWQYBCADKAQSDAoEbG9zdBgFIAMoBCJNChNPcGVuUHJlc2VuY2VSZXF1ZXN0Eg4KBmhvbGRlchgBIAEoCRImCgN0dGwYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iKAoUT3BlblByZXNlbmNlUmVzcG9uc2USEAoIcHJlc2VuY2UYASABKAQiKAoUUmVuZXdQcmVzZW5jZVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQiPwoVUmVuZXdQcmVzZW5jZVJlc3BvbnNlEiYKBG5ld3MYASABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cyIoChRDbG9zZVByZXNlbmNlUmVxdWVzdBIQCghwcmVzZW5jZRgBIAEoBCIXChVDbG9zZVByZXNlbmNlUmVzcG9uc2UidAoRQ2xhaW1MZWFzZVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQSDQoFY2xhaW0YAiABKAQSDAoEbmFtZRgDIAEoCRIOCgZob2xkZXIYBCABKAkSDAoEd2FpdBgFIAEoCBISCgphd2FpdF9uZXdzGAYgASgIIjYKEkNsYWltTGVhc2VSZXNwb25zZRIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2UiMwoQRHJvcENsYWltUmVxdWVzdBIQCghwcmVzZW5jZRgBIAEoBBINCgVjbGFpbRgCIAEoBCITChFEcm9wQ2xhaW1SZXNwb25zZSI9ChRMaXN0UHJlc2VuY2VzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKA0SEgoKcGFnZV90b2tlbhgCIAEoCSJZChVMaXN0UHJlc2VuY2VzUmVzcG9uc2USJwoJcHJlc2VuY2VzGAEgAygLMhQucXVvcmF0ZS52MS5QcmVzZW5jZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLgoTUmVzdW1lTGVhc2VzUmVxdWVzdBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiJwoUUmVzdW1lTGVhc2VzUmVzcG9uc2USDwoHcmVzdW1lZBgBIAEoCCJiCgxXYXRjaFJlcXVlc3QSDgoGcHJlZml4GAEgASgJEhsKDmFmdGVyX3JldmlzaW9uGAIgASgESACIAQESEgoKaGVhcnRiZWF0cxgDIAEoCEIRCg9fYWZ0ZXJfcmV2aXNpb24icAoNV2F0Y2hSZXNwb25zZRIhCgZldmVudHMYASADKAsyES5xdW9yYXRlLnYxLkV2ZW50EhAKCHJldmlzaW9uGAIgASgEEhkKDGhlYXJ0YmVhdF9tcxgDIAEoDUgAiAEBQg8KDV9oZWFydGJlYXRfbXMiigEKBUV2ZW50EhAKCHJldmlzaW9uGAEgASgEEiMKBGtpbmQYAiABKA4yFS5xdW9yYXRlLnYxLkV2ZW50S2luZBIoCglvd25lcnNoaXAYAyABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIgCgVsZWFzZRgEIAEoCzIRLnF1b3JhdGUudjEuTGVhc2Ui3gEKDkV4ZWN1dGVSZXF1ZXN0EgoKAmlkGAEgASgEEiUKCGNvbW1hbmRzGAIgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEiQKB3Nlc3Npb24YAyABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SIgoHcXVlcmllcxgEIAMoCzIRLnF1b3JhdGUudjEuUXVlcnkSEgoKdGltZW91dF9tcxgFIAEoDRITCgt0cmFjZXBhcmVudBgGIAEoCRISCgpnZW5lcmF0aW9uGAcgASgEEhIKCmNsdXN0ZXJfaWQYCCABKAkiNgoHU2Vzc2lvbhIKCgJpZBgBIAEoCRIQCghzZXF1ZW5jZRgCIAEoBBINCgVmbG9vchgDIAEoBCLPAQoPRXhlY3V0ZVJlc3BvbnNlEgoKAmlkGAEgASgEEiMKB3Jlc3VsdHMYAiADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdBIkCgdyZWZ1c2FsGAMgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsEhIKCmdlbmVyYXRpb24YBCABKAQSFQoNbWlzc2luZ19zY29wZRgFIAEoCRImCgRuZXdzGAYgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3MSEgoKY2x1c3Rlcl9pZBgHIAEoCSKFBQoHQ29tbWFuZBIuCgZhc3NpZ24YASABKAsyHC5xdW9yYXRlLnYxLkFzc2lnbktleVJlcXVlc3RIABIyCgh0cmFuc2ZlchgCIAEoCzIeLnF1b3JhdGUudjEuVHJhbnNmZXJLZXlSZXF1ZXN0SAASMAoHYWR2YW5jZRgDIAEoCzIdLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlcXVlc3RIABIuCgZmb3JnZXQYBCABKAsyHC5xdW9yYXRlLnYxLkZvcmdldEtleVJlcXVlc3RIABIyCgdhY3F1aXJlGAUgASgLMh8ucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXF1ZXN0SAASLgoFcmVuZXcYBiABKAsyHS5xdW9yYXRlLnYxLlJlbmV3TGVhc2VSZXF1ZXN0SAASMgoHcmVsZWFzZRgHIAEoCzIfLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVxdWVzdEgAEjgKDW9wZW5fcHJlc2VuY2UYCCABKAsyHy5xdW9yYXRlLnYxLk9wZW5QcmVzZW5jZVJlcXVlc3RIABI6Cg5yZW5ld19wcmVzZW5jZRgJIAEoCzIgLnF1b3JhdGUudjEuUmVuZXdQcmVzZW5jZVJlcXVlc3RIABI6Cg5jbG9zZV9wcmVzZW5jZRgKIAEoCzIgLnF1b3JhdGUudjEuQ2xvc2VQcmVzZW5jZVJlcXVlc3RIABIuCgVjbGFpbRgLIAEoCzIdLnF1b3JhdGUudjEuQ2xhaW1MZWFzZVJlcXVlc3RIABIyCgpkcm9wX2NsYWltGAwgASgLMhwucXVvcmF0ZS52MS5Ecm9wQ2xhaW1SZXF1ZXN0SABCBgoEa2luZCIvCgVRdWVyeRINCgNrZXkYASABKAlIABIPCgVsZWFzZRgCIAEoCUgAQgYKBGtpbmQiwwEKBlJlc3VsdBIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIgCgVsZWFzZRgCIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USJAoHcmVmdXNhbBgDIAEoCzITLnF1b3JhdGUudjEuUmVmdXNhbBIPCgdjcmVhdGVkGAQgASgIEg4KBnRpY2tldBgFIAEoBBImCgRuZXdzGAYgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3Mq2QEKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFwoTRVZFTlRfS0lORF9BU1NJR05FRBABEhoKFkVWRU5UX0tJTkRfVFJBTlNGRVJSRUQQAhIXChNFVkVOVF9LSU5EX0FEVkFOQ0VEEAMSGAoURVZFTlRfS0lORF9GT1JHT1RURU4QBBIXChNFVkVOVF9LSU5EX0FDUVVJUkVEEAUSFwoTRVZFTlRfS0lORF9SRUxFQVNFRBAGEhYKEkVWRU5UX0tJTkRfRVhQSVJFRBAHMq0NChBPd25lcnNoaXBTZXJ2aWNlEkgKCUFzc2lnbktleRIcLnF1b3JhdGUudjEuQXNzaWduS2V5UmVxdWVzdBodLnF1b3JhdGUudjEuQXNzaWduS2V5UmVzcG9uc2USTgoLVHJhbnNmZXJLZXkSHi5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVxdWVzdBofLnF1b3JhdGUudjEuVHJhbnNmZXJLZXlSZXNwb25zZRJLCgpBZHZhbmNlS2V5Eh0ucXVvcmF0ZS52MS5BZHZhbmNlS2V5UmVxdWVzdBoeLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlc3BvbnNlEkgKCUZvcmdldEtleRIcLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVxdWVzdBodLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVzcG9uc2USPwoGR2V0S2V5EhkucXVvcmF0ZS52MS5HZXRLZXlSZXF1ZXN0GhoucXVvcmF0ZS52MS5HZXRLZXlSZXNwb25zZRJFCghDaGVja0tleRIbLnF1b3JhdGUudjEuQ2hlY2tLZXlSZXF1ZXN0GhwucXVvcmF0ZS52MS5DaGVja0tleVJlc3BvbnNlEkUKCExpc3RLZXlzEhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3QaHC5xdW9yYXRlLnYxLkxpc3RLZXlzUmVzcG9uc2USUQoMQWNxdWlyZUxlYXNlEh8ucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXF1ZXN0GiAucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXNwb25zZRJLCgpSZW5ld0xlYXNlEh0ucXVvcmF0ZS52MS5SZW5ld0xlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuUmVuZXdMZWFzZVJlc3BvbnNlElEKDFJlbGVhc2VMZWFzZRIfLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVxdWVzdBogLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVzcG9uc2USRQoIR2V0TGVhc2USGy5xdW9yYXRlLnYxLkdldExlYXNlUmVxdWVzdBocLnF1b3JhdGUudjEuR2V0TGVhc2VSZXNwb25zZRJLCgpDaGVja0xlYXNlEh0ucXVvcmF0ZS52MS5DaGVja0xlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuQ2hlY2tMZWFzZVJlc3BvbnNlEksKCkxpc3RMZWFzZXMSHS5xdW9yYXRlLnYxLkxpc3RMZWFzZXNSZXF1ZXN0Gh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2USUQoMT3BlblByZXNlbmNlEh8ucXVvcmF0ZS52MS5PcGVuUHJlc2VuY2VSZXF1ZXN0GiAucXVvcmF0ZS52MS5PcGVuUHJlc2VuY2VSZXNwb25zZRJUCg1SZW5ld1ByZXNlbmNlEiAucXVvcmF0ZS52MS5SZW5ld1ByZXNlbmNlUmVxdWVzdBohLnF1b3JhdGUudjEuUmVuZXdQcmVzZW5jZVJlc3BvbnNlElQKDUNsb3NlUHJlc2VuY2USIC5xdW9yYXRlLnYxLkNsb3NlUHJlc2VuY2VSZXF1ZXN0GiEucXVvcmF0ZS52MS5DbG9zZVByZXNlbmNlUmVzcG9uc2USSwoKQ2xhaW1MZWFzZRIdLnF1b3JhdGUudjEuQ2xhaW1MZWFzZVJlcXVlc3QaHi5xdW9yYXRlLnYxLkNsYWltTGVhc2VSZXNwb25zZRJICglEcm9wQ2xhaW0SHC5xdW9yYXRlLnYxLkRyb3BDbGFpbVJlcXVlc3QaHS5xdW9yYXRlLnYxLkRyb3BDbGFpbVJlc3BvbnNlElQKDUxpc3RQcmVzZW5jZXMSIC5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXF1ZXN0GiEucXVvcmF0ZS52MS5MaXN0UHJlc2VuY2VzUmVzcG9uc2USUQoMUmVzdW1lTGVhc2VzEh8ucXVvcmF0ZS52MS5SZXN1bWVMZWFzZXNSZXF1ZXN0GiAucXVvcmF0ZS52MS5SZXN1bWVMZWFzZXNSZXNwb25zZRI+CgVXYXRjaBIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0GhkucXVvcmF0ZS52MS5XYXRjaFJlc3BvbnNlMAESRgoHRXhlY3V0ZRIaLnF1b3JhdGUudjEuRXhlY3V0ZVJlcXVlc3QaGy5xdW9yYXRlLnYxLkV4ZWN1dGVSZXNwb25zZSgBMAFCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_google_protobuf_duration, file_quorate_v1_errors]);
+  fileDesc("ChpxdW9yYXRlL3YxL293bmVyc2hpcC5wcm90bxIKcXVvcmF0ZS52MSI1CglPd25lcnNoaXASCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSDQoFZXBvY2gYAyABKAQiygEKBUxlYXNlEgwKBG5hbWUYASABKAkSDgoGaG9sZGVyGAIgASgJEg0KBWVwb2NoGAMgASgEEiYKA3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgV2YWx1ZRgFIAEoDBINCgVsaW1pdBgGIAEoDRIPCgdyZXZva2VkGAcgASgIEiwKCXJlbWFpbmluZxgIIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgd3YWl0ZXJzGAkgAygJIkYKEEFzc2lnbktleVJlcXVlc3QSCwoDa2V5GAEgASgJEgwKBGhvbWUYAiABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIk4KEUFzc2lnbktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEg8KB2NyZWF0ZWQYAiABKAgieAoSVHJhbnNmZXJLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIMCgRob21lGAIgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAMgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI/ChNUcmFuc2ZlcktleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImkKEUFkdmFuY2VLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRIbCg5leHBlY3RlZF9lcG9jaBgCIAEoBEgAiAEBEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCUIRCg9fZXhwZWN0ZWRfZXBvY2giPgoSQWR2YW5jZUtleVJlc3BvbnNlEigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwImgKEEZvcmdldEtleVJlcXVlc3QSCwoDa2V5GAEgASgJEhsKDmV4cGVjdGVkX2Vwb2NoGAIgASgESACIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJQhEKD19leHBlY3RlZF9lcG9jaCI9ChFGb3JnZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCIrCg1HZXRLZXlSZXF1ZXN0EgsKA2tleRgBIAEoCRINCgVzdGFsZRgCIAEoCCI6Cg5HZXRLZXlSZXNwb25zZRIoCglvd25lcnNoaXAYASABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCItCg9DaGVja0tleVJlcXVlc3QSCwoDa2V5GAEgASgJEg0KBWVwb2NoGAIgASgEIk0KEENoZWNrS2V5UmVzcG9uc2USDwoHY3VycmVudBgBIAEoCBIoCglvd25lcnNoaXAYAiABKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcCJXCg9MaXN0S2V5c1JlcXVlc3QSDgoGcHJlZml4GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoDRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXN0YWxlGAQgASgIImgKEExpc3RLZXlzUmVzcG9uc2USKQoKb3duZXJzaGlwcxgBIAMoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIQCghyZXZpc2lvbhgDIAEoBCKgAQoTQWNxdWlyZUxlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEd2FpdBgEIAEoCBINCgV2YWx1ZRgFIAEoDBINCgVsaW1pdBgGIAEoDRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiSAoUQWNxdWlyZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg4KBndhaXRlZBgCIAEoCCJJChFSZW5ld0xlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg0KBWVwb2NoGAIgASgEEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSI2ChJSZW5ld0xlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIksKE1JlbGVhc2VMZWFzZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkiOAoUUmVsZWFzZUxlYXNlUmVzcG9uc2USIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlIlsKFFNldExlYXNlVmFsdWVSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFZXBvY2gYAiABKAQSDQoFdmFsdWUYAyABKAwSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJIjkKFVNldExlYXNlVmFsdWVSZXNwb25zZRIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2UiLgoPR2V0TGVhc2VSZXF1ZXN0EgwKBG5hbWUYASABKAkSDQoFc3RhbGUYAiABKAgiWAoQR2V0TGVhc2VSZXNwb25zZRIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USIgoHcGVybWl0cxgCIAMoCzIRLnF1b3JhdGUudjEuTGVhc2UiMAoRQ2hlY2tMZWFzZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVlcG9jaBgCIAEoBCJHChJDaGVja0xlYXNlUmVzcG9uc2USDwoHY3VycmVudBgBIAEoCBIgCgVsZWFzZRgCIAEoCzIRLnF1b3JhdGUudjEuTGVhc2UiZwoTT2JzZXJ2ZUxlYXNlUmVxdWVzdBIMCgRuYW1lGAEgASgJEhsKDmFmdGVyX3JldmlzaW9uGAIgASgESACIAQESEgoKaGVhcnRiZWF0cxgDIAEoCEIRCg9fYWZ0ZXJfcmV2aXNpb24iiQEKFE9ic2VydmVMZWFzZVJlc3BvbnNlEiAKBWxlYXNlGAEgASgLMhEucXVvcmF0ZS52MS5MZWFzZRIQCghyZXZpc2lvbhgCIAEoBBIZCgxoZWFydGJlYXRfbXMYAyABKA1IAIgBARIRCgl1bmNoYW5nZWQYBCABKAhCDwoNX2hlYXJ0YmVhdF9tcyKdAQoSUmV2b2tlTGVhc2VSZXF1ZXN0Eg0KBWxlYXNlGAEgASgJEg0KBWVwb2NoGAIgASgEEgsKA25vdxgDIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iXwoTUmV2b2tlTGVhc2VSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0IogBCg9UcmFuc2FjdFJlcXVlc3QSKQoKY29uZGl0aW9ucxgBIAMoCzIVLnF1b3JhdGUudjEuQ29uZGl0aW9uEjEKCm9wZXJhdGlvbnMYAiADKAsyHS5xdW9yYXRlLnYxLlRyYW5zYWN0T3BlcmF0aW9uEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSKkBAoRVHJhbnNhY3RPcGVyYXRpb24SLgoGYXNzaWduGAEgASgLMhwucXVvcmF0ZS52MS5Bc3NpZ25LZXlSZXF1ZXN0SAASMgoIdHJhbnNmZXIYAiABKAsyHi5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVxdWVzdEgAEjAKB2FkdmFuY2UYAyABKAsyHS5xdW9yYXRlLnYxLkFkdmFuY2VLZXlSZXF1ZXN0SAASLgoGZm9yZ2V0GAQgASgLMhwucXVvcmF0ZS52MS5Gb3JnZXRLZXlSZXF1ZXN0SAASMgoHYWNxdWlyZRgFIAEoCzIfLnF1b3JhdGUudjEuQWNxdWlyZUxlYXNlUmVxdWVzdEgAEi4KBXJlbmV3GAYgASgLMh0ucXVvcmF0ZS52MS5SZW5ld0xlYXNlUmVxdWVzdEgAEjIKB3JlbGVhc2UYByABKAsyHy5xdW9yYXRlLnYxLlJlbGVhc2VMZWFzZVJlcXVlc3RIABI7Cg9zZXRfbGVhc2VfdmFsdWUYCCABKAsyIC5xdW9yYXRlLnYxLlNldExlYXNlVmFsdWVSZXF1ZXN0SAASMgoKcHV0X3JlY29yZBgJIAEoCzIcLnF1b3JhdGUudjEuUHV0UmVjb3JkUmVxdWVzdEgAEjgKDWRlbGV0ZV9yZWNvcmQYCiABKAsyHy5xdW9yYXRlLnYxLkRlbGV0ZVJlY29yZFJlcXVlc3RIAEIGCgRraW5kIj8KEFRyYW5zYWN0UmVzcG9uc2USKwoHcmVzdWx0cxgBIAMoCzIaLnF1b3JhdGUudjEuVHJhbnNhY3RSZXN1bHQilQEKDlRyYW5zYWN0UmVzdWx0EigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEiAKBWxlYXNlGAIgASgLMhEucXVvcmF0ZS52MS5MZWFzZRImCgZyZWNvcmQYAyABKAsyFi5xdW9yYXRlLnYxLkRhdGFSZWNvcmQSDwoHY3JlYXRlZBgEIAEoCCJZChFMaXN0TGVhc2VzUmVxdWVzdBIOCgZwcmVmaXgYASABKAkSEQoJcGFnZV9zaXplGAIgASgNEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFc3RhbGUYBCABKAgiYgoSTGlzdExlYXNlc1Jlc3BvbnNlEiEKBmxlYXNlcxgBIAMoCzIRLnF1b3JhdGUudjEuTGVhc2USFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhAKCHJldmlzaW9uGAMgASgEIn4KCFByZXNlbmNlEgoKAmlkGAEgASgEEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFYWN0b3IYBCABKAkSDgoGbGVhc2VzGAUgASgNEg8KB3dhaXRpbmcYBiABKA0ihwEKDFByZXNlbmNlTmV3cxIQCghwcmVzZW5jZRgBIAEoBBIPCgdyZW5ld2FsGAIgASgEEg8KB3dhaXRpbmcYAyABKA0SDwoHZ3JhbnRlZBgEIAMoBBIMCgRsb3N0GAUgAygEEiQKB292ZXJkdWUYBiADKAsyEy5xdW9yYXRlLnYxLk92ZXJkdWUiTQoTT3BlblByZXNlbmNlUmVxdWVzdBIOCgZob2xkZXIYASABKAkSJgoDdHRsGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIigKFE9wZW5QcmVzZW5jZVJlc3BvbnNlEhAKCHByZXNlbmNlGAEgASgEIigKFFJlbmV3UHJlc2VuY2VSZXF1ZXN0EhAKCHByZXNlbmNlGAEgASgEIj8KFVJlbmV3UHJlc2VuY2VSZXNwb25zZRImCgRuZXdzGAEgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3MiKAoUQ2xvc2VQcmVzZW5jZVJlcXVlc3QSEAoIcHJlc2VuY2UYASABKAQiFwoVQ2xvc2VQcmVzZW5jZVJlc3BvbnNlIpIBChFDbGFpbUxlYXNlUmVxdWVzdBIQCghwcmVzZW5jZRgBIAEoBBINCgVjbGFpbRgCIAEoBBIMCgRuYW1lGAMgASgJEg4KBmhvbGRlchgEIAEoCRIMCgR3YWl0GAUgASgIEhIKCmF3YWl0X25ld3MYBiABKAgSDQoFdmFsdWUYByABKAwSDQoFbGltaXQYCCABKA0iNgoSQ2xhaW1MZWFzZVJlc3BvbnNlEiAKBWxlYXNlGAEgASgLMhEucXVvcmF0ZS52MS5MZWFzZSIzChBEcm9wQ2xhaW1SZXF1ZXN0EhAKCHByZXNlbmNlGAEgASgEEg0KBWNsYWltGAIgASgEIhMKEURyb3BDbGFpbVJlc3BvbnNlIj0KFExpc3RQcmVzZW5jZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJIlkKFUxpc3RQcmVzZW5jZXNSZXNwb25zZRInCglwcmVzZW5jZXMYASADKAsyFC5xdW9yYXRlLnYxLlByZXNlbmNlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIuChNSZXN1bWVMZWFzZXNSZXF1ZXN0EhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCSInChRSZXN1bWVMZWFzZXNSZXNwb25zZRIPCgdyZXN1bWVkGAEgASgIIpYBCgxXYXRjaFJlcXVlc3QSDgoGcHJlZml4GAEgASgJEhsKDmFmdGVyX3JldmlzaW9uGAIgASgESACIAQESEgoKaGVhcnRiZWF0cxgDIAEoCBIMCgRuYW1lGAQgASgJEiQKBWtpbmRzGAUgAygOMhUucXVvcmF0ZS52MS5FdmVudEtpbmRCEQoPX2FmdGVyX3JldmlzaW9uInAKDVdhdGNoUmVzcG9uc2USIQoGZXZlbnRzGAEgAygLMhEucXVvcmF0ZS52MS5FdmVudBIQCghyZXZpc2lvbhgCIAEoBBIZCgxoZWFydGJlYXRfbXMYAyABKA1IAIgBAUIPCg1faGVhcnRiZWF0X21zIrIBCgVFdmVudBIQCghyZXZpc2lvbhgBIAEoBBIjCgRraW5kGAIgASgOMhUucXVvcmF0ZS52MS5FdmVudEtpbmQSKAoJb3duZXJzaGlwGAMgASgLMhUucXVvcmF0ZS52MS5Pd25lcnNoaXASIAoFbGVhc2UYBCABKAsyES5xdW9yYXRlLnYxLkxlYXNlEiYKBnJlY29yZBgFIAEoCzIWLnF1b3JhdGUudjEuRGF0YVJlY29yZCLeAQoORXhlY3V0ZVJlcXVlc3QSCgoCaWQYASABKAQSJQoIY29tbWFuZHMYAiADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSJAoHc2Vzc2lvbhgDIAEoCzITLnF1b3JhdGUudjEuU2Vzc2lvbhIiCgdxdWVyaWVzGAQgAygLMhEucXVvcmF0ZS52MS5RdWVyeRISCgp0aW1lb3V0X21zGAUgASgNEhMKC3RyYWNlcGFyZW50GAYgASgJEhIKCmdlbmVyYXRpb24YByABKAQSEgoKY2x1c3Rlcl9pZBgIIAEoCSI2CgdTZXNzaW9uEgoKAmlkGAEgASgJEhAKCHNlcXVlbmNlGAIgASgEEg0KBWZsb29yGAMgASgEIs8BCg9FeGVjdXRlUmVzcG9uc2USCgoCaWQYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0EiQKB3JlZnVzYWwYAyABKAsyEy5xdW9yYXRlLnYxLlJlZnVzYWwSEgoKZ2VuZXJhdGlvbhgEIAEoBBIVCg1taXNzaW5nX3Njb3BlGAUgASgJEiYKBG5ld3MYBiABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cxISCgpjbHVzdGVyX2lkGAcgASgJIrkJCgdDb21tYW5kEi4KBmFzc2lnbhgBIAEoCzIcLnF1b3JhdGUudjEuQXNzaWduS2V5UmVxdWVzdEgAEjIKCHRyYW5zZmVyGAIgASgLMh4ucXVvcmF0ZS52MS5UcmFuc2ZlcktleVJlcXVlc3RIABIwCgdhZHZhbmNlGAMgASgLMh0ucXVvcmF0ZS52MS5BZHZhbmNlS2V5UmVxdWVzdEgAEi4KBmZvcmdldBgEIAEoCzIcLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVxdWVzdEgAEjIKB2FjcXVpcmUYBSABKAsyHy5xdW9yYXRlLnYxLkFjcXVpcmVMZWFzZVJlcXVlc3RIABIuCgVyZW5ldxgGIAEoCzIdLnF1b3JhdGUudjEuUmVuZXdMZWFzZVJlcXVlc3RIABIyCgdyZWxlYXNlGAcgASgLMh8ucXVvcmF0ZS52MS5SZWxlYXNlTGVhc2VSZXF1ZXN0SAASOAoNb3Blbl9wcmVzZW5jZRgIIAEoCzIfLnF1b3JhdGUudjEuT3BlblByZXNlbmNlUmVxdWVzdEgAEjoKDnJlbmV3X3ByZXNlbmNlGAkgASgLMiAucXVvcmF0ZS52MS5SZW5ld1ByZXNlbmNlUmVxdWVzdEgAEjoKDmNsb3NlX3ByZXNlbmNlGAogASgLMiAucXVvcmF0ZS52MS5DbG9zZVByZXNlbmNlUmVxdWVzdEgAEi4KBWNsYWltGAsgASgLMh0ucXVvcmF0ZS52MS5DbGFpbUxlYXNlUmVxdWVzdEgAEjIKCmRyb3BfY2xhaW0YDCABKAsyHC5xdW9yYXRlLnYxLkRyb3BDbGFpbVJlcXVlc3RIABI7Cg9zZXRfbGVhc2VfdmFsdWUYDSABKAsyIC5xdW9yYXRlLnYxLlNldExlYXNlVmFsdWVSZXF1ZXN0SAASMgoKcHV0X3JlY29yZBgOIAEoCzIcLnF1b3JhdGUudjEuUHV0UmVjb3JkUmVxdWVzdEgAEjgKDWRlbGV0ZV9yZWNvcmQYDyABKAsyHy5xdW9yYXRlLnYxLkRlbGV0ZVJlY29yZFJlcXVlc3RIABIvCgh0cmFuc2FjdBgQIAEoCzIbLnF1b3JhdGUudjEuVHJhbnNhY3RSZXF1ZXN0SAASMgoKam9pbl9ncm91cBgRIAEoCzIcLnF1b3JhdGUudjEuSm9pbkdyb3VwUmVxdWVzdEgAEjwKD3NhdmVfY2hlY2twb2ludBgSIAEoCzIhLnF1b3JhdGUudjEuU2F2ZUNoZWNrcG9pbnRSZXF1ZXN0SAASQAoRcmVsZWFzZV9wYXJ0aXRpb24YEyABKAsyIy5xdW9yYXRlLnYxLlJlbGVhc2VQYXJ0aXRpb25SZXF1ZXN0SAASMgoKZ3Jvd19ncm91cBgUIAEoCzIcLnF1b3JhdGUudjEuR3Jvd0dyb3VwUmVxdWVzdEgAEjYKDGRyYWluX3dvcmtlchgVIAEoCzIeLnF1b3JhdGUudjEuRHJhaW5Xb3JrZXJSZXF1ZXN0SAASNgoMZGVsZXRlX2dyb3VwGBYgASgLMh4ucXVvcmF0ZS52MS5EZWxldGVHcm91cFJlcXVlc3RIAEIGCgRraW5kImIKBVF1ZXJ5Eg0KA2tleRgBIAEoCUgAEg8KBWxlYXNlGAIgASgJSAASEAoGcmVjb3JkGAMgASgJSAASDQoFZXBvY2gYBCABKAQSEAoIZGV0YWlsZWQYBSABKAhCBgoEa2luZCLwAgoGUmVzdWx0EigKCW93bmVyc2hpcBgBIAEoCzIVLnF1b3JhdGUudjEuT3duZXJzaGlwEiAKBWxlYXNlGAIgASgLMhEucXVvcmF0ZS52MS5MZWFzZRIkCgdyZWZ1c2FsGAMgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsEg8KB2NyZWF0ZWQYBCABKAgSDgoGdGlja2V0GAUgASgEEiYKBG5ld3MYBiABKAsyGC5xdW9yYXRlLnYxLlByZXNlbmNlTmV3cxImCgZyZWNvcmQYByABKAsyFi5xdW9yYXRlLnYxLkRhdGFSZWNvcmQSMQoLdHJhbnNhY3Rpb24YCCABKAsyHC5xdW9yYXRlLnYxLlRyYW5zYWN0UmVzcG9uc2USIAoFZ3JvdXAYCSABKAsyES5xdW9yYXRlLnYxLkdyb3VwEi4KCGRldGFpbGVkGAogASgLMhwucXVvcmF0ZS52MS5HZXRMZWFzZVJlc3BvbnNlKqEDCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhcKE0VWRU5UX0tJTkRfQVNTSUdORUQQARIaChZFVkVOVF9LSU5EX1RSQU5TRkVSUkVEEAISFwoTRVZFTlRfS0lORF9BRFZBTkNFRBADEhgKFEVWRU5UX0tJTkRfRk9SR09UVEVOEAQSFwoTRVZFTlRfS0lORF9BQ1FVSVJFRBAFEhcKE0VWRU5UX0tJTkRfUkVMRUFTRUQQBhIWChJFVkVOVF9LSU5EX0VYUElSRUQQBxIYChRFVkVOVF9LSU5EX1ZBTFVFX1NFVBAIEhYKEkVWRU5UX0tJTkRfUkVWT0tFRBAJEhkKFUVWRU5UX0tJTkRfUkVDT1JEX1BVVBAKEh0KGUVWRU5UX0tJTkRfUkVDT1JEX0RFTEVURUQQCxIeChpFVkVOVF9LSU5EX1BFUk1JVF9BQ1FVSVJFRBAMEh0KGUVWRU5UX0tJTkRfUEVSTUlUX0NIQU5HRUQQDRIbChdFVkVOVF9LSU5EX1BFUk1JVF9FTkRFRBAOMpwYChBPd25lcnNoaXBTZXJ2aWNlEkgKCUFzc2lnbktleRIcLnF1b3JhdGUudjEuQXNzaWduS2V5UmVxdWVzdBodLnF1b3JhdGUudjEuQXNzaWduS2V5UmVzcG9uc2USTgoLVHJhbnNmZXJLZXkSHi5xdW9yYXRlLnYxLlRyYW5zZmVyS2V5UmVxdWVzdBofLnF1b3JhdGUudjEuVHJhbnNmZXJLZXlSZXNwb25zZRJLCgpBZHZhbmNlS2V5Eh0ucXVvcmF0ZS52MS5BZHZhbmNlS2V5UmVxdWVzdBoeLnF1b3JhdGUudjEuQWR2YW5jZUtleVJlc3BvbnNlEkgKCUZvcmdldEtleRIcLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVxdWVzdBodLnF1b3JhdGUudjEuRm9yZ2V0S2V5UmVzcG9uc2USPwoGR2V0S2V5EhkucXVvcmF0ZS52MS5HZXRLZXlSZXF1ZXN0GhoucXVvcmF0ZS52MS5HZXRLZXlSZXNwb25zZRJFCghDaGVja0tleRIbLnF1b3JhdGUudjEuQ2hlY2tLZXlSZXF1ZXN0GhwucXVvcmF0ZS52MS5DaGVja0tleVJlc3BvbnNlEkUKCExpc3RLZXlzEhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3QaHC5xdW9yYXRlLnYxLkxpc3RLZXlzUmVzcG9uc2USUQoMQWNxdWlyZUxlYXNlEh8ucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXF1ZXN0GiAucXVvcmF0ZS52MS5BY3F1aXJlTGVhc2VSZXNwb25zZRJLCgpSZW5ld0xlYXNlEh0ucXVvcmF0ZS52MS5SZW5ld0xlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuUmVuZXdMZWFzZVJlc3BvbnNlElEKDFJlbGVhc2VMZWFzZRIfLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVxdWVzdBogLnF1b3JhdGUudjEuUmVsZWFzZUxlYXNlUmVzcG9uc2USVAoNU2V0TGVhc2VWYWx1ZRIgLnF1b3JhdGUudjEuU2V0TGVhc2VWYWx1ZVJlcXVlc3QaIS5xdW9yYXRlLnYxLlNldExlYXNlVmFsdWVSZXNwb25zZRJFCghHZXRMZWFzZRIbLnF1b3JhdGUudjEuR2V0TGVhc2VSZXF1ZXN0GhwucXVvcmF0ZS52MS5HZXRMZWFzZVJlc3BvbnNlEksKCkNoZWNrTGVhc2USHS5xdW9yYXRlLnYxLkNoZWNrTGVhc2VSZXF1ZXN0Gh4ucXVvcmF0ZS52MS5DaGVja0xlYXNlUmVzcG9uc2USSwoKTGlzdExlYXNlcxIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3QaHi5xdW9yYXRlLnYxLkxpc3RMZWFzZXNSZXNwb25zZRJTCgxPYnNlcnZlTGVhc2USHy5xdW9yYXRlLnYxLk9ic2VydmVMZWFzZVJlcXVlc3QaIC5xdW9yYXRlLnYxLk9ic2VydmVMZWFzZVJlc3BvbnNlMAESTgoLUmV2b2tlTGVhc2USHi5xdW9yYXRlLnYxLlJldm9rZUxlYXNlUmVxdWVzdBofLnF1b3JhdGUudjEuUmV2b2tlTGVhc2VSZXNwb25zZRJICglQdXRSZWNvcmQSHC5xdW9yYXRlLnYxLlB1dFJlY29yZFJlcXVlc3QaHS5xdW9yYXRlLnYxLlB1dFJlY29yZFJlc3BvbnNlElEKDERlbGV0ZVJlY29yZBIfLnF1b3JhdGUudjEuRGVsZXRlUmVjb3JkUmVxdWVzdBogLnF1b3JhdGUudjEuRGVsZXRlUmVjb3JkUmVzcG9uc2USSAoJR2V0UmVjb3JkEhwucXVvcmF0ZS52MS5HZXRSZWNvcmRSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5HZXRSZWNvcmRSZXNwb25zZRJuCgtMaXN0UmVjb3JkcxIuLnF1b3JhdGUudjEuT3duZXJzaGlwU2VydmljZUxpc3RSZWNvcmRzUmVxdWVzdBovLnF1b3JhdGUudjEuT3duZXJzaGlwU2VydmljZUxpc3RSZWNvcmRzUmVzcG9uc2USRQoIVHJhbnNhY3QSGy5xdW9yYXRlLnYxLlRyYW5zYWN0UmVxdWVzdBocLnF1b3JhdGUudjEuVHJhbnNhY3RSZXNwb25zZRJRCgxPcGVuUHJlc2VuY2USHy5xdW9yYXRlLnYxLk9wZW5QcmVzZW5jZVJlcXVlc3QaIC5xdW9yYXRlLnYxLk9wZW5QcmVzZW5jZVJlc3BvbnNlElQKDVJlbmV3UHJlc2VuY2USIC5xdW9yYXRlLnYxLlJlbmV3UHJlc2VuY2VSZXF1ZXN0GiEucXVvcmF0ZS52MS5SZW5ld1ByZXNlbmNlUmVzcG9uc2USVAoNQ2xvc2VQcmVzZW5jZRIgLnF1b3JhdGUudjEuQ2xvc2VQcmVzZW5jZVJlcXVlc3QaIS5xdW9yYXRlLnYxLkNsb3NlUHJlc2VuY2VSZXNwb25zZRJLCgpDbGFpbUxlYXNlEh0ucXVvcmF0ZS52MS5DbGFpbUxlYXNlUmVxdWVzdBoeLnF1b3JhdGUudjEuQ2xhaW1MZWFzZVJlc3BvbnNlEkgKCURyb3BDbGFpbRIcLnF1b3JhdGUudjEuRHJvcENsYWltUmVxdWVzdBodLnF1b3JhdGUudjEuRHJvcENsYWltUmVzcG9uc2USVAoNTGlzdFByZXNlbmNlcxIgLnF1b3JhdGUudjEuTGlzdFByZXNlbmNlc1JlcXVlc3QaIS5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXNwb25zZRJICglKb2luR3JvdXASHC5xdW9yYXRlLnYxLkpvaW5Hcm91cFJlcXVlc3QaHS5xdW9yYXRlLnYxLkpvaW5Hcm91cFJlc3BvbnNlElQKDUdldEFzc2lnbm1lbnQSIC5xdW9yYXRlLnYxLkdldEFzc2lnbm1lbnRSZXF1ZXN0GiEucXVvcmF0ZS52MS5HZXRBc3NpZ25tZW50UmVzcG9uc2USVwoOU2F2ZUNoZWNrcG9pbnQSIS5xdW9yYXRlLnYxLlNhdmVDaGVja3BvaW50UmVxdWVzdBoiLnF1b3JhdGUudjEuU2F2ZUNoZWNrcG9pbnRSZXNwb25zZRJdChBSZWxlYXNlUGFydGl0aW9uEiMucXVvcmF0ZS52MS5SZWxlYXNlUGFydGl0aW9uUmVxdWVzdBokLnF1b3JhdGUudjEuUmVsZWFzZVBhcnRpdGlvblJlc3BvbnNlEkUKCEdldEdyb3VwEhsucXVvcmF0ZS52MS5HZXRHcm91cFJlcXVlc3QaHC5xdW9yYXRlLnYxLkdldEdyb3VwUmVzcG9uc2USSwoKTGlzdEdyb3VwcxIdLnF1b3JhdGUudjEuTGlzdEdyb3Vwc1JlcXVlc3QaHi5xdW9yYXRlLnYxLkxpc3RHcm91cHNSZXNwb25zZRJICglHcm93R3JvdXASHC5xdW9yYXRlLnYxLkdyb3dHcm91cFJlcXVlc3QaHS5xdW9yYXRlLnYxLkdyb3dHcm91cFJlc3BvbnNlEk4KC0RyYWluV29ya2VyEh4ucXVvcmF0ZS52MS5EcmFpbldvcmtlclJlcXVlc3QaHy5xdW9yYXRlLnYxLkRyYWluV29ya2VyUmVzcG9uc2USTgoLRGVsZXRlR3JvdXASHi5xdW9yYXRlLnYxLkRlbGV0ZUdyb3VwUmVxdWVzdBofLnF1b3JhdGUudjEuRGVsZXRlR3JvdXBSZXNwb25zZRJRCgxSZXN1bWVMZWFzZXMSHy5xdW9yYXRlLnYxLlJlc3VtZUxlYXNlc1JlcXVlc3QaIC5xdW9yYXRlLnYxLlJlc3VtZUxlYXNlc1Jlc3BvbnNlEj4KBVdhdGNoEhgucXVvcmF0ZS52MS5XYXRjaFJlcXVlc3QaGS5xdW9yYXRlLnYxLldhdGNoUmVzcG9uc2UwARJGCgdFeGVjdXRlEhoucXVvcmF0ZS52MS5FeGVjdXRlUmVxdWVzdBobLnF1b3JhdGUudjEuRXhlY3V0ZVJlc3BvbnNlKAEwAUIYUAFaFHF1b3JhdGUvdjE7cXVvcmF0ZXYxYgZwcm90bzM", [file_google_protobuf_duration, file_quorate_v1_errors, file_quorate_v1_groups, file_quorate_v1_membership, file_quorate_v1_records]);
 
 /**
  * @generated from message quorate.v1.Ownership
@@ -68,6 +74,41 @@ export type Lease = Message<"quorate.v1.Lease"> & {
    * @generated from field: google.protobuf.Duration ttl = 4;
    */
   ttl?: Duration | undefined;
+
+  /**
+   * The holder's own, such as its address. Up to 4 KiB. The answers to a renewal and a release leave it out.
+   *
+   * @generated from field: bytes value = 5;
+   */
+  value: Uint8Array;
+
+  /**
+   * If not 0, the name is a semaphore with up to this many holders, and this is one permit.
+   *
+   * @generated from field: uint32 limit = 6;
+   */
+  limit: number;
+
+  /**
+   * It cannot be renewed.
+   *
+   * @generated from field: bool revoked = 7;
+   */
+  revoked: boolean;
+
+  /**
+   * Only from GetLease, and from cluster version 2: the time until it may end, unless it is renewed.
+   *
+   * @generated from field: google.protobuf.Duration remaining = 8;
+   */
+  remaining?: Duration | undefined;
+
+  /**
+   * Only from GetLease, and from cluster version 2: who waits, first in line first.
+   *
+   * @generated from field: repeated string waiters = 9;
+   */
+  waiters: string[];
 };
 
 /**
@@ -459,6 +500,21 @@ export type AcquireLeaseRequest = Message<"quorate.v1.AcquireLeaseRequest"> & {
   wait: boolean;
 
   /**
+   * Up to 4 KiB.
+   *
+   * @generated from field: bytes value = 5;
+   */
+  value: Uint8Array;
+
+  /**
+   * From 2 to 1,024: take one permit of a semaphore with this many. Each permit has its own epoch, by which
+   * it is renewed, checked and released. While the name is in use, any other limit gets INVALID_REQUEST.
+   *
+   * @generated from field: uint32 limit = 6;
+   */
+  limit: number;
+
+  /**
    * @generated from field: string idempotency_key = 13;
    */
   idempotencyKey: string;
@@ -586,6 +642,57 @@ export const ReleaseLeaseResponseSchema: GenMessage<ReleaseLeaseResponse> = /*@_
   messageDesc(file_quorate_v1_ownership, 21);
 
 /**
+ * @generated from message quorate.v1.SetLeaseValueRequest
+ */
+export type SetLeaseValueRequest = Message<"quorate.v1.SetLeaseValueRequest"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: uint64 epoch = 2;
+   */
+  epoch: bigint;
+
+  /**
+   * Up to 4 KiB.
+   *
+   * @generated from field: bytes value = 3;
+   */
+  value: Uint8Array;
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+};
+
+/**
+ * Describes the message quorate.v1.SetLeaseValueRequest.
+ * Use `create(SetLeaseValueRequestSchema)` to create a new message.
+ */
+export const SetLeaseValueRequestSchema: GenMessage<SetLeaseValueRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 22);
+
+/**
+ * @generated from message quorate.v1.SetLeaseValueResponse
+ */
+export type SetLeaseValueResponse = Message<"quorate.v1.SetLeaseValueResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Lease lease = 1;
+   */
+  lease?: Lease | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.SetLeaseValueResponse.
+ * Use `create(SetLeaseValueResponseSchema)` to create a new message.
+ */
+export const SetLeaseValueResponseSchema: GenMessage<SetLeaseValueResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 23);
+
+/**
  * @generated from message quorate.v1.GetLeaseRequest
  */
 export type GetLeaseRequest = Message<"quorate.v1.GetLeaseRequest"> & {
@@ -607,16 +714,25 @@ export type GetLeaseRequest = Message<"quorate.v1.GetLeaseRequest"> & {
  * Use `create(GetLeaseRequestSchema)` to create a new message.
  */
 export const GetLeaseRequestSchema: GenMessage<GetLeaseRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 22);
+  messageDesc(file_quorate_v1_ownership, 24);
 
 /**
  * @generated from message quorate.v1.GetLeaseResponse
  */
 export type GetLeaseResponse = Message<"quorate.v1.GetLeaseResponse"> & {
   /**
+   * Of a semaphore, the oldest permit.
+   *
    * @generated from field: quorate.v1.Lease lease = 1;
    */
   lease?: Lease | undefined;
+
+  /**
+   * Of a semaphore, every permit, oldest first and without its value.
+   *
+   * @generated from field: repeated quorate.v1.Lease permits = 2;
+   */
+  permits: Lease[];
 };
 
 /**
@@ -624,7 +740,7 @@ export type GetLeaseResponse = Message<"quorate.v1.GetLeaseResponse"> & {
  * Use `create(GetLeaseResponseSchema)` to create a new message.
  */
 export const GetLeaseResponseSchema: GenMessage<GetLeaseResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 23);
+  messageDesc(file_quorate_v1_ownership, 25);
 
 /**
  * @generated from message quorate.v1.CheckLeaseRequest
@@ -646,7 +762,7 @@ export type CheckLeaseRequest = Message<"quorate.v1.CheckLeaseRequest"> & {
  * Use `create(CheckLeaseRequestSchema)` to create a new message.
  */
 export const CheckLeaseRequestSchema: GenMessage<CheckLeaseRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 24);
+  messageDesc(file_quorate_v1_ownership, 26);
 
 /**
  * @generated from message quorate.v1.CheckLeaseResponse
@@ -670,7 +786,309 @@ export type CheckLeaseResponse = Message<"quorate.v1.CheckLeaseResponse"> & {
  * Use `create(CheckLeaseResponseSchema)` to create a new message.
  */
 export const CheckLeaseResponseSchema: GenMessage<CheckLeaseResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 25);
+  messageDesc(file_quorate_v1_ownership, 27);
+
+/**
+ * @generated from message quorate.v1.ObserveLeaseRequest
+ */
+export type ObserveLeaseRequest = Message<"quorate.v1.ObserveLeaseRequest"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Resume after this one. The first message then repeats nothing, unless the changes since are no longer kept.
+   *
+   * @generated from field: optional uint64 after_revision = 2;
+   */
+  afterRevision?: bigint | undefined;
+
+  /**
+   * As in WatchRequest.
+   *
+   * @generated from field: bool heartbeats = 3;
+   */
+  heartbeats: boolean;
+};
+
+/**
+ * Describes the message quorate.v1.ObserveLeaseRequest.
+ * Use `create(ObserveLeaseRequestSchema)` to create a new message.
+ */
+export const ObserveLeaseRequestSchema: GenMessage<ObserveLeaseRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 28);
+
+/**
+ * @generated from message quorate.v1.ObserveLeaseResponse
+ */
+export type ObserveLeaseResponse = Message<"quorate.v1.ObserveLeaseResponse"> & {
+  /**
+   * Absent while nobody holds it.
+   *
+   * @generated from field: quorate.v1.Lease lease = 1;
+   */
+  lease?: Lease | undefined;
+
+  /**
+   * @generated from field: uint64 revision = 2;
+   */
+  revision: bigint;
+
+  /**
+   * As in WatchResponse.
+   *
+   * @generated from field: optional uint32 heartbeat_ms = 3;
+   */
+  heartbeatMs?: number | undefined;
+
+  /**
+   * Only with `heartbeats`: nothing has changed up to `revision`, and `lease` is left out.
+   *
+   * @generated from field: bool unchanged = 4;
+   */
+  unchanged: boolean;
+};
+
+/**
+ * Describes the message quorate.v1.ObserveLeaseResponse.
+ * Use `create(ObserveLeaseResponseSchema)` to create a new message.
+ */
+export const ObserveLeaseResponseSchema: GenMessage<ObserveLeaseResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 29);
+
+/**
+ * @generated from message quorate.v1.RevokeLeaseRequest
+ */
+export type RevokeLeaseRequest = Message<"quorate.v1.RevokeLeaseRequest"> & {
+  /**
+   * @generated from field: string lease = 1;
+   */
+  lease: string;
+
+  /**
+   * Only the holder at this epoch. With 0, whoever holds it now, and every permit of a semaphore.
+   *
+   * @generated from field: uint64 epoch = 2;
+   */
+  epoch: bigint;
+
+  /**
+   * End it at once. Its holder may go on working beside the next one, so only fencing keeps that safe.
+   *
+   * @generated from field: bool now = 3;
+   */
+  now: boolean;
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+
+  /**
+   * @generated from field: bool dry_run = 14;
+   */
+  dryRun: boolean;
+
+  /**
+   * Refuse with STALE_ROSTER unless the roster is at this version.
+   *
+   * @generated from field: optional uint64 expected_version = 15;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.RevokeLeaseRequest.
+ * Use `create(RevokeLeaseRequestSchema)` to create a new message.
+ */
+export const RevokeLeaseRequestSchema: GenMessage<RevokeLeaseRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 30);
+
+/**
+ * @generated from message quorate.v1.RevokeLeaseResponse
+ */
+export type RevokeLeaseResponse = Message<"quorate.v1.RevokeLeaseResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Effect effect = 2;
+   */
+  effect?: Effect | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.RevokeLeaseResponse.
+ * Use `create(RevokeLeaseResponseSchema)` to create a new message.
+ */
+export const RevokeLeaseResponseSchema: GenMessage<RevokeLeaseResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 31);
+
+/**
+ * @generated from message quorate.v1.TransactRequest
+ */
+export type TransactRequest = Message<"quorate.v1.TransactRequest"> & {
+  /**
+   * Up to 128.
+   *
+   * @generated from field: repeated quorate.v1.Condition conditions = 1;
+   */
+  conditions: Condition[];
+
+  /**
+   * Up to 128, each on another key, lease or record. None may wait, or have an idempotency key.
+   *
+   * @generated from field: repeated quorate.v1.TransactOperation operations = 2;
+   */
+  operations: TransactOperation[];
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+};
+
+/**
+ * Describes the message quorate.v1.TransactRequest.
+ * Use `create(TransactRequestSchema)` to create a new message.
+ */
+export const TransactRequestSchema: GenMessage<TransactRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 32);
+
+/**
+ * @generated from message quorate.v1.TransactOperation
+ */
+export type TransactOperation = Message<"quorate.v1.TransactOperation"> & {
+  /**
+   * @generated from oneof quorate.v1.TransactOperation.kind
+   */
+  kind: {
+    /**
+     * @generated from field: quorate.v1.AssignKeyRequest assign = 1;
+     */
+    value: AssignKeyRequest;
+    case: "assign";
+  } | {
+    /**
+     * @generated from field: quorate.v1.TransferKeyRequest transfer = 2;
+     */
+    value: TransferKeyRequest;
+    case: "transfer";
+  } | {
+    /**
+     * @generated from field: quorate.v1.AdvanceKeyRequest advance = 3;
+     */
+    value: AdvanceKeyRequest;
+    case: "advance";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ForgetKeyRequest forget = 4;
+     */
+    value: ForgetKeyRequest;
+    case: "forget";
+  } | {
+    /**
+     * @generated from field: quorate.v1.AcquireLeaseRequest acquire = 5;
+     */
+    value: AcquireLeaseRequest;
+    case: "acquire";
+  } | {
+    /**
+     * @generated from field: quorate.v1.RenewLeaseRequest renew = 6;
+     */
+    value: RenewLeaseRequest;
+    case: "renew";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ReleaseLeaseRequest release = 7;
+     */
+    value: ReleaseLeaseRequest;
+    case: "release";
+  } | {
+    /**
+     * @generated from field: quorate.v1.SetLeaseValueRequest set_lease_value = 8;
+     */
+    value: SetLeaseValueRequest;
+    case: "setLeaseValue";
+  } | {
+    /**
+     * @generated from field: quorate.v1.PutRecordRequest put_record = 9;
+     */
+    value: PutRecordRequest;
+    case: "putRecord";
+  } | {
+    /**
+     * @generated from field: quorate.v1.DeleteRecordRequest delete_record = 10;
+     */
+    value: DeleteRecordRequest;
+    case: "deleteRecord";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message quorate.v1.TransactOperation.
+ * Use `create(TransactOperationSchema)` to create a new message.
+ */
+export const TransactOperationSchema: GenMessage<TransactOperation> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 33);
+
+/**
+ * @generated from message quorate.v1.TransactResponse
+ */
+export type TransactResponse = Message<"quorate.v1.TransactResponse"> & {
+  /**
+   * One for each operation.
+   *
+   * @generated from field: repeated quorate.v1.TransactResult results = 1;
+   */
+  results: TransactResult[];
+};
+
+/**
+ * Describes the message quorate.v1.TransactResponse.
+ * Use `create(TransactResponseSchema)` to create a new message.
+ */
+export const TransactResponseSchema: GenMessage<TransactResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 34);
+
+/**
+ * One of the first three is set. Values are left out.
+ *
+ * @generated from message quorate.v1.TransactResult
+ */
+export type TransactResult = Message<"quorate.v1.TransactResult"> & {
+  /**
+   * @generated from field: quorate.v1.Ownership ownership = 1;
+   */
+  ownership?: Ownership | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Lease lease = 2;
+   */
+  lease?: Lease | undefined;
+
+  /**
+   * @generated from field: quorate.v1.DataRecord record = 3;
+   */
+  record?: DataRecord | undefined;
+
+  /**
+   * An assignment made the key.
+   *
+   * @generated from field: bool created = 4;
+   */
+  created: boolean;
+};
+
+/**
+ * Describes the message quorate.v1.TransactResult.
+ * Use `create(TransactResultSchema)` to create a new message.
+ */
+export const TransactResultSchema: GenMessage<TransactResult> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_ownership, 35);
 
 /**
  * @generated from message quorate.v1.ListLeasesRequest
@@ -682,7 +1100,7 @@ export type ListLeasesRequest = Message<"quorate.v1.ListLeasesRequest"> & {
   prefix: string;
 
   /**
-   * At most 1,000, which is also the default.
+   * At most 1,000, which is also the default. A page also ends once its values come to 1 MiB.
    *
    * @generated from field: uint32 page_size = 2;
    */
@@ -706,7 +1124,7 @@ export type ListLeasesRequest = Message<"quorate.v1.ListLeasesRequest"> & {
  * Use `create(ListLeasesRequestSchema)` to create a new message.
  */
 export const ListLeasesRequestSchema: GenMessage<ListLeasesRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 26);
+  messageDesc(file_quorate_v1_ownership, 36);
 
 /**
  * @generated from message quorate.v1.ListLeasesResponse
@@ -735,7 +1153,7 @@ export type ListLeasesResponse = Message<"quorate.v1.ListLeasesResponse"> & {
  * Use `create(ListLeasesResponseSchema)` to create a new message.
  */
 export const ListLeasesResponseSchema: GenMessage<ListLeasesResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 27);
+  messageDesc(file_quorate_v1_ownership, 37);
 
 /**
  * @generated from message quorate.v1.Presence
@@ -781,7 +1199,7 @@ export type Presence = Message<"quorate.v1.Presence"> & {
  * Use `create(PresenceSchema)` to create a new message.
  */
 export const PresenceSchema: GenMessage<Presence> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 28);
+  messageDesc(file_quorate_v1_ownership, 38);
 
 /**
  * What the owner of a presence needs to know of its claims.
@@ -816,11 +1234,17 @@ export type PresenceNews = Message<"quorate.v1.PresenceNews"> & {
   granted: bigint[];
 
   /**
-   * Up to 1,024 claims that have lost their lease or their place. Each is listed until it is dropped.
+   * Claims that have lost their place, or whose lease is lost or revoked. Each is listed until it is dropped.
+   * If there are 1,024, there may be more: do not count on this renewal.
    *
    * @generated from field: repeated uint64 lost = 5;
    */
   lost: bigint[];
+
+  /**
+   * @generated from field: repeated quorate.v1.Overdue overdue = 6;
+   */
+  overdue: Overdue[];
 };
 
 /**
@@ -828,7 +1252,7 @@ export type PresenceNews = Message<"quorate.v1.PresenceNews"> & {
  * Use `create(PresenceNewsSchema)` to create a new message.
  */
 export const PresenceNewsSchema: GenMessage<PresenceNews> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 29);
+  messageDesc(file_quorate_v1_ownership, 39);
 
 /**
  * @generated from message quorate.v1.OpenPresenceRequest
@@ -854,7 +1278,7 @@ export type OpenPresenceRequest = Message<"quorate.v1.OpenPresenceRequest"> & {
  * Use `create(OpenPresenceRequestSchema)` to create a new message.
  */
 export const OpenPresenceRequestSchema: GenMessage<OpenPresenceRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 30);
+  messageDesc(file_quorate_v1_ownership, 40);
 
 /**
  * @generated from message quorate.v1.OpenPresenceResponse
@@ -873,7 +1297,7 @@ export type OpenPresenceResponse = Message<"quorate.v1.OpenPresenceResponse"> & 
  * Use `create(OpenPresenceResponseSchema)` to create a new message.
  */
 export const OpenPresenceResponseSchema: GenMessage<OpenPresenceResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 31);
+  messageDesc(file_quorate_v1_ownership, 41);
 
 /**
  * @generated from message quorate.v1.RenewPresenceRequest
@@ -890,7 +1314,7 @@ export type RenewPresenceRequest = Message<"quorate.v1.RenewPresenceRequest"> & 
  * Use `create(RenewPresenceRequestSchema)` to create a new message.
  */
 export const RenewPresenceRequestSchema: GenMessage<RenewPresenceRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 32);
+  messageDesc(file_quorate_v1_ownership, 42);
 
 /**
  * @generated from message quorate.v1.RenewPresenceResponse
@@ -907,7 +1331,7 @@ export type RenewPresenceResponse = Message<"quorate.v1.RenewPresenceResponse"> 
  * Use `create(RenewPresenceResponseSchema)` to create a new message.
  */
 export const RenewPresenceResponseSchema: GenMessage<RenewPresenceResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 33);
+  messageDesc(file_quorate_v1_ownership, 43);
 
 /**
  * @generated from message quorate.v1.ClosePresenceRequest
@@ -924,7 +1348,7 @@ export type ClosePresenceRequest = Message<"quorate.v1.ClosePresenceRequest"> & 
  * Use `create(ClosePresenceRequestSchema)` to create a new message.
  */
 export const ClosePresenceRequestSchema: GenMessage<ClosePresenceRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 34);
+  messageDesc(file_quorate_v1_ownership, 44);
 
 /**
  * @generated from message quorate.v1.ClosePresenceResponse
@@ -937,7 +1361,7 @@ export type ClosePresenceResponse = Message<"quorate.v1.ClosePresenceResponse"> 
  * Use `create(ClosePresenceResponseSchema)` to create a new message.
  */
 export const ClosePresenceResponseSchema: GenMessage<ClosePresenceResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 35);
+  messageDesc(file_quorate_v1_ownership, 45);
 
 /**
  * @generated from message quorate.v1.ClaimLeaseRequest
@@ -980,6 +1404,18 @@ export type ClaimLeaseRequest = Message<"quorate.v1.ClaimLeaseRequest"> & {
    * @generated from field: bool await_news = 6;
    */
   awaitNews: boolean;
+
+  /**
+   * As in AcquireLeaseRequest.
+   *
+   * @generated from field: bytes value = 7;
+   */
+  value: Uint8Array;
+
+  /**
+   * @generated from field: uint32 limit = 8;
+   */
+  limit: number;
 };
 
 /**
@@ -987,7 +1423,7 @@ export type ClaimLeaseRequest = Message<"quorate.v1.ClaimLeaseRequest"> & {
  * Use `create(ClaimLeaseRequestSchema)` to create a new message.
  */
 export const ClaimLeaseRequestSchema: GenMessage<ClaimLeaseRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 36);
+  messageDesc(file_quorate_v1_ownership, 46);
 
 /**
  * @generated from message quorate.v1.ClaimLeaseResponse
@@ -1006,7 +1442,7 @@ export type ClaimLeaseResponse = Message<"quorate.v1.ClaimLeaseResponse"> & {
  * Use `create(ClaimLeaseResponseSchema)` to create a new message.
  */
 export const ClaimLeaseResponseSchema: GenMessage<ClaimLeaseResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 37);
+  messageDesc(file_quorate_v1_ownership, 47);
 
 /**
  * @generated from message quorate.v1.DropClaimRequest
@@ -1028,7 +1464,7 @@ export type DropClaimRequest = Message<"quorate.v1.DropClaimRequest"> & {
  * Use `create(DropClaimRequestSchema)` to create a new message.
  */
 export const DropClaimRequestSchema: GenMessage<DropClaimRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 38);
+  messageDesc(file_quorate_v1_ownership, 48);
 
 /**
  * @generated from message quorate.v1.DropClaimResponse
@@ -1041,7 +1477,7 @@ export type DropClaimResponse = Message<"quorate.v1.DropClaimResponse"> & {
  * Use `create(DropClaimResponseSchema)` to create a new message.
  */
 export const DropClaimResponseSchema: GenMessage<DropClaimResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 39);
+  messageDesc(file_quorate_v1_ownership, 49);
 
 /**
  * @generated from message quorate.v1.ListPresencesRequest
@@ -1067,7 +1503,7 @@ export type ListPresencesRequest = Message<"quorate.v1.ListPresencesRequest"> & 
  * Use `create(ListPresencesRequestSchema)` to create a new message.
  */
 export const ListPresencesRequestSchema: GenMessage<ListPresencesRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 40);
+  messageDesc(file_quorate_v1_ownership, 50);
 
 /**
  * @generated from message quorate.v1.ListPresencesResponse
@@ -1091,7 +1527,7 @@ export type ListPresencesResponse = Message<"quorate.v1.ListPresencesResponse"> 
  * Use `create(ListPresencesResponseSchema)` to create a new message.
  */
 export const ListPresencesResponseSchema: GenMessage<ListPresencesResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 41);
+  messageDesc(file_quorate_v1_ownership, 51);
 
 /**
  * @generated from message quorate.v1.ResumeLeasesRequest
@@ -1108,7 +1544,7 @@ export type ResumeLeasesRequest = Message<"quorate.v1.ResumeLeasesRequest"> & {
  * Use `create(ResumeLeasesRequestSchema)` to create a new message.
  */
 export const ResumeLeasesRequestSchema: GenMessage<ResumeLeasesRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 42);
+  messageDesc(file_quorate_v1_ownership, 52);
 
 /**
  * @generated from message quorate.v1.ResumeLeasesResponse
@@ -1127,7 +1563,7 @@ export type ResumeLeasesResponse = Message<"quorate.v1.ResumeLeasesResponse"> & 
  * Use `create(ResumeLeasesResponseSchema)` to create a new message.
  */
 export const ResumeLeasesResponseSchema: GenMessage<ResumeLeasesResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 43);
+  messageDesc(file_quorate_v1_ownership, 53);
 
 /**
  * @generated from message quorate.v1.WatchRequest
@@ -1139,7 +1575,7 @@ export type WatchRequest = Message<"quorate.v1.WatchRequest"> & {
   prefix: string;
 
   /**
-   * Resume after this revision. The newest 100,000 events are kept; a watch that asks for older
+   * Resume after this revision. The newest 100,000 events or 32 MiB are kept; a watch that asks for older
    * ones, or reads so slowly that it falls behind them, ends with REVISION_COMPACTED.
    *
    * @generated from field: optional uint64 after_revision = 2;
@@ -1152,6 +1588,20 @@ export type WatchRequest = Message<"quorate.v1.WatchRequest"> & {
    * @generated from field: bool heartbeats = 3;
    */
   heartbeats: boolean;
+
+  /**
+   * Only what has exactly this name.
+   *
+   * @generated from field: string name = 4;
+   */
+  name: string;
+
+  /**
+   * Only events of these kinds. With none, those up to EVENT_KIND_EXPIRED.
+   *
+   * @generated from field: repeated quorate.v1.EventKind kinds = 5;
+   */
+  kinds: EventKind[];
 };
 
 /**
@@ -1159,7 +1609,7 @@ export type WatchRequest = Message<"quorate.v1.WatchRequest"> & {
  * Use `create(WatchRequestSchema)` to create a new message.
  */
 export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 44);
+  messageDesc(file_quorate_v1_ownership, 54);
 
 /**
  * @generated from message quorate.v1.WatchResponse
@@ -1192,7 +1642,7 @@ export type WatchResponse = Message<"quorate.v1.WatchResponse"> & {
  * Use `create(WatchResponseSchema)` to create a new message.
  */
 export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 45);
+  messageDesc(file_quorate_v1_ownership, 55);
 
 /**
  * @generated from message quorate.v1.Event
@@ -1209,7 +1659,7 @@ export type Event = Message<"quorate.v1.Event"> & {
   kind: EventKind;
 
   /**
-   * One of these two is set. For an ending, it is what ended.
+   * One of these three is set. For an ending, it is what ended; a record then has no value.
    *
    * @generated from field: quorate.v1.Ownership ownership = 3;
    */
@@ -1219,6 +1669,11 @@ export type Event = Message<"quorate.v1.Event"> & {
    * @generated from field: quorate.v1.Lease lease = 4;
    */
   lease?: Lease | undefined;
+
+  /**
+   * @generated from field: quorate.v1.DataRecord record = 5;
+   */
+  record?: DataRecord | undefined;
 };
 
 /**
@@ -1226,10 +1681,12 @@ export type Event = Message<"quorate.v1.Event"> & {
  * Use `create(EventSchema)` to create a new message.
  */
 export const EventSchema: GenMessage<Event> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 46);
+  messageDesc(file_quorate_v1_ownership, 56);
 
 /**
- * Up to 1,024 commands or up to 1,024 queries, not both, in at most 1 MiB.
+ * Up to 1,024 commands or up to 1,024 queries, not both, in at most 1 MiB. A command that joins or grows a
+ * group counts as 32, and each operation or condition inside a command as one more. Once the values and lists
+ * in the answer come to 4 MiB, the remaining queries get OVERLOADED: send those again.
  *
  * @generated from message quorate.v1.ExecuteRequest
  */
@@ -1250,7 +1707,7 @@ export type ExecuteRequest = Message<"quorate.v1.ExecuteRequest"> & {
   commands: Command[];
 
   /**
-   * Needed with commands, unless they are all about presences and claims.
+   * Needed with commands, unless none of their requests has an `idempotency_key` field.
    *
    * @generated from field: quorate.v1.Session session = 3;
    */
@@ -1293,7 +1750,7 @@ export type ExecuteRequest = Message<"quorate.v1.ExecuteRequest"> & {
  * Use `create(ExecuteRequestSchema)` to create a new message.
  */
 export const ExecuteRequestSchema: GenMessage<ExecuteRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 47);
+  messageDesc(file_quorate_v1_ownership, 57);
 
 /**
  * Makes a batch of commands take effect once, however often it is sent.
@@ -1328,7 +1785,7 @@ export type Session = Message<"quorate.v1.Session"> & {
  * Use `create(SessionSchema)` to create a new message.
  */
 export const SessionSchema: GenMessage<Session> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 48);
+  messageDesc(file_quorate_v1_ownership, 58);
 
 /**
  * @generated from message quorate.v1.ExecuteResponse
@@ -1381,7 +1838,7 @@ export type ExecuteResponse = Message<"quorate.v1.ExecuteResponse"> & {
  * Use `create(ExecuteResponseSchema)` to create a new message.
  */
 export const ExecuteResponseSchema: GenMessage<ExecuteResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 49);
+  messageDesc(file_quorate_v1_ownership, 59);
 
 /**
  * @generated from message quorate.v1.Command
@@ -1462,6 +1919,66 @@ export type Command = Message<"quorate.v1.Command"> & {
      */
     value: DropClaimRequest;
     case: "dropClaim";
+  } | {
+    /**
+     * @generated from field: quorate.v1.SetLeaseValueRequest set_lease_value = 13;
+     */
+    value: SetLeaseValueRequest;
+    case: "setLeaseValue";
+  } | {
+    /**
+     * @generated from field: quorate.v1.PutRecordRequest put_record = 14;
+     */
+    value: PutRecordRequest;
+    case: "putRecord";
+  } | {
+    /**
+     * @generated from field: quorate.v1.DeleteRecordRequest delete_record = 15;
+     */
+    value: DeleteRecordRequest;
+    case: "deleteRecord";
+  } | {
+    /**
+     * @generated from field: quorate.v1.TransactRequest transact = 16;
+     */
+    value: TransactRequest;
+    case: "transact";
+  } | {
+    /**
+     * @generated from field: quorate.v1.JoinGroupRequest join_group = 17;
+     */
+    value: JoinGroupRequest;
+    case: "joinGroup";
+  } | {
+    /**
+     * @generated from field: quorate.v1.SaveCheckpointRequest save_checkpoint = 18;
+     */
+    value: SaveCheckpointRequest;
+    case: "saveCheckpoint";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ReleasePartitionRequest release_partition = 19;
+     */
+    value: ReleasePartitionRequest;
+    case: "releasePartition";
+  } | {
+    /**
+     * @generated from field: quorate.v1.GrowGroupRequest grow_group = 20;
+     */
+    value: GrowGroupRequest;
+    case: "growGroup";
+  } | {
+    /**
+     * @generated from field: quorate.v1.DrainWorkerRequest drain_worker = 21;
+     */
+    value: DrainWorkerRequest;
+    case: "drainWorker";
+  } | {
+    /**
+     * @generated from field: quorate.v1.DeleteGroupRequest delete_group = 22;
+     */
+    value: DeleteGroupRequest;
+    case: "deleteGroup";
   } | { case: undefined; value?: undefined };
 };
 
@@ -1470,10 +1987,10 @@ export type Command = Message<"quorate.v1.Command"> & {
  * Use `create(CommandSchema)` to create a new message.
  */
 export const CommandSchema: GenMessage<Command> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 50);
+  messageDesc(file_quorate_v1_ownership, 60);
 
 /**
- * A linearizable read of one key or lease, by name.
+ * A linearizable read of one key, lease or record, by name.
  *
  * @generated from message quorate.v1.Query
  */
@@ -1493,7 +2010,27 @@ export type Query = Message<"quorate.v1.Query"> & {
      */
     value: string;
     case: "lease";
+  } | {
+    /**
+     * @generated from field: string record = 3;
+     */
+    value: string;
+    case: "record";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * For a semaphore: answer with the permit at this epoch if there is one.
+   *
+   * @generated from field: uint64 epoch = 4;
+   */
+  epoch: bigint;
+
+  /**
+   * For a lease: add what only GetLease gives.
+   *
+   * @generated from field: bool detailed = 5;
+   */
+  detailed: boolean;
 };
 
 /**
@@ -1501,10 +2038,10 @@ export type Query = Message<"quorate.v1.Query"> & {
  * Use `create(QuerySchema)` to create a new message.
  */
 export const QuerySchema: GenMessage<Query> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 51);
+  messageDesc(file_quorate_v1_ownership, 61);
 
 /**
- * For a query that finds nothing, every field is absent.
+ * For a query that finds nothing, every field is absent. The result of a command holds no values.
  *
  * @generated from message quorate.v1.Result
  */
@@ -1544,6 +2081,26 @@ export type Result = Message<"quorate.v1.Result"> & {
    * @generated from field: quorate.v1.PresenceNews news = 6;
    */
   news?: PresenceNews | undefined;
+
+  /**
+   * @generated from field: quorate.v1.DataRecord record = 7;
+   */
+  record?: DataRecord | undefined;
+
+  /**
+   * @generated from field: quorate.v1.TransactResponse transaction = 8;
+   */
+  transaction?: TransactResponse | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Group group = 9;
+   */
+  group?: Group | undefined;
+
+  /**
+   * @generated from field: quorate.v1.GetLeaseResponse detailed = 10;
+   */
+  detailed?: GetLeaseResponse | undefined;
 };
 
 /**
@@ -1551,7 +2108,7 @@ export type Result = Message<"quorate.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_ownership, 52);
+  messageDesc(file_quorate_v1_ownership, 62);
 
 /**
  * @generated from enum quorate.v1.EventKind
@@ -1596,6 +2153,45 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_EXPIRED = 7;
    */
   EXPIRED = 7,
+
+  /**
+   * The rest are sent only to a watch that names them. These two are about a lease that stays held.
+   *
+   * @generated from enum value: EVENT_KIND_VALUE_SET = 8;
+   */
+  VALUE_SET = 8,
+
+  /**
+   * @generated from enum value: EVENT_KIND_REVOKED = 9;
+   */
+  REVOKED = 9,
+
+  /**
+   * @generated from enum value: EVENT_KIND_RECORD_PUT = 10;
+   */
+  RECORD_PUT = 10,
+
+  /**
+   * @generated from enum value: EVENT_KIND_RECORD_DELETED = 11;
+   */
+  RECORD_DELETED = 11,
+
+  /**
+   * A semaphore has only these three.
+   *
+   * @generated from enum value: EVENT_KIND_PERMIT_ACQUIRED = 12;
+   */
+  PERMIT_ACQUIRED = 12,
+
+  /**
+   * @generated from enum value: EVENT_KIND_PERMIT_CHANGED = 13;
+   */
+  PERMIT_CHANGED = 13,
+
+  /**
+   * @generated from enum value: EVENT_KIND_PERMIT_ENDED = 14;
+   */
+  PERMIT_ENDED = 14,
 }
 
 /**
@@ -1605,8 +2201,8 @@ export const EventKindSchema: GenEnum<EventKind> = /*@__PURE__*/
   enumDesc(file_quorate_v1_ownership, 0);
 
 /**
- * Decides which member is home to a key, and who holds a lease. Reads need the scope
- * `ownership:read`, and changes `ownership:write`. Keys, lease names and holders are 1 to 512 bytes.
+ * Decides which member is home to a key, and who holds a lease or a partition, and stores small records.
+ * Reads need the scope `ownership:read`, and changes `ownership:write`. Names and holders are 1 to 512 bytes.
  *
  * Every decision carries an epoch: a fencing token that never repeats or falls. Send it with each
  * write to the resource that you guard, and have that resource reject any epoch below the highest
@@ -1633,7 +2229,8 @@ export const EventKindSchema: GenEnum<EventKind> = /*@__PURE__*/
  *  3. Call DropClaim for every claim, whatever became of it, until that call succeeds. A presence
  *     that lives keeps a forgotten lease for ever.
  *
- * All three can be sent again after any failure. They need cluster version 2.
+ * All three can be sent again after any failure. To take part in a partition group, see `Group`.
+ * Presences, values, semaphores, records, transactions and groups need cluster version 2.
  *
  * A change with an `idempotency_key` takes effect once: for 15 minutes, a retry by the same actor
  * gets the first answer. Use a new key for each renewal.
@@ -1747,7 +2344,17 @@ export const OwnershipService: GenService<{
     output: typeof ReleaseLeaseResponseSchema;
   },
   /**
-   * Reads a lease, or fails with UNKNOWN_KEY if nobody holds it.
+   * Replaces the lease's value. The epoch and the time left stay.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.SetLeaseValue
+   */
+  setLeaseValue: {
+    methodKind: "unary";
+    input: typeof SetLeaseValueRequestSchema;
+    output: typeof SetLeaseValueResponseSchema;
+  },
+  /**
+   * Reads a lease, with its time left and its line, or fails with UNKNOWN_KEY if nobody holds it.
    *
    * @generated from rpc quorate.v1.OwnershipService.GetLease
    */
@@ -1767,7 +2374,7 @@ export const OwnershipService: GenService<{
     output: typeof CheckLeaseResponseSchema;
   },
   /**
-   * Lists held leases in order, a page at a time.
+   * Lists held leases in order, a page at a time. A semaphore appears once, as its oldest permit.
    *
    * @generated from rpc quorate.v1.OwnershipService.ListLeases
    */
@@ -1775,6 +2382,80 @@ export const OwnershipService: GenService<{
     methodKind: "unary";
     input: typeof ListLeasesRequestSchema;
     output: typeof ListLeasesResponseSchema;
+  },
+  /**
+   * Streams a lease's holder and value, now and after each change. If changes are no longer kept, or the
+   * cluster was recovered, it goes on from the present by itself. Otherwise it ends as Watch does. A
+   * semaphore has no one holder, and gets INVALID_REQUEST.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ObserveLease
+   */
+  observeLease: {
+    methodKind: "server_streaming";
+    input: typeof ObserveLeaseRequestSchema;
+    output: typeof ObserveLeaseResponseSchema;
+  },
+  /**
+   * Refuses all further renewals of a lease, which tells its holder. It ends when its time is up, or when
+   * the holder releases it. This is audited, and needs `administration:write`.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.RevokeLease
+   */
+  revokeLease: {
+    methodKind: "unary";
+    input: typeof RevokeLeaseRequestSchema;
+    output: typeof RevokeLeaseResponseSchema;
+  },
+  /**
+   * Writes a record, if its conditions hold.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.PutRecord
+   */
+  putRecord: {
+    methodKind: "unary";
+    input: typeof PutRecordRequestSchema;
+    output: typeof PutRecordResponseSchema;
+  },
+  /**
+   * Deletes a record, if its conditions hold, or fails with UNKNOWN_KEY.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.DeleteRecord
+   */
+  deleteRecord: {
+    methodKind: "unary";
+    input: typeof DeleteRecordRequestSchema;
+    output: typeof DeleteRecordResponseSchema;
+  },
+  /**
+   * Reads a record, or fails with UNKNOWN_KEY.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.GetRecord
+   */
+  getRecord: {
+    methodKind: "unary";
+    input: typeof GetRecordRequestSchema;
+    output: typeof GetRecordResponseSchema;
+  },
+  /**
+   * Lists records in order, a page at a time.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ListRecords
+   */
+  listRecords: {
+    methodKind: "unary";
+    input: typeof OwnershipServiceListRecordsRequestSchema;
+    output: typeof OwnershipServiceListRecordsResponseSchema;
+  },
+  /**
+   * Applies all its operations at one instant, or none. A refusal names the condition or operation that
+   * failed. It never waits, so callers that each take several leases with it cannot deadlock.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.Transact
+   */
+  transact: {
+    methodKind: "unary";
+    input: typeof TransactRequestSchema;
+    output: typeof TransactResponseSchema;
   },
   /**
    * Starts a presence: one heartbeat that keeps any number of leases and places in line alive. One
@@ -1841,6 +2522,99 @@ export const OwnershipService: GenService<{
     output: typeof ListPresencesResponseSchema;
   },
   /**
+   * Makes a claim of a presence a worker in a group, and renews the presence. A number of partitions that
+   * the group does not have gets INVALID_REQUEST, and a namesake in a newer presence DUPLICATE_MEMBER.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.JoinGroup
+   */
+  joinGroup: {
+    methodKind: "unary";
+    input: typeof JoinGroupRequestSchema;
+    output: typeof JoinGroupResponseSchema;
+  },
+  /**
+   * Reads how a worker's partitions have changed. It needs `ownership:write`. DUPLICATE_MEMBER means that a
+   * namesake has replaced the worker. CONDITION_FAILED means that the claim is no worker, or that a partition
+   * has passed on before the worker read that it must give it up.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.GetAssignment
+   */
+  getAssignment: {
+    methodKind: "unary";
+    input: typeof GetAssignmentRequestSchema;
+    output: typeof GetAssignmentResponseSchema;
+  },
+  /**
+   * Stores where a partition's next owner starts from. STALE_EPOCH means that the partition has passed on.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.SaveCheckpoint
+   */
+  saveCheckpoint: {
+    methodKind: "unary";
+    input: typeof SaveCheckpointRequestSchema;
+    output: typeof SaveCheckpointResponseSchema;
+  },
+  /**
+   * Lets a partition pass on, if the worker still has it at that epoch. Stop its work first.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ReleasePartition
+   */
+  releasePartition: {
+    methodKind: "unary";
+    input: typeof ReleasePartitionRequestSchema;
+    output: typeof ReleasePartitionResponseSchema;
+  },
+  /**
+   * Reads a group, its workers and a page of its partitions, or fails with UNKNOWN_KEY.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.GetGroup
+   */
+  getGroup: {
+    methodKind: "unary";
+    input: typeof GetGroupRequestSchema;
+    output: typeof GetGroupResponseSchema;
+  },
+  /**
+   * Lists groups in order, a page at a time.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.ListGroups
+   */
+  listGroups: {
+    methodKind: "unary";
+    input: typeof ListGroupsRequestSchema;
+    output: typeof ListGroupsResponseSchema;
+  },
+  /**
+   * Adds partitions, and gives them to the present workers. From then on, workers must join with the new number.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.GrowGroup
+   */
+  growGroup: {
+    methodKind: "unary";
+    input: typeof GrowGroupRequestSchema;
+    output: typeof GrowGroupResponseSchema;
+  },
+  /**
+   * Has a worker give up all its partitions. It gets no more until it joins again.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.DrainWorker
+   */
+  drainWorker: {
+    methodKind: "unary";
+    input: typeof DrainWorkerRequestSchema;
+    output: typeof DrainWorkerResponseSchema;
+  },
+  /**
+   * Deletes a group with its checkpoints. While it has workers, this fails with LEASE_HELD.
+   *
+   * @generated from rpc quorate.v1.OwnershipService.DeleteGroup
+   */
+  deleteGroup: {
+    methodKind: "unary";
+    input: typeof DeleteGroupRequestSchema;
+    output: typeof DeleteGroupResponseSchema;
+  },
+  /**
    * Ends the pause in grants that follows a recovery. Call it only when no holder from before the
    * recovery can still be running. Needs `administration:write`.
    *
@@ -1852,7 +2626,7 @@ export const OwnershipService: GenService<{
     output: typeof ResumeLeasesResponseSchema;
   },
   /**
-   * Streams every change of a key or a lease's holder, in order. The first message has no events
+   * Streams every change of a key, a lease or a record, in order. The first message has no events
    * and gives the revision from which the watch runs. It ends with NO_LEADER once no leader with a
    * quorum has answered the authority for 3 s: resume it, at another authority if there is one.
    *

@@ -12,10 +12,14 @@ import type { StoredReceipt } from "../../storage/v1/snapshot_pb.ts";
 import { file_quorate_storage_v1_snapshot } from "../../storage/v1/snapshot_pb.ts";
 import type { Refusal } from "../../v1/errors_pb.ts";
 import { file_quorate_v1_errors } from "../../v1/errors_pb.ts";
+import type { GetAssignmentRequest, GetAssignmentResponse, GetGroupRequest, GetGroupResponse, ListGroupsRequest, ListGroupsResponse } from "../../v1/groups_pb.ts";
+import { file_quorate_v1_groups } from "../../v1/groups_pb.ts";
 import type { Receipt } from "../../v1/membership_pb.ts";
 import { file_quorate_v1_membership } from "../../v1/membership_pb.ts";
-import type { ListKeysRequest, ListKeysResponse, ListLeasesRequest, ListLeasesResponse, ListPresencesRequest, ListPresencesResponse, PresenceNews, Query, Result, WatchRequest, WatchResponse } from "../../v1/ownership_pb.ts";
+import type { Lease, ListKeysRequest, ListKeysResponse, ListLeasesRequest, ListLeasesResponse, ListPresencesRequest, ListPresencesResponse, PresenceNews, Query, Result, WatchRequest, WatchResponse } from "../../v1/ownership_pb.ts";
 import { file_quorate_v1_ownership } from "../../v1/ownership_pb.ts";
+import type { OwnershipServiceListRecordsRequest, OwnershipServiceListRecordsResponse } from "../../v1/records_pb.ts";
+import { file_quorate_v1_records } from "../../v1/records_pb.ts";
 import type { ConnectedService, Health, Share, Transition } from "../../v1/roster_pb.ts";
 import { file_quorate_v1_roster } from "../../v1/roster_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
@@ -24,7 +28,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/control.proto.
  */
 export const file_quorate_internal_v1_control: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLbBAoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIABI2Cgthd2FpdF90dXJucxgOIAEoCzIfLnF1b3JhdGUuaW50ZXJuYWwudjEuQXdhaXRUdXJuc0gAEjwKDmxpc3RfcHJlc2VuY2VzGA8gASgLMiIucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UHJlc2VuY2VzSABCBgoEa2luZCKQBQoGQW5zd2VyEgoKAmlkGAEgASgEEhIKCmdlbmVyYXRpb24YAiABKAQSLQoFcmV0cnkYAyABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABIvCgd1bmtub3duGAQgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Ob3RoaW5nSAASJgoHcmVmdXNhbBgFIAEoCzITLnF1b3JhdGUudjEuUmVmdXNhbEgAEi8KB25vdGhpbmcYBiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABIpCgR2aWV3GAcgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5WaWV3SAASLwoHcHJvZmlsZRgIIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZmlsZUgAEiYKB3JlY2VpcHQYCSABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHRIABIvCgdyZXN1bHRzGAogASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5SZXN1bHRzSAASLAoEa2V5cxgLIAEoCzIcLnF1b3JhdGUudjEuTGlzdEtleXNSZXNwb25zZUgAEjAKBmxlYXNlcxgMIAEoCzIeLnF1b3JhdGUudjEuTGlzdExlYXNlc1Jlc3BvbnNlSAASKwoGZXZlbnRzGA0gASgLMhkucXVvcmF0ZS52MS5XYXRjaFJlc3BvbnNlSAASKwoFdHVybnMYDiABKAsyGi5xdW9yYXRlLmludGVybmFsLnYxLlR1cm5zSAASNgoJcHJlc2VuY2VzGA8gASgLMiEucXVvcmF0ZS52MS5MaXN0UHJlc2VuY2VzUmVzcG9uc2VIAEIGCgRraW5kIgkKB05vdGhpbmciogEKB09ic2VydmUSDQoFc3RhbGUYASABKAgSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIUCgxhd2FpdF9tZW1iZXIYAyABKAkSGAoQYXdhaXRfdHJhbnNpdGlvbhgEIAEoCBIaCg1yb3N0ZXJzX2FmdGVyGAUgASgESACIAQFCEAoOX3Jvc3RlcnNfYWZ0ZXIi2gQKBFZpZXcSEgoKY2x1c3Rlcl9pZBgBIAEoCRISCgpnZW5lcmF0aW9uGAIgASgEEg4KBmxlYWRlchgDIAEoCRIMCgR0ZXJtGAQgASgEEhQKDGNvbW1pdF9pbmRleBgFIAEoBBIqCgZyb3N0ZXIYBiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgHIAEoBBIqCgp0cmFuc2l0aW9uGAggASgLMhYucXVvcmF0ZS52MS5UcmFuc2l0aW9uEh4KFnRyYW5zaXRpb25fZmluZ2VycHJpbnQYCSABKAkSLwoIcHJvZ3Jlc3MYCiADKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb2dyZXNzEjEKBnN0b3JlZBgLIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EisKB3Jvc3RlcnMYDCADKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhYKDmF1ZGl0X3NlcXVlbmNlGA0gASgEEhIKCmF1ZGl0X2hhc2gYDiABKAkSFQoNbGVhc2VzX3BhdXNlZBgPIAEoCBIuCghzZXJ2aWNlcxgQIAMoCzIcLnF1b3JhdGUudjEuQ29ubmVjdGVkU2VydmljZRIXCg9zdGF0ZXNfZGlzcHV0ZWQYESABKAgSFAoMYWdyZWVkX2luZGV4GBIgASgEEiEKBnNoYXJlcxgTIAMoCzIRLnF1b3JhdGUudjEuU2hhcmUSEgoKdXNlZF9ieXRlcxgUIAEoBCLkAQoIUHJvZ3Jlc3MSDAoEbmFtZRgBIAEoCRIiCgZoZWFsdGgYAiABKA4yEi5xdW9yYXRlLnYxLkhlYWx0aBIPCgdwcm9ibGVtGAMgASgJEgsKA2xhZxgEIAEoBBIRCglzaWxlbnRfbXMYBSABKAQSEQoJc3RlYWR5X21zGAYgASgEEgwKBGtleXMYByABKAQSGAoQc29mdHdhcmVfdmVyc2lvbhgIIAEoCRIdChVjZXJ0aWZpY2F0ZV9leHBpcnlfbXMYCSABKAQSGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgKIAEoDSJwCghQcm9wb3NhbBIqCgZjaGFuZ2UYASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlEhQKDHJvc3Rlcl9pbmRleBgCIAEoBBIPCgdkcnlfcnVuGAMgASgIEhEKCXN1Y2Nlc3NvchgEIAEoCSI5CgRSZWFkEiIKB3F1ZXJpZXMYASADKAsyES5xdW9yYXRlLnYxLlF1ZXJ5Eg0KBXN0YWxlGAIgASgIIjMKCkF3YWl0VHVybnMSEAoIcHJlc2VuY2UYASABKAQSEwoLYWZ0ZXJfZXBvY2gYAiABKAQiRgoFVHVybnMSJgoEbmV3cxgBIAEoCzIYLnF1b3JhdGUudjEuUHJlc2VuY2VOZXdzEhUKDXRocm91Z2hfZXBvY2gYAiABKAQiUgoNTGlzdFByZXNlbmNlcxIxCgdyZXF1ZXN0GAEgASgLMiAucXVvcmF0ZS52MS5MaXN0UHJlc2VuY2VzUmVxdWVzdBIOCgZwcmVmaXgYAiABKAkiLgoHUmVzdWx0cxIjCgdyZXN1bHRzGAEgAygLMhIucXVvcmF0ZS52MS5SZXN1bHQyvwEKDkNvbnRyb2xTZXJ2aWNlElgKB0NvbnRyb2wSIy5xdW9yYXRlLmludGVybmFsLnYxLkNvbnRyb2xSZXF1ZXN0GiQucXVvcmF0ZS5pbnRlcm5hbC52MS5Db250cm9sUmVzcG9uc2UoATABElMKBkJhY2t1cBIiLnF1b3JhdGUuaW50ZXJuYWwudjEuQmFja3VwUmVxdWVzdBojLnF1b3JhdGUuaW50ZXJuYWwudjEuQmFja3VwUmVzcG9uc2UwAWIGcHJvdG8z", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLNBgoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIABI2Cgthd2FpdF90dXJucxgOIAEoCzIfLnF1b3JhdGUuaW50ZXJuYWwudjEuQXdhaXRUdXJuc0gAEjwKDmxpc3RfcHJlc2VuY2VzGA8gASgLMiIucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UHJlc2VuY2VzSAASRgoMbGlzdF9yZWNvcmRzGBAgASgLMi4ucXVvcmF0ZS52MS5Pd25lcnNoaXBTZXJ2aWNlTGlzdFJlY29yZHNSZXF1ZXN0SAASNAoLbGlzdF9ncm91cHMYESABKAsyHS5xdW9yYXRlLnYxLkxpc3RHcm91cHNSZXF1ZXN0SAASMAoJZ2V0X2dyb3VwGBIgASgLMhsucXVvcmF0ZS52MS5HZXRHcm91cFJlcXVlc3RIABJAChBhd2FpdF9hc3NpZ25tZW50GBMgASgLMiQucXVvcmF0ZS5pbnRlcm5hbC52MS5Bd2FpdEFzc2lnbm1lbnRIAEIGCgRraW5kIu4GCgZBbnN3ZXISCgoCaWQYASABKAQSEgoKZ2VuZXJhdGlvbhgCIAEoBBItCgVyZXRyeRgDIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEi8KB3Vua25vd24YBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABImCgdyZWZ1c2FsGAUgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsSAASLwoHbm90aGluZxgGIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEikKBHZpZXcYByABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLlZpZXdIABIvCgdwcm9maWxlGAggASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlSAASJgoHcmVjZWlwdBgJIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdEgAEi8KB3Jlc3VsdHMYCiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLlJlc3VsdHNIABIsCgRrZXlzGAsgASgLMhwucXVvcmF0ZS52MS5MaXN0S2V5c1Jlc3BvbnNlSAASMAoGbGVhc2VzGAwgASgLMh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2VIABIrCgZldmVudHMYDSABKAsyGS5xdW9yYXRlLnYxLldhdGNoUmVzcG9uc2VIABIrCgV0dXJucxgOIAEoCzIaLnF1b3JhdGUuaW50ZXJuYWwudjEuVHVybnNIABI2CglwcmVzZW5jZXMYDyABKAsyIS5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXNwb25zZUgAEkIKB3JlY29yZHMYECABKAsyLy5xdW9yYXRlLnYxLk93bmVyc2hpcFNlcnZpY2VMaXN0UmVjb3Jkc1Jlc3BvbnNlSAASMAoGZ3JvdXBzGBEgASgLMh4ucXVvcmF0ZS52MS5MaXN0R3JvdXBzUmVzcG9uc2VIABItCgVncm91cBgSIAEoCzIcLnF1b3JhdGUudjEuR2V0R3JvdXBSZXNwb25zZUgAEjcKCmFzc2lnbm1lbnQYEyABKAsyIS5xdW9yYXRlLnYxLkdldEFzc2lnbm1lbnRSZXNwb25zZUgAQgYKBGtpbmQiCQoHTm90aGluZyKxAQoHT2JzZXJ2ZRINCgVzdGFsZRgBIAEoCBIqCgZvcmlnaW4YAiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEhQKDGF3YWl0X21lbWJlchgDIAEoCRIYChBhd2FpdF90cmFuc2l0aW9uGAQgASgIEhoKDXJvc3RlcnNfYWZ0ZXIYBSABKARIAIgBARINCgVsZWFzZRgGIAEoCUIQCg5fcm9zdGVyc19hZnRlciL+BAoEVmlldxISCgpjbHVzdGVyX2lkGAEgASgJEhIKCmdlbmVyYXRpb24YAiABKAQSDgoGbGVhZGVyGAMgASgJEgwKBHRlcm0YBCABKAQSFAoMY29tbWl0X2luZGV4GAUgASgEEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFAoMcm9zdGVyX2luZGV4GAcgASgEEioKCnRyYW5zaXRpb24YCCABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SHgoWdHJhbnNpdGlvbl9maW5nZXJwcmludBgJIAEoCRIvCghwcm9ncmVzcxgKIAMoCzIdLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZ3Jlc3MSMQoGc3RvcmVkGAsgASgLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlY2VpcHQSKwoHcm9zdGVycxgMIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFgoOYXVkaXRfc2VxdWVuY2UYDSABKAQSEgoKYXVkaXRfaGFzaBgOIAEoCRIVCg1sZWFzZXNfcGF1c2VkGA8gASgIEi4KCHNlcnZpY2VzGBAgAygLMhwucXVvcmF0ZS52MS5Db25uZWN0ZWRTZXJ2aWNlEhcKD3N0YXRlc19kaXNwdXRlZBgRIAEoCBIUCgxhZ3JlZWRfaW5kZXgYEiABKAQSIQoGc2hhcmVzGBMgAygLMhEucXVvcmF0ZS52MS5TaGFyZRISCgp1c2VkX2J5dGVzGBQgASgEEiIKB2hvbGRlcnMYFSADKAsyES5xdW9yYXRlLnYxLkxlYXNlIuQBCghQcm9ncmVzcxIMCgRuYW1lGAEgASgJEiIKBmhlYWx0aBgCIAEoDjISLnF1b3JhdGUudjEuSGVhbHRoEg8KB3Byb2JsZW0YAyABKAkSCwoDbGFnGAQgASgEEhEKCXNpbGVudF9tcxgFIAEoBBIRCglzdGVhZHlfbXMYBiABKAQSDAoEa2V5cxgHIAEoBBIYChBzb2Z0d2FyZV92ZXJzaW9uGAggASgJEh0KFWNlcnRpZmljYXRlX2V4cGlyeV9tcxgJIAEoBBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAogASgNInAKCFByb3Bvc2FsEioKBmNoYW5nZRgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5DaGFuZ2USFAoMcm9zdGVyX2luZGV4GAIgASgEEg8KB2RyeV9ydW4YAyABKAgSEQoJc3VjY2Vzc29yGAQgASgJIjkKBFJlYWQSIgoHcXVlcmllcxgBIAMoCzIRLnF1b3JhdGUudjEuUXVlcnkSDQoFc3RhbGUYAiABKAgiMwoKQXdhaXRUdXJucxIQCghwcmVzZW5jZRgBIAEoBBITCgthZnRlcl9lcG9jaBgCIAEoBCJwCg9Bd2FpdEFzc2lnbm1lbnQSMQoHcmVxdWVzdBgBIAEoCzIgLnF1b3JhdGUudjEuR2V0QXNzaWdubWVudFJlcXVlc3QSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbiJGCgVUdXJucxImCgRuZXdzGAEgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3MSFQoNdGhyb3VnaF9lcG9jaBgCIAEoBCJSCg1MaXN0UHJlc2VuY2VzEjEKB3JlcXVlc3QYASABKAsyIC5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXF1ZXN0Eg4KBnByZWZpeBgCIAEoCSIuCgdSZXN1bHRzEiMKB3Jlc3VsdHMYASADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdDK/AQoOQ29udHJvbFNlcnZpY2USWAoHQ29udHJvbBIjLnF1b3JhdGUuaW50ZXJuYWwudjEuQ29udHJvbFJlcXVlc3QaJC5xdW9yYXRlLmludGVybmFsLnYxLkNvbnRyb2xSZXNwb25zZSgBMAESUwoGQmFja3VwEiIucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXNwb25zZTABYgZwcm90bzM", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_groups, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records, file_quorate_v1_roster]);
 
 /**
  * @generated from message quorate.internal.v1.ControlRequest
@@ -259,6 +263,32 @@ export type Call = Message<"quorate.internal.v1.Call"> & {
      */
     value: ListPresences;
     case: "listPresences";
+  } | {
+    /**
+     * @generated from field: quorate.v1.OwnershipServiceListRecordsRequest list_records = 16;
+     */
+    value: OwnershipServiceListRecordsRequest;
+    case: "listRecords";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ListGroupsRequest list_groups = 17;
+     */
+    value: ListGroupsRequest;
+    case: "listGroups";
+  } | {
+    /**
+     * @generated from field: quorate.v1.GetGroupRequest get_group = 18;
+     */
+    value: GetGroupRequest;
+    case: "getGroup";
+  } | {
+    /**
+     * Answered as soon as there is a change. At the timeout it is `nothing`, if the request waits.
+     *
+     * @generated from field: quorate.internal.v1.AwaitAssignment await_assignment = 19;
+     */
+    value: AwaitAssignment;
+    case: "awaitAssignment";
   } | { case: undefined; value?: undefined };
 };
 
@@ -368,6 +398,30 @@ export type Answer = Message<"quorate.internal.v1.Answer"> & {
      */
     value: ListPresencesResponse;
     case: "presences";
+  } | {
+    /**
+     * @generated from field: quorate.v1.OwnershipServiceListRecordsResponse records = 16;
+     */
+    value: OwnershipServiceListRecordsResponse;
+    case: "records";
+  } | {
+    /**
+     * @generated from field: quorate.v1.ListGroupsResponse groups = 17;
+     */
+    value: ListGroupsResponse;
+    case: "groups";
+  } | {
+    /**
+     * @generated from field: quorate.v1.GetGroupResponse group = 18;
+     */
+    value: GetGroupResponse;
+    case: "group";
+  } | {
+    /**
+     * @generated from field: quorate.v1.GetAssignmentResponse assignment = 19;
+     */
+    value: GetAssignmentResponse;
+    case: "assignment";
   } | { case: undefined; value?: undefined };
 };
 
@@ -429,6 +483,13 @@ export type Observe = Message<"quorate.internal.v1.Observe"> & {
    * @generated from field: optional uint64 rosters_after = 5;
    */
   rostersAfter?: bigint | undefined;
+
+  /**
+   * Also send the holders of this lease.
+   *
+   * @generated from field: string lease = 6;
+   */
+  lease: string;
 };
 
 /**
@@ -547,6 +608,13 @@ export type View = Message<"quorate.internal.v1.View"> & {
    * @generated from field: uint64 used_bytes = 20;
    */
   usedBytes: bigint;
+
+  /**
+   * Without their values.
+   *
+   * @generated from field: repeated quorate.v1.Lease holders = 21;
+   */
+  holders: Lease[];
 };
 
 /**
@@ -707,6 +775,28 @@ export const AwaitTurnsSchema: GenMessage<AwaitTurns> = /*@__PURE__*/
   messageDesc(file_quorate_internal_v1_control, 13);
 
 /**
+ * @generated from message quorate.internal.v1.AwaitAssignment
+ */
+export type AwaitAssignment = Message<"quorate.internal.v1.AwaitAssignment"> & {
+  /**
+   * @generated from field: quorate.v1.GetAssignmentRequest request = 1;
+   */
+  request?: GetAssignmentRequest | undefined;
+
+  /**
+   * @generated from field: quorate.storage.v1.Origin origin = 2;
+   */
+  origin?: Origin | undefined;
+};
+
+/**
+ * Describes the message quorate.internal.v1.AwaitAssignment.
+ * Use `create(AwaitAssignmentSchema)` to create a new message.
+ */
+export const AwaitAssignmentSchema: GenMessage<AwaitAssignment> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_control, 14);
+
+/**
  * @generated from message quorate.internal.v1.Turns
  */
 export type Turns = Message<"quorate.internal.v1.Turns"> & {
@@ -728,7 +818,7 @@ export type Turns = Message<"quorate.internal.v1.Turns"> & {
  * Use `create(TurnsSchema)` to create a new message.
  */
 export const TurnsSchema: GenMessage<Turns> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 14);
+  messageDesc(file_quorate_internal_v1_control, 15);
 
 /**
  * @generated from message quorate.internal.v1.ListPresences
@@ -752,7 +842,7 @@ export type ListPresences = Message<"quorate.internal.v1.ListPresences"> & {
  * Use `create(ListPresencesSchema)` to create a new message.
  */
 export const ListPresencesSchema: GenMessage<ListPresences> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 15);
+  messageDesc(file_quorate_internal_v1_control, 16);
 
 /**
  * @generated from message quorate.internal.v1.Results
@@ -769,7 +859,7 @@ export type Results = Message<"quorate.internal.v1.Results"> & {
  * Use `create(ResultsSchema)` to create a new message.
  */
 export const ResultsSchema: GenMessage<Results> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 16);
+  messageDesc(file_quorate_internal_v1_control, 17);
 
 /**
  * What an authority asks of a node. Needs an authority's certificate.

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgisgIKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCBIyCgpzdWNjZXNzaW9uGAsgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlN1Y2Nlc3Npb24iNgoKU3VjY2Vzc2lvbhISCgpnZW5lcmF0aW9uGAEgASgEEhQKDG1heF9sZWFzZV9tcxgCIAEoBCJVCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJEg4KBnByZWZpeBgEIAEoCSLyAQoFQmF0Y2gSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIkCgdzZXNzaW9uGAIgASgLMhMucXVvcmF0ZS52MS5TZXNzaW9uEiUKCGNvbW1hbmRzGAMgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEg8KB3dhaXRfbXMYBCABKAQSLAoId2l0aGRyYXcYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuVGlja2V0EjEKBnZhY2F0ZRgGIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIicKBlRpY2tldBINCgVsZWFzZRgBIAEoCRIOCgZudW1iZXIYAiABKAQibgoGRXhwaXJ5Ei4KBmxlYXNlcxgBIAMoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZExlYXNlEjQKCXByZXNlbmNlcxgCIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi5gIKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCBIyCgpzdWNjZXNzaW9uGAsgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlN1Y2Nlc3Npb24SMgoKcmV2b2NhdGlvbhgMIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5SZXZvY2F0aW9uIjgKClJldm9jYXRpb24SDQoFbGVhc2UYASABKAkSDgoGZXBvY2hzGAIgAygEEgsKA25vdxgDIAEoCCI2CgpTdWNjZXNzaW9uEhIKCmdlbmVyYXRpb24YASABKAQSFAoMbWF4X2xlYXNlX21zGAIgASgEIlUKBk9yaWdpbhINCgVhY3RvchgBIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYAiABKAkSEwoLZmluZ2VycHJpbnQYAyABKAkSDgoGcHJlZml4GAQgASgJIvIBCgVCYXRjaBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEiQKB3Nlc3Npb24YAiABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SJQoIY29tbWFuZHMYAyADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSDwoHd2FpdF9tcxgEIAEoBBIsCgh3aXRoZHJhdxgFIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXQSMQoGdmFjYXRlGAYgASgLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkUHJlc2VuY2UiJwoGVGlja2V0Eg0KBWxlYXNlGAEgASgJEg4KBm51bWJlchgCIAEoBCJ/CgZFeHBpcnkSLgoGbGVhc2VzGAEgAygLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkTGVhc2USNAoJcHJlc2VuY2VzGAIgAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkUHJlc2VuY2USDwoHd29ya2VycxgDIAMoBCIqCg1UaW1lZFByZXNlbmNlEgoKAmlkGAEgASgEEg0KBXN0YW1wGAIgASgEIikKClRpbWVkTGVhc2USDAoEbmFtZRgBIAEoCRINCgVzdGFtcBgCIAEoBGIGcHJvdG8z", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * An entry of the Raft log.
@@ -371,6 +371,13 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
    * @generated from field: quorate.storage.v1.Succession succession = 11;
    */
   succession?: Succession | undefined;
+
+  /**
+   * From cluster version 2.
+   *
+   * @generated from field: quorate.storage.v1.Revocation revocation = 12;
+   */
+  revocation?: Revocation | undefined;
 };
 
 /**
@@ -379,6 +386,35 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 7);
+
+/**
+ * @generated from message quorate.storage.v1.Revocation
+ */
+export type Revocation = Message<"quorate.storage.v1.Revocation"> & {
+  /**
+   * @generated from field: string lease = 1;
+   */
+  lease: string;
+
+  /**
+   * Of its holders, as they were when the command was reviewed.
+   *
+   * @generated from field: repeated uint64 epochs = 2;
+   */
+  epochs: bigint[];
+
+  /**
+   * @generated from field: bool now = 3;
+   */
+  now: boolean;
+};
+
+/**
+ * Describes the message quorate.storage.v1.Revocation.
+ * Use `create(RevocationSchema)` to create a new message.
+ */
+export const RevocationSchema: GenMessage<Revocation> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 8);
 
 /**
  * @generated from message quorate.storage.v1.Succession
@@ -404,7 +440,7 @@ export type Succession = Message<"quorate.storage.v1.Succession"> & {
  * Use `create(SuccessionSchema)` to create a new message.
  */
 export const SuccessionSchema: GenMessage<Succession> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 8);
+  messageDesc(file_quorate_storage_v1_log, 9);
 
 /**
  * Who asked for a command.
@@ -442,7 +478,7 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 9);
+  messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
  * Ownership commands that are applied together, once.
@@ -495,7 +531,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
  * Use `create(BatchSchema)` to create a new message.
  */
 export const BatchSchema: GenMessage<Batch> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 10);
+  messageDesc(file_quorate_storage_v1_log, 11);
 
 /**
  * @generated from message quorate.storage.v1.Ticket
@@ -517,7 +553,7 @@ export type Ticket = Message<"quorate.storage.v1.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 11);
+  messageDesc(file_quorate_storage_v1_log, 12);
 
 /**
  * The leader found that these ran out.
@@ -536,6 +572,13 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
    * @generated from field: repeated quorate.storage.v1.TimedPresence presences = 2;
    */
   presences: TimedPresence[];
+
+  /**
+   * A partition of these workers passes on if, by this entry's clock, no renewal has covered it for a `ttl`.
+   *
+   * @generated from field: repeated uint64 workers = 3;
+   */
+  workers: bigint[];
 };
 
 /**
@@ -543,7 +586,7 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  * Use `create(ExpirySchema)` to create a new message.
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 12);
+  messageDesc(file_quorate_storage_v1_log, 13);
 
 /**
  * @generated from message quorate.storage.v1.TimedPresence
@@ -567,7 +610,7 @@ export type TimedPresence = Message<"quorate.storage.v1.TimedPresence"> & {
  * Use `create(TimedPresenceSchema)` to create a new message.
  */
 export const TimedPresenceSchema: GenMessage<TimedPresence> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 13);
+  messageDesc(file_quorate_storage_v1_log, 14);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -579,7 +622,7 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
   name: string;
 
   /**
-   * The index of the grant or renewal that was timed.
+   * The index of the grant or renewal that was timed. A semaphore's permits go by the entry's clock instead.
    *
    * @generated from field: uint64 stamp = 2;
    */
@@ -591,5 +634,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 14);
+  messageDesc(file_quorate_storage_v1_log, 15);
 

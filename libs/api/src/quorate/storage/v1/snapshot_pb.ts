@@ -14,13 +14,15 @@ import type { Receipt } from "../../v1/membership_pb.ts";
 import { file_quorate_v1_membership } from "../../v1/membership_pb.ts";
 import type { Event, Lease, Ownership, Result } from "../../v1/ownership_pb.ts";
 import { file_quorate_v1_ownership } from "../../v1/ownership_pb.ts";
+import type { DataRecord } from "../../v1/records_pb.ts";
+import { file_quorate_v1_records } from "../../v1/records_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file quorate/storage/v1/snapshot.proto.
  */
 export const file_quorate_storage_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJItcDCgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMSNQoJcHJlc2VuY2VzGAsgAygLMiIucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFByZXNlbmNlIoUCCgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIY2xvY2tfbXMYAiABKAQSDQoFZXBvY2gYAyABKAQSEAoIcmV2aXNpb24YBCABKAQSFAoMcm9zdGVyX2luZGV4GAUgASgEEi8KC25leHRfcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIWCg5sZWFzZV9wYXVzZV9tcxgHIAEoBBIqCgZyb3N0ZXIYCCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEg4KBnNlcmlhbBgJIAEoBBIbChNsZWFzZV9wYXVzZV9lbmRzX21zGAogASgEIroBCg5TdG9yZWRQcmVzZW5jZRIKCgJpZBgBIAEoBBIOCgZob2xkZXIYAiABKAkSJgoDdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg0KBWFjdG9yGAQgASgJEg4KBnByZWZpeBgFIAEoCRINCgVzdGFtcBgGIAEoBBIPCgdlbmRzX21zGAcgASgEEhcKD2Ryb3BwZWRfdGhyb3VnaBgIIAEoBBIMCgRsb3N0GAkgAygEInUKDVN0b3JlZFJlY2VpcHQSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhISCgpleHBpcmVzX21zGAIgASgEEiQKB3JlY2VpcHQYAyABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQiegoFR3JhbnQSIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg0KBXN0YW1wGAIgASgEEg4KBnRpY2tldBgDIAEoBBIPCgdlbmRzX21zGAQgASgEEhAKCHByZXNlbmNlGAUgASgEEg0KBWNsYWltGAYgASgEIn4KBldhaXRlchIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDgoGdGlja2V0GAIgASgEEhIKCmV4cGlyZXNfbXMYAyABKAQSDQoFYWN0b3IYBCABKAkSEAoIcHJlc2VuY2UYBSABKAQSDQoFY2xhaW0YBiABKAQihgEKDVN0b3JlZFJlc3VsdHMSCgoCaWQYASABKAkSEgoKZXhwaXJlc19tcxgCIAEoBBITCgtmaW5nZXJwcmludBgDIAEoCRINCgVmbG9vchgEIAEoBBIxCgdiYXRjaGVzGAUgAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLkJhdGNoUmVzdWx0cyJFCgxCYXRjaFJlc3VsdHMSEAoIc2VxdWVuY2UYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0ImoKC0JhY2t1cEZyYW1lEhAKBmZvcm1hdBgBIAEoDUgAEg8KBWNodW5rGAIgASgMSAASMAoIc25hcHNob3QYAyABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3RIAEIGCgRraW5kYgZwcm90bzM", [file_google_protobuf_duration, file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership]);
+  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJIvIECgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMSNQoJcHJlc2VuY2VzGAsgAygLMiIucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFByZXNlbmNlEiwKDGRhdGFfcmVjb3JkcxgMIAMoCzIWLnF1b3JhdGUudjEuRGF0YVJlY29yZBIxCgd3b3JrZXJzGA0gAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFdvcmtlchI4CgpwYXJ0aXRpb25zGA4gAygLMiQucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFBhcnRpdGlvbnMihQIKBEhlYWQSEgoKZ2VuZXJhdGlvbhgBIAEoBBIQCghjbG9ja19tcxgCIAEoBBINCgVlcG9jaBgDIAEoBBIQCghyZXZpc2lvbhgEIAEoBBIUCgxyb3N0ZXJfaW5kZXgYBSABKAQSLwoLbmV4dF9yb3N0ZXIYBiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhYKDmxlYXNlX3BhdXNlX21zGAcgASgEEioKBnJvc3RlchgIIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDgoGc2VyaWFsGAkgASgEEhsKE2xlYXNlX3BhdXNlX2VuZHNfbXMYCiABKAQiugEKDlN0b3JlZFByZXNlbmNlEgoKAmlkGAEgASgEEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFYWN0b3IYBCABKAkSDgoGcHJlZml4GAUgASgJEg0KBXN0YW1wGAYgASgEEg8KB2VuZHNfbXMYByABKAQSFwoPZHJvcHBlZF90aHJvdWdoGAggASgEEgwKBGxvc3QYCSADKAQioAEKDFN0b3JlZFdvcmtlchIKCgJpZBgBIAEoBBINCgVncm91cBgCIAEoCRIMCgRuYW1lGAMgASgJEhAKCHByZXNlbmNlGAQgASgEEg0KBWNsYWltGAUgASgEEhMKC2hhbmRvdmVyX21zGAYgASgEEhAKCGRyYWluaW5nGAcgASgIEhAKCHJlcGxhY2VkGAggASgIEg0KBXRha2VuGAkgASgEIloKEFN0b3JlZFBhcnRpdGlvbnMSDQoFZ3JvdXAYASABKAkSNwoKcGFydGl0aW9ucxgCIAMoCzIjLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRQYXJ0aXRpb24ipwEKD1N0b3JlZFBhcnRpdGlvbhIQCghhc3NpZ25lZRgBIAEoCRIOCgZmb3JtZXIYAiABKAkSDQoFb3duZXIYAyABKAQSDQoFZXBvY2gYBCABKAQSDwoHZ2l2ZV91cBgFIAEoBBIOCgZkdWVfbXMYBiABKAQSEgoKY2hlY2twb2ludBgHIAEoDBINCgVzYXZlZBgIIAEoCBIQCghzZXF1ZW5jZRgJIAEoBCJ1Cg1TdG9yZWRSZWNlaXB0EioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SEgoKZXhwaXJlc19tcxgCIAEoBBIkCgdyZWNlaXB0GAMgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0InoKBUdyYW50EiAKBWxlYXNlGAEgASgLMhEucXVvcmF0ZS52MS5MZWFzZRINCgVzdGFtcBgCIAEoBBIOCgZ0aWNrZXQYAyABKAQSDwoHZW5kc19tcxgEIAEoBBIQCghwcmVzZW5jZRgFIAEoBBINCgVjbGFpbRgGIAEoBCJ+CgZXYWl0ZXISIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg4KBnRpY2tldBgCIAEoBBISCgpleHBpcmVzX21zGAMgASgEEg0KBWFjdG9yGAQgASgJEhAKCHByZXNlbmNlGAUgASgEEg0KBWNsYWltGAYgASgEIoYBCg1TdG9yZWRSZXN1bHRzEgoKAmlkGAEgASgJEhIKCmV4cGlyZXNfbXMYAiABKAQSEwoLZmluZ2VycHJpbnQYAyABKAkSDQoFZmxvb3IYBCABKAQSMQoHYmF0Y2hlcxgFIAMoCzIgLnF1b3JhdGUuc3RvcmFnZS52MS5CYXRjaFJlc3VsdHMiRQoMQmF0Y2hSZXN1bHRzEhAKCHNlcXVlbmNlGAEgASgEEiMKB3Jlc3VsdHMYAiADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdCJqCgtCYWNrdXBGcmFtZRIQCgZmb3JtYXQYASABKA1IABIPCgVjaHVuaxgCIAEoDEgAEjAKCHNuYXBzaG90GAMgASgLMhwucXVvcmF0ZS5zdG9yYWdlLnYxLlNuYXBzaG90SABCBgoEa2luZGIGcHJvdG8z", [file_google_protobuf_duration, file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records]);
 
 /**
  * Describes a snapshot, whose chunks are each an encoded Page.
@@ -156,6 +158,23 @@ export type Page = Message<"quorate.storage.v1.Page"> & {
    * @generated from field: repeated quorate.storage.v1.StoredPresence presences = 11;
    */
   presences: StoredPresence[];
+
+  /**
+   * @generated from field: repeated quorate.v1.DataRecord data_records = 12;
+   */
+  dataRecords: DataRecord[];
+
+  /**
+   * They come after their presences, and before the partitions that name them.
+   *
+   * @generated from field: repeated quorate.storage.v1.StoredWorker workers = 13;
+   */
+  workers: StoredWorker[];
+
+  /**
+   * @generated from field: repeated quorate.storage.v1.StoredPartitions partitions = 14;
+   */
+  partitions: StoredPartitions[];
 };
 
 /**
@@ -301,6 +320,156 @@ export const StoredPresenceSchema: GenMessage<StoredPresence> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_snapshot, 3);
 
 /**
+ * @generated from message quorate.storage.v1.StoredWorker
+ */
+export type StoredWorker = Message<"quorate.storage.v1.StoredWorker"> & {
+  /**
+   * @generated from field: uint64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * @generated from field: string group = 2;
+   */
+  group: string;
+
+  /**
+   * @generated from field: string name = 3;
+   */
+  name: string;
+
+  /**
+   * @generated from field: uint64 presence = 4;
+   */
+  presence: bigint;
+
+  /**
+   * @generated from field: uint64 claim = 5;
+   */
+  claim: bigint;
+
+  /**
+   * @generated from field: uint64 handover_ms = 6;
+   */
+  handoverMs: bigint;
+
+  /**
+   * @generated from field: bool draining = 7;
+   */
+  draining: boolean;
+
+  /**
+   * A namesake has joined since.
+   *
+   * @generated from field: bool replaced = 8;
+   */
+  replaced: boolean;
+
+  /**
+   * The newest `give_up` of a partition that passed on without being released.
+   *
+   * @generated from field: uint64 taken = 9;
+   */
+  taken: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredWorker.
+ * Use `create(StoredWorkerSchema)` to create a new message.
+ */
+export const StoredWorkerSchema: GenMessage<StoredWorker> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_snapshot, 4);
+
+/**
+ * The next few partitions of a group, in order.
+ *
+ * @generated from message quorate.storage.v1.StoredPartitions
+ */
+export type StoredPartitions = Message<"quorate.storage.v1.StoredPartitions"> & {
+  /**
+   * @generated from field: string group = 1;
+   */
+  group: string;
+
+  /**
+   * @generated from field: repeated quorate.storage.v1.StoredPartition partitions = 2;
+   */
+  partitions: StoredPartition[];
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredPartitions.
+ * Use `create(StoredPartitionsSchema)` to create a new message.
+ */
+export const StoredPartitionsSchema: GenMessage<StoredPartitions> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_snapshot, 5);
+
+/**
+ * @generated from message quorate.storage.v1.StoredPartition
+ */
+export type StoredPartition = Message<"quorate.storage.v1.StoredPartition"> & {
+  /**
+   * The names of the worker that is meant to have it, and of the last one that had it until it left or was drained.
+   *
+   * @generated from field: string assignee = 1;
+   */
+  assignee: string;
+
+  /**
+   * @generated from field: string former = 2;
+   */
+  former: string;
+
+  /**
+   * The ID of the worker that has it, or 0.
+   *
+   * @generated from field: uint64 owner = 3;
+   */
+  owner: bigint;
+
+  /**
+   * @generated from field: uint64 epoch = 4;
+   */
+  epoch: bigint;
+
+  /**
+   * If not 0: the version at which the owner was told to give it up, and when renewals stop covering it.
+   *
+   * @generated from field: uint64 give_up = 5;
+   */
+  giveUp: bigint;
+
+  /**
+   * @generated from field: uint64 due_ms = 6;
+   */
+  dueMs: bigint;
+
+  /**
+   * It is there, though perhaps empty, if `saved` is set. `sequence` is the last under this epoch.
+   *
+   * @generated from field: bytes checkpoint = 7;
+   */
+  checkpoint: Uint8Array;
+
+  /**
+   * @generated from field: bool saved = 8;
+   */
+  saved: boolean;
+
+  /**
+   * @generated from field: uint64 sequence = 9;
+   */
+  sequence: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredPartition.
+ * Use `create(StoredPartitionSchema)` to create a new message.
+ */
+export const StoredPartitionSchema: GenMessage<StoredPartition> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_snapshot, 6);
+
+/**
  * @generated from message quorate.storage.v1.StoredReceipt
  */
 export type StoredReceipt = Message<"quorate.storage.v1.StoredReceipt"> & {
@@ -327,7 +496,7 @@ export type StoredReceipt = Message<"quorate.storage.v1.StoredReceipt"> & {
  * Use `create(StoredReceiptSchema)` to create a new message.
  */
 export const StoredReceiptSchema: GenMessage<StoredReceipt> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 4);
+  messageDesc(file_quorate_storage_v1_snapshot, 7);
 
 /**
  * @generated from message quorate.storage.v1.Grant
@@ -377,7 +546,7 @@ export type Grant = Message<"quorate.storage.v1.Grant"> & {
  * Use `create(GrantSchema)` to create a new message.
  */
 export const GrantSchema: GenMessage<Grant> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 5);
+  messageDesc(file_quorate_storage_v1_snapshot, 8);
 
 /**
  * @generated from message quorate.storage.v1.Waiter
@@ -425,7 +594,7 @@ export type Waiter = Message<"quorate.storage.v1.Waiter"> & {
  * Use `create(WaiterSchema)` to create a new message.
  */
 export const WaiterSchema: GenMessage<Waiter> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 6);
+  messageDesc(file_quorate_storage_v1_snapshot, 9);
 
 /**
  * The answers kept for the retries of one idempotency key or one session.
@@ -464,7 +633,7 @@ export type StoredResults = Message<"quorate.storage.v1.StoredResults"> & {
  * Use `create(StoredResultsSchema)` to create a new message.
  */
 export const StoredResultsSchema: GenMessage<StoredResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 7);
+  messageDesc(file_quorate_storage_v1_snapshot, 10);
 
 /**
  * @generated from message quorate.storage.v1.BatchResults
@@ -486,7 +655,7 @@ export type BatchResults = Message<"quorate.storage.v1.BatchResults"> & {
  * Use `create(BatchResultsSchema)` to create a new message.
  */
 export const BatchResultsSchema: GenMessage<BatchResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 8);
+  messageDesc(file_quorate_storage_v1_snapshot, 11);
 
 /**
  * A backup file is a series of these, each after its length as a varint: the format, every chunk,
@@ -524,5 +693,5 @@ export type BackupFrame = Message<"quorate.storage.v1.BackupFrame"> & {
  * Use `create(BackupFrameSchema)` to create a new message.
  */
 export const BackupFrameSchema: GenMessage<BackupFrame> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 9);
+  messageDesc(file_quorate_storage_v1_snapshot, 12);
 
