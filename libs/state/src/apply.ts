@@ -6,6 +6,7 @@ import { applyBatch } from "./batch.ts";
 import type { Bequest } from "./bequest.ts";
 import { applyChange, prepareChange } from "./change.ts";
 import type { ApplyContext, Timed } from "./context.ts";
+import { expireWorker, rebalance } from "./groups/handover.ts";
 import { findUnknown } from "./known-fields.ts";
 import { expireLease } from "./leases.ts";
 import { sweepLines } from "./lines.ts";
@@ -18,7 +19,7 @@ import { clusterVersionOf, newestClusterVersion } from "./versions.ts";
 export interface Applied {
   /** For whoever proposed a batch. A change's receipt is kept in the state. */
   readonly answer: Result[] | Refusal | undefined;
-  /** The leases and presences whose time started or ended. */
+  /** The leases, presences and workers whose time started or ended. */
   readonly touched: readonly Timed[];
 }
 
@@ -42,25 +43,35 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
   if (unknown) {
     throw new Error(`entry ${entry.index} holds ${unknown}, which this version does not know: run a newer Quorate`);
   }
-  const { clockMs, traceparent, kind } = payload;
-  const context: ApplyContext = { state, index: BigInt(entry.index), touched: [] };
-  const { touched } = context;
-  advanceClock(state, Number(clockMs));
+  const context: ApplyContext = { state, index: BigInt(entry.index), touched: [], unbalanced: new Set() };
+  advanceClock(state, Number(payload.clockMs));
+  const answer = act(context, entry, payload, prepared);
+  for (const group of context.unbalanced) rebalance(context, group);
+  return { answer, touched: context.touched };
+}
+
+function act(
+  context: ApplyContext,
+  entry: Entry,
+  { traceparent, kind }: Payload,
+  prepared?: Bequest,
+): Applied["answer"] {
   switch (kind.case) {
     case "batch":
-      return { answer: applyBatch(context, kind.value), touched };
+      return applyBatch(context, kind.value);
     case "change":
       applyChange(context, entry, kind.value, traceparent, prepared);
-      return { answer: undefined, touched };
+      return undefined;
     case "expiry":
       for (const timed of kind.value.leases) expireLease(context, timed);
       for (const timed of kind.value.presences) expirePresence(context, timed);
-      return { answer: undefined, touched };
+      for (const id of kind.value.workers) expireWorker(context, id);
+      return undefined;
     case "comparison":
-      sweepLines(state);
-      return { answer: undefined, touched };
+      sweepLines(context.state);
+      return undefined;
     case undefined:
-      return { answer: undefined, touched };
+      return undefined;
   }
 }
 

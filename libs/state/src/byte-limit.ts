@@ -14,14 +14,14 @@ const defaultMaxBytes = 256 * mebibyte;
  * bounds of their own. A deletion adds to both, so if they counted here, deleting would make no room.
  */
 export function usedBytes({ bytes }: Pick<State, "bytes">): number {
-  return bytes.keys + bytes.leases;
+  return bytes.keys + bytes.leases + bytes.records + bytes.groups;
 }
 
 /** Why the state cannot grow by this much. */
 export function checkBytes(state: State, more: number): Refusal | undefined {
   const limit = state.roster.policy?.maxBytes;
-  if (limit === undefined || usedBytes(state) + more <= Number(limit)) return undefined;
-  const wayOut = "forget keys, release leases, or raise it with `quorate policy set --max-bytes`";
+  if (limit === undefined || more <= 0 || usedBytes(state) + more <= Number(limit)) return undefined;
+  const wayOut = "delete keys, leases, records or groups, or raise it with `quorate policy set --max-bytes`";
   return refuse("LIMIT_EXCEEDED", `the policy's max_bytes of ${formatBytes(limit)} is reached: ${wayOut}`);
 }
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { Outcome } from "@quorate/api/v1/membership";
 import { describe, expect, test } from "vitest";
+import { appendRecord } from "./audit-chain.ts";
 import { hashRecord, limits, recordsAfter, storedReceipt, votersOf } from "./index.ts";
-import { appendRecord } from "./records.ts";
 import { Machine } from "./testing/machine.ts";
 
 const origin = { actor: "admin", idempotencyKey: "once", fingerprint: "f" };

@@ -4,11 +4,11 @@ import type { Change, Roster } from "@quorate/api/storage/v1/log";
 import { Outcome, ReceiptSchema } from "@quorate/api/v1/membership";
 import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
 import { type Entry, isJoint } from "@quorate/raft";
+import { appendRecord } from "./audit-chain.ts";
 import { type Bequest, bequestOf, planBequest } from "./bequest.ts";
 import { withByteLimit } from "./byte-limit.ts";
 import type { ApplyContext } from "./context.ts";
-import { resumeLeases } from "./leases.ts";
-import { appendRecord } from "./records.ts";
+import { resumeLeases, revokeLease } from "./leases.ts";
 import { storedReceipt, storeReceipt } from "./retries.ts";
 import { memberOf, votersOf } from "./roster.ts";
 import type { State } from "./state.ts";
@@ -54,6 +54,7 @@ export function applyChange(
   const { succession } = change;
   if (succession) succeed(state, succession.generation, Number(succession.maxLeaseMs));
   if (change.resumeLeases) resumeLeases(context);
+  if (change.revocation) revokeLease(context, change.revocation);
 
   const { actor, command, target, oldVoters, newVoters, traceId } = transition;
   const facts = { term: BigInt(entry.term), index: context.index, oldVoters, newVoters, traceId };

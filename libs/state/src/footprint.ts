@@ -1,5 +1,6 @@
-import type { StoredPresence, Waiter } from "@quorate/api/storage/v1/snapshot";
-import type { Lease, Result } from "@quorate/api/v1/ownership";
+import type { StoredPresence, StoredWorker, Waiter } from "@quorate/api/storage/v1/snapshot";
+import type { Lease, Result, TransactResult } from "@quorate/api/v1/ownership";
+import type { DataRecord } from "@quorate/api/v1/records";
 
 // What each thing counts as. The constants are what it takes in a leader's heap besides its text, rounded up.
 // They decide what is refused, so they change only with the cluster version.
@@ -16,8 +17,27 @@ export function keyBytes(key: string): number {
   return 64 + textBytes(key);
 }
 
-export function leaseBytes({ name, holder }: Lease): number {
-  return 512 + textBytes(name) + textBytes(holder);
+export function valueBytes({ length }: Uint8Array): number {
+  return length === 0 ? 0 : 256 + length;
+}
+
+export function leaseBytes({ name, holder, value }: Lease): number {
+  return 512 + textBytes(name) + textBytes(holder) + valueBytes(value);
+}
+
+export function recordBytes(record: Pick<DataRecord, "name" | "value"> | undefined): number {
+  return record ? 128 + textBytes(record.name) + valueBytes(record.value) : 0;
+}
+
+export function groupBytes(name: string): number {
+  return 768 + textBytes(name);
+}
+
+/** Besides its checkpoint. */
+export const partitionBytes = 256;
+
+export function workerBytes({ group, name }: Pick<StoredWorker, "group" | "name">): number {
+  return 1024 + textBytes(group) + textBytes(name);
 }
 
 /** More than the lease that it waits for, so that its turn never needs room. */
@@ -26,7 +46,7 @@ export function waiterBytes({ lease, actor }: Pick<Waiter, "lease" | "actor">): 
 }
 
 export function presenceBytes({ holder, actor, prefix }: Pick<StoredPresence, "holder" | "actor" | "prefix">): number {
-  return 1280 + textBytes(holder) + textBytes(actor) + textBytes(prefix);
+  return 1536 + textBytes(holder) + textBytes(actor) + textBytes(prefix);
 }
 
 export const lostClaimBytes = 64;
@@ -34,10 +54,16 @@ export const lostClaimBytes = 64;
 /** Only the text. The rest of a result has a fixed size, which the count of results bounds. */
 export function resultBytes(results: readonly Result[]): number {
   let bytes = 0;
-  for (const { ownership, lease, refusal } of results) {
-    if (ownership) bytes += textBytes(ownership.key);
-    if (lease) bytes += textBytes(lease.name) + textBytes(lease.holder);
+  for (const result of results) {
+    const { group, refusal, transaction } = result;
+    bytes += subjectBytes(result);
+    if (group) bytes += textBytes(group.name);
     if (refusal) bytes += textBytes(refusal.message) + textBytes(refusal.holder);
+    if (transaction) for (const each of transaction.results) bytes += subjectBytes(each);
   }
   return bytes;
+}
+
+function subjectBytes({ ownership, lease, record }: Result | TransactResult): number {
+  return lease ? textBytes(lease.name) + textBytes(lease.holder) : textBytes(ownership?.key ?? record?.name ?? "");
 }

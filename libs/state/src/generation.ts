@@ -4,8 +4,8 @@ import type { Peer } from "@quorate/api/storage/v1/identity";
 import { MemberSchema, type Roster } from "@quorate/api/storage/v1/log";
 import { Phase, TransitionSchema } from "@quorate/api/v1/roster";
 import type { Position } from "@quorate/raft";
+import { appendRecord } from "./audit-chain.ts";
 import { setRoster } from "./change.ts";
-import { appendRecord } from "./records.ts";
 import { memberOf, votersOf, withMember } from "./roster.ts";
 import type { State } from "./state.ts";
 import { succeed } from "./succession.ts";
@@ -48,8 +48,9 @@ export function beginGeneration(state: State, founding: Founding): void {
   const lastChange = create(TransitionSchema, { ...facts, phase: Phase.APPLIED });
   setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index, "");
   succeed(state, generation);
-  // A lost write may have given any key another home, which must not outrank the one that the key has now.
+  // A lost write may have given any key another home, or any record another value. Neither may outrank what is there now.
   if (founding.lossy) state.keys.update((ownership) => ({ ...ownership, epoch: ++state.epoch }));
+  if (founding.lossy) state.dataRecords.update((record) => ({ ...record, version: ++state.epoch }));
   appendRecord(state, {
     ...facts,
     time: timestampFromMs(timeMs),

@@ -33,7 +33,10 @@ export class Hash {
 
   bytes(bytes: Uint8Array): void {
     this.word(bytes.length);
-    for (const byte of bytes) this.word(byte);
+    const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let at = 0;
+    for (; at + 4 <= bytes.length; at += 4) this.word(words.getInt32(at));
+    for (; at < bytes.length; at++) this.word(words.getUint8(at));
   }
 
   hex(): string {

@@ -12,7 +12,9 @@ import { commandOperations, versionOfField } from "./operations/index.ts";
 const versions = new Map<DescField, number>([
   [PayloadSchema.field.comparison, 2],
   [ChangeSchema.field.succession, 2],
+  [ChangeSchema.field.revocation, 2],
   [ExpirySchema.field.presences, 2],
+  [ExpirySchema.field.workers, 2],
   [BatchSchema.field.vacate, 2],
   [OriginSchema.field.prefix, 2],
   [PolicySchema.field.maxBytes, 2],

@@ -6,7 +6,22 @@ export const limits = {
   nameBytes: 512,
   idempotencyKeyBytes: 256,
   batchCommands: 1024,
+  /** What a command that may lay out a whole group counts as in a batch. */
+  rebalanceWeight: 32,
   pageRows: 1000,
+  /** A page ends, and the rest of a batch of queries is refused, once their values come to this. */
+  pageValueBytes: 1 << 20,
+  answerValueBytes: 4 << 20,
+  leaseValueBytes: 4 << 10,
+  /** Also of a checkpoint. */
+  recordValueBytes: 16 << 10,
+  conditions: 128,
+  transactOperations: 128,
+  permits: 1024,
+  groups: 10_000,
+  partitions: 16_384,
+  workersPerGroup: 2048,
+  workerNameBytes: 256,
   minLeaseMs: 1000,
   maxLeaseMs: 24 * 3_600_000,
   /** How long a retry is recognised. */

@@ -13,7 +13,8 @@ import type { LivePresence, State } from "./state.ts";
 /** The news without its lists. */
 export function briefNews({ row, inLine, granted }: LivePresence): PresenceNews {
   const waiting = inLine.size + granted.size;
-  return { $typeName: "quorate.v1.PresenceNews", presence: row.id, renewal: row.stamp, waiting, granted: [], lost: [] };
+  const lists = { granted: [], lost: [], overdue: [] };
+  return { $typeName: "quorate.v1.PresenceNews", presence: row.id, renewal: row.stamp, waiting, ...lists };
 }
 
 /** The news, with the grants after an epoch. */

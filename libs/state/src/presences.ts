@@ -5,6 +5,8 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import { EventKind } from "@quorate/api/v1/ownership";
 import { type ApplyContext, endOf } from "./context.ts";
 import { presenceBytes } from "./footprint.ts";
+import { grantOfClaim } from "./grants.ts";
+import { removeWorker } from "./groups/workers.ts";
 import { countLostClaims, endLease, loseClaim } from "./leases.ts";
 import { leaveLine } from "./lines.ts";
 import { refuse } from "./refusal.ts";
@@ -12,7 +14,7 @@ import type { LivePresence, State } from "./state.ts";
 
 export function addPresence(state: State, row: StoredPresence): LivePresence {
   const indexes = { claims: new Map(), inLine: new Set<bigint>(), granted: new Map(), lost: new Set<bigint>() };
-  const presence = { row: { ...row, lost: [] }, lastGranted: 0n, ...indexes };
+  const presence = { row: { ...row, lost: [] }, lastGranted: 0n, workers: new Map(), ...indexes };
   state.presences.set(row.id, presence);
   state.shares.presences.add(row.actor, 1);
   state.bytes.leases += presenceBytes(row);
@@ -44,6 +46,26 @@ export function presenceEnded(id: bigint): Refusal {
   );
 }
 
+export function claimInUse(claim: bigint): Refusal {
+  return refuse("INVALID_REQUEST", `claim ${claim} is on another lease or group: give each its own number`);
+}
+
+/** Why this number cannot stand for a new claim on a lease or a group of this name. */
+export function checkNewClaim(presence: LivePresence, claim: bigint, name: string): Refusal | undefined {
+  const { row, lost, claims, workers } = presence;
+  if (claims.has(claim) || workers.has(claim)) return claimInUse(claim);
+  // A copy that was held up must not take a lease which its owner has given up on, and would never release.
+  if (lost.has(claim) || claim <= row.droppedThrough) {
+    const cause = lost.has(claim) ? "has lost its lease or its place" : "is not above the last one dropped";
+    return refuse("CONDITION_FAILED", `claim ${claim} ${cause}: drop it, and claim under a higher number`);
+  }
+  if (name.startsWith(row.prefix)) return undefined;
+  return refuse(
+    "INVALID_REQUEST",
+    `presence ${row.id} was opened for names that start with ${JSON.stringify(row.prefix)}`,
+  );
+}
+
 export function stampPresence({ state, index, touched }: ApplyContext, presence: LivePresence): void {
   const { row } = presence;
   if (row.stamp === index) return;
@@ -51,7 +73,7 @@ export function stampPresence({ state, index, touched }: ApplyContext, presence:
   touched.push(row.id);
 }
 
-/** Gives up the places and the leases of these claims. */
+/** Gives up the places, the leases and the partitions of these claims. */
 export function giveUp(
   context: ApplyContext,
   presence: LivePresence,
@@ -67,16 +89,18 @@ export function giveUp(
   }
   for (const claim of claims) {
     const name = presence.claims.get(claim);
-    const grant = name === undefined ? undefined : state.grants.get(name);
+    const grant = name === undefined ? undefined : grantOfClaim(state, name, id, claim);
     presence.claims.delete(claim);
     if (grant) endLease(context, grant, kind);
+    const worker = presence.workers.get(claim);
+    if (worker) removeWorker(context, worker);
   }
 }
 
 export function endPresence(context: ApplyContext, presence: LivePresence, kind: EventKind): void {
   const { state, touched } = context;
   const { id, actor } = presence.row;
-  giveUp(context, presence, ascending(presence.claims.keys()), kind);
+  giveUp(context, presence, ascending([...presence.claims.keys(), ...presence.workers.keys()]), kind);
   state.presences.delete(id);
   state.shares.presences.add(actor, -1);
   state.bytes.leases -= presenceBytes(presence.row);

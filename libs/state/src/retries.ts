@@ -5,10 +5,11 @@ import type { Receipt } from "@quorate/api/v1/membership";
 import type { Result } from "@quorate/api/v1/ownership";
 import { resultBytes, textBytes } from "./footprint.ts";
 import { limits } from "./limits.ts";
-import { allAre, keepOrFree } from "./operations/index.ts";
+import { allAre, keepOrFree, weighCommands } from "./operations/index.ts";
 import { refuse } from "./refusal.ts";
 import { refusedResult, weightOf } from "./results.ts";
 import type { RetryResults, State } from "./state.ts";
+import { withOwnLease } from "./values.ts";
 import { clusterVersionOf } from "./versions.ts";
 
 export const keyReused: Refusal = refuse(
@@ -91,13 +92,14 @@ function checkRoom(
     return results.used + commands.length > room ? refuse("OVERLOADED", message) : undefined;
   }
   const urgent = allAre("urgent", commands);
-  if (origin?.idempotencyKey && !urgent && results.usedBy(actor) + commands.length > room) {
+  const weight = weighCommands(commands);
+  if (origin?.idempotencyKey && !urgent && results.usedBy(actor) + weight > room) {
     return refuse(
       "OVERLOADED",
       `this actor's share of retry results is full for calls with an idempotency key (${room}): retry later`,
     );
   }
-  return results.check(actor, commands.length, urgent);
+  return results.check(actor, weight, urgent);
 }
 
 /** One row for each batch, so that a busy session does not make one huge chunk. */
@@ -125,7 +127,7 @@ export function addStoredResults(state: State, { id, expiresMs, fingerprint, flo
   state.retryResults.set(id, remembered);
   if (!known) countRow(state, remembered, 1);
   for (const { sequence, results } of batches) {
-    remembered.batches.set(sequence, results);
+    remembered.batches.set(sequence, results.map(withOwnLease));
     countResults(state, actor, results, 1);
   }
 }

@@ -1,13 +1,17 @@
 import { create } from "@bufbuild/protobuf";
 import { type Head, HeadSchema, type Page } from "@quorate/api/storage/v1/snapshot";
+import { storeRecord } from "./data-records.ts";
 import { addEvent } from "./events.ts";
+import { putGrant } from "./grants.ts";
+import { addPartitions, freezePartitions } from "./groups/group.ts";
+import { addWorker } from "./groups/workers.ts";
 import { addKey } from "./keys.ts";
-import { putGrant } from "./leases.ts";
 import { addWaiter } from "./lines.ts";
 import { addPresence, storedPresence } from "./presences.ts";
 import { addStoredResults, freezeRetryResults, receiptId } from "./retries.ts";
 import { memberOf, noRoster } from "./roster.ts";
 import type { State } from "./state.ts";
+import { ownBytes, withOwnLease } from "./values.ts";
 
 export type SectionName = Exclude<keyof Page, "$typeName" | "$unknown" | "head">;
 
@@ -51,16 +55,36 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
     weigh: ({ lost }) => 1 + lost.length,
   },
   grants: {
-    freeze: (state) => state.grants.freeze(),
-    add: putGrant,
+    freeze: (state) => flatten(state.grants.freeze()),
+    add: (state, grant) => putGrant(state, withOwnLease(grant)),
+    weigh: ({ lease }) => rowWith(lease?.value),
   },
   waiters: {
     freeze: (state) => [...state.lines.values()],
-    add: addWaiter,
+    add: (state, waiter) => addWaiter(state, withOwnLease(waiter)),
+    weigh: ({ lease }) => rowWith(lease?.value),
+  },
+  dataRecords: {
+    freeze: (state) => state.dataRecords.freeze(),
+    add: storeRecord,
+    weigh: ({ value }) => rowWith(value),
+  },
+  workers: {
+    freeze: (state) => [Array.from(state.workers.values(), ({ row }) => row)],
+    add: addWorker,
+  },
+  partitions: {
+    freeze: freezePartitions,
+    add: addPartitions,
+    weigh: ({ partitions }) => partitions.reduce((sum, { checkpoint }) => sum + rowWith(checkpoint), 0),
   },
   events: {
     freeze: (state) => [state.events.slice()],
-    add: addEvent,
+    add(state, event) {
+      if (event.record) event.record.value = ownBytes(event.record.value);
+      addEvent(state, withOwnLease(event));
+    },
+    weigh: ({ lease, record }) => rowWith((lease ?? record)?.value),
   },
   results: {
     freeze: freezeRetryResults,
@@ -68,6 +92,14 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
     weigh: (stored) => stored.batches.reduce((sum, batch) => sum + batch.results.length, 1),
   },
 };
+
+function rowWith(value: Uint8Array | undefined): number {
+  return 1 + Math.floor((value?.length ?? 0) / 256);
+}
+
+function* flatten<Row>(runs: Iterable<readonly (readonly Row[])[]>): Generator<readonly Row[]> {
+  for (const run of runs) yield* run;
+}
 
 export const sections = Object.entries(typed) as [SectionName, Section][];
 

@@ -1,7 +1,15 @@
 import type { Roster } from "@quorate/api/storage/v1/log";
-import type { Grant, StoredPresence, StoredReceipt, Waiter } from "@quorate/api/storage/v1/snapshot";
+import type {
+  Grant,
+  StoredPartition,
+  StoredPresence,
+  StoredReceipt,
+  StoredWorker,
+  Waiter,
+} from "@quorate/api/storage/v1/snapshot";
 import type { Record as AuditRecord } from "@quorate/api/v1/audit";
 import type { Event, Ownership, Result } from "@quorate/api/v1/ownership";
+import type { DataRecord } from "@quorate/api/v1/records";
 import { KeyLeaf } from "./key-leaf.ts";
 import { limits } from "./limits.ts";
 import { noRoster } from "./roster.ts";
@@ -35,12 +43,17 @@ export interface State {
   events: Tail<Event>;
   keys: SortedMap<Ownership, KeyLeaf>;
   keysByHome: Map<string, number>;
-  grants: SortedMap<Grant>;
+  /** The holders of each lease or semaphore, oldest first. No list is empty. */
+  grants: SortedMap<readonly Grant[]>;
   /** Who waits for each lease, first come first. */
   readonly lines: Map<string, readonly Waiter[]>;
   /** Oldest first. */
   readonly presences: Map<bigint, LivePresence>;
-  /** The last ticket or presence ID issued. At version 1 a ticket is its entry's index, and this stays 0. */
+  readonly dataRecords: SortedMap<DataRecord>;
+  readonly groups: SortedMap<LiveGroup>;
+  /** Of all groups, by ID, oldest first. */
+  readonly workers: Map<bigint, LiveWorker>;
+  /** The last ticket, presence or worker ID issued. At version 1 a ticket is its entry's index, and this stays 0. */
   serial: bigint;
   /** If not 0, no lease is granted until a leader has counted this long. */
   leasePauseMs: number;
@@ -50,8 +63,8 @@ export interface State {
   readonly retryResults: Map<string, RetryResults>;
   /** Who holds how much. Each session or key counts as one more result, and each lost claim as a waiter. */
   readonly shares: Readonly<Record<"results" | "resultBytes" | "waiters" | "presences", Share>>;
-  /** What counts toward `max_bytes`, at any version. `leases` includes waiters, presences and lost claims. */
-  readonly bytes: Record<"keys" | "leases", number>;
+  /** What counts toward `max_bytes`, at any version. `leases` includes waiters, presences, workers and lost claims. */
+  readonly bytes: Record<"keys" | "leases" | "records" | "groups", number>;
 }
 
 /** The results kept for the retries of one session or idempotency key. */
@@ -76,6 +89,29 @@ export interface LivePresence {
   readonly granted: Map<bigint, bigint>;
   lastGranted: bigint;
   readonly lost: Set<bigint>;
+  /** By claim, oldest first. */
+  readonly workers: Map<bigint, LiveWorker>;
+}
+
+export interface LiveGroup {
+  readonly name: string;
+  readonly partitions: StoredPartition[];
+  /** How many of them have an owner. */
+  owned: number;
+  /** Oldest first. */
+  readonly workers: Set<LiveWorker>;
+  /** Those that no namesake has replaced. */
+  readonly byName: Map<string, LiveWorker>;
+}
+
+/** A worker, with an index of the partitions that name it. */
+export interface LiveWorker {
+  row: StoredWorker;
+  readonly group: LiveGroup;
+  readonly owned: Set<number>;
+  readonly givingUp: Set<number>;
+  /** It has been told nothing after this version. */
+  version: bigint;
 }
 
 export function emptyState(): State {
@@ -97,6 +133,9 @@ export function emptyState(): State {
     grants: new SortedMap(),
     lines: new Map(),
     presences: new Map(),
+    dataRecords: new SortedMap(),
+    groups: new SortedMap(),
+    workers: new Map(),
     serial: 0n,
     leasePauseMs: 0,
     leasePauseEndsMs: 0n,
@@ -107,6 +146,6 @@ export function emptyState(): State {
       presences: new Share("presences", limits.presences),
       resultBytes: new Share("retry bytes", limits.resultBytes),
     },
-    bytes: { keys: 0, leases: 0 },
+    bytes: { keys: 0, leases: 0, records: 0, groups: 0 },
   };
 }

@@ -1,5 +1,6 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import { endOf } from "./context.ts";
+import { dropWorkers } from "./groups/workers.ts";
 import { limits } from "./limits.ts";
 import { maxLeaseMs } from "./roster.ts";
 import { SortedMap } from "./sorted-map.ts";
@@ -43,9 +44,11 @@ export function succeed(state: State, generation: bigint, longestLeaseMs = 0): v
 /** The pause outlasts any old lease, including one granted before the policy's limit was lowered. */
 function dropLeases(state: State): void {
   state.leasePauseMs = Math.max(state.leasePauseMs, maxLeaseMs(state.roster));
-  for (const [, { lease }] of state.grants.from("")) {
-    if (lease?.ttl) state.leasePauseMs = Math.max(state.leasePauseMs, durationMs(lease.ttl));
+  for (const [, grants] of state.grants.from("")) {
+    for (const { lease } of grants)
+      if (lease?.ttl) state.leasePauseMs = Math.max(state.leasePauseMs, durationMs(lease.ttl));
   }
+  dropWorkers(state);
   state.grants = new SortedMap();
   state.lines.clear();
   state.presences.clear();

@@ -3,15 +3,27 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import type { Command, Query, Result } from "@quorate/api/v1/ownership";
 import { isRefusal, refuse } from "../refusal.ts";
 import { checkVersion, newestClusterVersion } from "../versions.ts";
+import * as groups from "./groups.ts";
 import * as keys from "./keys.ts";
 import * as leases from "./leases.ts";
 import type { CommandKind, CommandOperation, Operation, QueryOperation } from "./operation.ts";
 import * as presences from "./presences.ts";
+import * as records from "./records.ts";
+import { transact } from "./transact.ts";
+import * as workers from "./workers.ts";
 
 export type { CommandOperation, Operation, QueryOperation } from "./operation.ts";
 
 /** By the name of their RPC. */
-export const operations = { ...keys, ...leases, ...presences } satisfies Record<string, Operation>;
+export const operations = {
+  ...keys,
+  ...leases,
+  ...presences,
+  ...records,
+  transact,
+  ...workers,
+  ...groups,
+} satisfies Record<string, Operation>;
 
 export type OperationName = keyof typeof operations;
 
@@ -61,10 +73,18 @@ export function commandOf(operation: CommandOperation, request: Message): Comman
 }
 
 export function queryOf(operation: QueryOperation, request: Message): Query {
-  return { $typeName: "quorate.v1.Query", kind: operation.query(request) };
+  return { $typeName: "quorate.v1.Query", epoch: 0n, detailed: false, ...operation.query(request) };
 }
 
-/** The keys and leases that a command touches. */
+export function weighCommand({ kind }: Command): number {
+  return (kind.case && commandOperations[kind.case].weigh?.(kind.value)) || 1;
+}
+
+export function weighCommands(commands: readonly Command[]): number {
+  return commands.reduce((sum, command) => sum + weighCommand(command), 0);
+}
+
+/** The names that a command touches. */
 export function namesIn({ kind }: Command): readonly string[] {
   return kind.case ? commandOperations[kind.case].names(kind.value) : [""];
 }

@@ -1,14 +1,15 @@
-import { EventKind, OwnershipService } from "@quorate/api/v1/ownership";
+import { EventKind, OwnershipService, type Result } from "@quorate/api/v1/ownership";
 import { keyBytes } from "../footprint.ts";
 import { dropKey, findHome, findKey, settleKey } from "../keys.ts";
+import { inPlace } from "../plan.ts";
 import { isRefusal, refuse } from "../refusal.ts";
-import { keyResult, refusedResult } from "../results.ts";
+import { keyResult } from "../results.ts";
 import { checkName, checkRoom } from "../validation.ts";
-import { defineCommand, defineQuery } from "./operation.ts";
+import { definePlanned, defineQuery } from "./operation.ts";
 
 const { method } = OwnershipService;
 
-export const assignKey = defineCommand({
+export const assignKey = definePlanned({
   method: method.assignKey,
   command: "assign",
   scope: "ownership:write",
@@ -16,17 +17,22 @@ export const assignKey = defineCommand({
   fields: { key: 1, home: 1, idempotencyKey: 1 },
   names: ({ key }) => [key],
   check: ({ key, home }) => checkName("key", key) ?? checkName("home", home),
-  apply({ state }, request) {
+  plan({ state }, request) {
     const winner = state.keys.get(request.key);
-    if (winner) return keyResult(winner);
-    const home = checkRoom(state, keyBytes(request.key)) ?? findHome(state, request.home);
-    if (typeof home !== "string") return refusedResult(home);
-    return { ...keyResult(settleKey(state, EventKind.ASSIGNED, request.key, home)), created: true };
+    if (winner) return inPlace(() => keyResult(winner));
+    const bytes = keyBytes(request.key);
+    const home = checkRoom(state, 1, bytes) ?? findHome(state, request.home);
+    if (typeof home !== "string") return home;
+    const run = (): Result => ({
+      ...keyResult(settleKey(state, EventKind.ASSIGNED, request.key, home)),
+      created: true,
+    });
+    return { names: 1, bytes, run };
   },
   respond: ({ ownership, created }) => ({ ownership, created }),
 });
 
-export const transferKey = defineCommand({
+export const transferKey = definePlanned({
   method: method.transferKey,
   command: "transfer",
   scope: "ownership:write",
@@ -34,17 +40,17 @@ export const transferKey = defineCommand({
   fields: { key: 1, home: 1, expectedEpoch: 1, idempotencyKey: 1 },
   names: ({ key }) => [key],
   check: ({ key, home }) => checkName("key", key) ?? checkName("home", home),
-  apply({ state }, request) {
+  plan({ state }, request) {
     const current = findKey(state, request);
-    if (isRefusal(current)) return refusedResult(current);
+    if (isRefusal(current)) return current;
     const home = findHome(state, request.home);
-    if (typeof home !== "string") return refusedResult(home);
-    return keyResult(settleKey(state, EventKind.TRANSFERRED, current.key, home));
+    if (typeof home !== "string") return home;
+    return inPlace(() => keyResult(settleKey(state, EventKind.TRANSFERRED, current.key, home)));
   },
   respond: ({ ownership }) => ({ ownership }),
 });
 
-export const advanceKey = defineCommand({
+export const advanceKey = definePlanned({
   method: method.advanceKey,
   command: "advance",
   scope: "ownership:write",
@@ -52,15 +58,15 @@ export const advanceKey = defineCommand({
   fields: { key: 1, expectedEpoch: 1, idempotencyKey: 1 },
   names: ({ key }) => [key],
   check: ({ key }) => checkName("key", key),
-  apply({ state }, request) {
+  plan({ state }, request) {
     const current = findKey(state, request);
-    if (isRefusal(current)) return refusedResult(current);
-    return keyResult(settleKey(state, EventKind.ADVANCED, current.key, current.home));
+    if (isRefusal(current)) return current;
+    return inPlace(() => keyResult(settleKey(state, EventKind.ADVANCED, current.key, current.home)));
   },
   respond: ({ ownership }) => ({ ownership }),
 });
 
-export const forgetKey = defineCommand({
+export const forgetKey = definePlanned({
   method: method.forgetKey,
   command: "forget",
   scope: "ownership:write",
@@ -69,11 +75,13 @@ export const forgetKey = defineCommand({
   fields: { key: 1, expectedEpoch: 1, idempotencyKey: 1 },
   names: ({ key }) => [key],
   check: ({ key }) => checkName("key", key),
-  apply({ state }, request) {
+  plan({ state }, request) {
     const current = findKey(state, request);
-    if (isRefusal(current)) return refusedResult(current);
-    dropKey(state, current);
-    return keyResult(current);
+    if (isRefusal(current)) return current;
+    return inPlace(() => {
+      dropKey(state, current);
+      return keyResult(current);
+    });
   },
   respond: ({ ownership }) => ({ ownership }),
 });
@@ -86,7 +94,7 @@ export const getKey = defineQuery({
   names: ({ key }) => [key],
   check: ({ key }) => checkName("key", key),
   needsOwnCall: ({ stale }) => stale,
-  query: ({ key }) => ({ case: "key", value: key }),
+  query: ({ key }) => ({ kind: { case: "key", value: key } }),
   respond: ({ ownership }, { key }) =>
     ownership ? { ownership } : refuse("UNKNOWN_KEY", `there is no key ${JSON.stringify(key)}`),
 });
@@ -98,6 +106,6 @@ export const checkKey = defineQuery({
   fields: { key: 1, epoch: 1 },
   names: ({ key }) => [key],
   check: ({ key }) => checkName("key", key),
-  query: ({ key }) => ({ case: "key", value: key }),
+  query: ({ key }) => ({ kind: { case: "key", value: key } }),
   respond: ({ ownership }, { epoch }) => ({ current: ownership?.epoch === epoch, ownership }),
 });

@@ -1,20 +1,24 @@
 import { create } from "@bufbuild/protobuf";
 import { StoredPresenceSchema } from "@quorate/api/storage/v1/snapshot";
-import type { Refusal } from "@quorate/api/v1/errors";
 import {
   type ClaimLeaseRequest,
   EventKind,
-  type Lease,
   OwnershipService,
+  type PresenceNews,
   type Result,
 } from "@quorate/api/v1/ownership";
 import { checkBytes } from "../byte-limit.ts";
 import { type ApplyContext, nextSerial } from "../context.ts";
 import { presenceBytes } from "../footprint.ts";
+import { grantOfClaim } from "../grants.ts";
+import { overdueOf } from "../groups/handover.ts";
 import { askForLease, confirmLease, countLostClaims } from "../leases.ts";
+import { carryOut } from "../plan.ts";
 import { briefNews, turnsOf } from "../presence-reads.ts";
 import {
   addPresence,
+  checkNewClaim,
+  claimInUse,
   endPresence,
   findOwnPresence,
   findPresence,
@@ -22,18 +26,14 @@ import {
   presenceEnded,
   stampPresence,
 } from "../presences.ts";
-import { refuse } from "../refusal.ts";
 import { leaseResult, noResult, refusedResult } from "../results.ts";
 import type { LivePresence } from "../state.ts";
-import { checkLeastTtl, checkName, checkSize, checkTtl, checkTtlForm } from "../validation.ts";
+import { checkLeastTtl, checkName, checkNumber, checkSize, checkTerms, checkTtl, checkTtlForm } from "../validation.ts";
+import { leaseOf } from "../values.ts";
 import { defineCommand } from "./operation.ts";
 
 const { method } = OwnershipService;
 const common = { scope: "ownership:write", version: 2, repeatable: true } as const;
-
-function checkNumber(what: string, number: bigint): Refusal | undefined {
-  return number === 0n ? refuse("INVALID_REQUEST", `the ${what} is missing: its numbers start at 1`) : undefined;
-}
 
 export const openPresence = defineCommand({
   ...common,
@@ -74,7 +74,8 @@ export const renewPresence = defineCommand({
     const presence = findOwnPresence(context.state, request.presence, origin);
     if (!presence) return refusedResult(presenceEnded(request.presence));
     stampPresence(context, presence);
-    return { ...noResult, news: turnsOf(presence, 0n).news };
+    const news = turnsOf(presence, 0n).news as PresenceNews;
+    return { ...noResult, news: { ...news, overdue: overdueOf(context.state, presence) } };
   },
   respond: ({ news }) => ({ news }),
 });
@@ -99,13 +100,14 @@ export const claimLease = defineCommand({
   ...common,
   method: method.claimLease,
   command: "claim",
-  fields: { presence: 2, claim: 2, name: 2, holder: 2, wait: 2, awaitNews: 2 },
+  fields: { presence: 2, claim: 2, name: 2, holder: 2, wait: 2, awaitNews: 2, value: 2, limit: 2 },
   names: ({ name }) => [name],
-  check: ({ presence, claim, name, holder }) =>
+  check: ({ presence, claim, name, holder, value, limit }) =>
     checkNumber("presence", presence) ??
     checkNumber("claim", claim) ??
     checkName("lease name", name) ??
-    checkSize("holder", holder),
+    checkSize("holder", holder) ??
+    checkTerms({ value, limit }),
   needsOwnCall: ({ wait }) => wait,
   apply(context, request, { origin }) {
     const presence = findOwnPresence(context.state, request.presence, origin);
@@ -116,7 +118,7 @@ export const claimLease = defineCommand({
       : claimAnew(context, presence, request);
     return presence.inLine.size + presence.granted.size === 0 ? result : { ...result, news: briefNews(presence) };
   },
-  respond: ({ lease }) => ({ lease }),
+  respond: ({ lease }, { value }) => ({ lease: lease && { ...lease, value } }),
 });
 
 export const dropClaim = defineCommand({
@@ -140,36 +142,28 @@ export const dropClaim = defineCommand({
 
 function claimAgain(context: ApplyContext, presence: LivePresence, request: ClaimLeaseRequest): Result {
   const { claim, name, awaitNews } = request;
-  if (presence.claims.get(claim) !== name) {
-    return refusedResult(refuse("INVALID_REQUEST", `claim ${claim} is on another lease: give each its own number`));
-  }
+  if (presence.claims.get(claim) !== name) return refusedResult(claimInUse(claim));
   const waits = presence.inLine.has(claim) || (awaitNews && presence.granted.has(claim));
-  const grant = waits ? undefined : context.state.grants.get(name);
+  const grant = waits ? undefined : grantOfClaim(context.state, name, presence.row.id, claim);
   if (grant) confirmLease(context, grant);
   return leaseResult(grant?.lease);
 }
 
-function claimAnew(context: ApplyContext, { row, lost }: LivePresence, request: ClaimLeaseRequest): Result {
+function claimAnew(context: ApplyContext, presence: LivePresence, request: ClaimLeaseRequest): Result {
   const { claim, name, holder, wait } = request;
-  const { id, actor, prefix, ttl } = row;
-  // A copy that was held up must not take a lease which its owner has given up on, and would never release.
-  if (lost.has(claim) || claim <= row.droppedThrough) {
-    const cause = lost.has(claim) ? "has lost its lease or its place" : "is not above the last one dropped";
-    return refusedResult(
-      refuse("CONDITION_FAILED", `claim ${claim} ${cause}: drop it, and claim under a higher number`),
-    );
-  }
-  if (!name.startsWith(prefix)) {
-    return refusedResult(
-      refuse("INVALID_REQUEST", `presence ${id} was opened for names that start with ${JSON.stringify(prefix)}`),
-    );
-  }
-  const neglected = lost.size > 0 ? context.state.shares.waiters.check(actor) : undefined;
-  if (neglected) return refusedResult(neglected);
-  const lease: Lease = { $typeName: "quorate.v1.Lease", name, holder: holder || row.holder, epoch: 0n, ttl };
-  return askForLease(
-    context,
-    { $typeName: "quorate.storage.v1.Waiter", lease, expiresMs: 0n, actor, presence: id, claim },
-    wait,
-  );
+  const { row, lost } = presence;
+  const { id, actor, ttl } = row;
+  const refusal =
+    checkNewClaim(presence, claim, name) ?? (lost.size > 0 ? context.state.shares.waiters.check(actor) : undefined);
+  if (refusal) return refusedResult(refusal);
+  const lease = leaseOf({ ...request, holder: holder || row.holder, ttl });
+  const applicant = {
+    $typeName: "quorate.storage.v1.Waiter",
+    lease,
+    expiresMs: 0n,
+    actor,
+    presence: id,
+    claim,
+  } as const;
+  return carryOut(askForLease(context, applicant, wait));
 }

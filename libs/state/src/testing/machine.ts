@@ -120,6 +120,21 @@ export function dump(state: State) {
     events: state.events.slice(),
     keys: [...state.keys.from("")],
     grants: [...state.grants.from("")],
+    dataRecords: [...state.dataRecords.from("")],
+    groups: Array.from(state.groups.from(""), ([, { workers, byName, ...group }]) => ({
+      ...group,
+      workers: Array.from(workers, ({ row }) => row.id),
+      byName: Array.from(byName.values(), ({ row }) => row.id).sort(),
+    })),
+    workers: Array.from(state.workers.values(), ({ row, owned, givingUp }) => ({
+      row,
+      owned: [...owned].sort(),
+      givingUp: [...givingUp].sort(),
+    })),
+    presences: Array.from(state.presences, ([id, presence]) => [
+      id,
+      { ...presence, workers: [...presence.workers.keys()] },
+    ]),
     waiters: state.shares.waiters.used,
     retryResultCount: state.shares.results.used,
     retryBytes: state.shares.resultBytes.used,
