@@ -7,7 +7,7 @@ export type { Timed } from "./context.ts";
 export { eventBytes, eventsAfter, subjectOf } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
 export { grantOfTicket } from "./grants.ts";
-export { assignmentChanged, assignmentOf, getGroup, listGroups } from "./groups/reads.ts";
+export { assignmentChanged, assignmentOf, countUnowned, getGroup, listGroups } from "./groups/reads.ts";
 export { turnOf } from "./leases.ts";
 export { limits } from "./limits.ts";
 export { addPage, toPages } from "./pages.ts";

@@ -6,16 +6,20 @@ import {
   type ControlRequest,
   type Notice,
 } from "@quorate/api/internal/v1/control";
+import type { Partition } from "@quorate/api/v1/groups";
 import { SendQueue } from "@quorate/runtime";
-import { refuse, weightOf } from "@quorate/state";
+import { eventBytes, extraBytes, refuse, weightOf } from "@quorate/state";
 import type { Node } from "./logic/ports.ts";
 import { untilBroken } from "./streams.ts";
 
 /** Watches and waits for a lease are calls too, and stay for seconds. */
 export const maxCallsInFlight = 16_384;
 const maxWriteBytesInFlight = 64 * 1024 * 1024;
-/** A row is about 2 KiB at most, so this keeps a message within the limit between services. */
+/** A row is about 2 KiB at most, and values count as more rows. This keeps a message within the limit between services. */
 const maxRowsInMessage = 4096;
+const rowBytes = 2048;
+/** Calls that only wait must leave room for renewals and roster changes. */
+const parking = new Set<Call["kind"]["case"]>(["watch", "awaitTurn", "awaitTurns", "awaitAssignment"]);
 
 interface Outgoing {
   readonly answers: Answer[];
@@ -75,9 +79,7 @@ export class ControlStream {
 
   #start(call: Call): void {
     const bytes = call.kind.case === "write" ? call.kind.value.length : 0;
-    // Calls that only wait must leave room for renewals and roster changes.
-    const parks = call.kind.case === "watch" || call.kind.case === "awaitTurn" || call.kind.case === "awaitTurns";
-    const room = parks ? maxCallsInFlight / 2 : maxCallsInFlight;
+    const room = parking.has(call.kind.case) ? maxCallsInFlight / 2 : maxCallsInFlight;
     if (++this.#unanswered > room || this.#writeBytes + bytes > maxWriteBytesInFlight) {
       const refusal = refuse("OVERLOADED", "the node has too many calls in flight from this authority: retry shortly");
       this.#queue.push(create(AnswerSchema, { id: call.id, kind: { case: "refusal", value: refusal } }));
@@ -96,20 +98,36 @@ function rowsOf(item: Answer | "notice"): number {
   const { kind } = item;
   switch (kind.case) {
     case "results":
-      return 1 + weightOf(kind.value.results);
+      return weightOf(kind.value.results) - kind.value.results.length + rowsIn(kind.value.results, extraBytes);
     case "keys":
       return 1 + kind.value.ownerships.length;
     case "leases":
-      return 1 + kind.value.leases.length;
+      return rowsIn(kind.value.leases, ({ value }) => value.length);
+    case "records":
+      return rowsIn(kind.value.records, ({ value }) => value.length);
+    case "groups":
+      return 1 + kind.value.groups.length;
+    case "group":
+      return kind.value.workers.length + rowsIn(kind.value.partitions, checkpointBytes);
+    case "assignment":
+      return rowsIn(kind.value.changes, checkpointBytes);
     case "presences":
       return 1 + kind.value.presences.length;
     case "turns":
       return 1 + Math.ceil(((kind.value.news?.granted.length ?? 0) + (kind.value.news?.lost.length ?? 0)) / 200);
     case "events":
-      return 1 + kind.value.events.length;
+      return rowsIn(kind.value.events, eventBytes);
     case "view":
-      return 64 * (1 + kind.value.rosters.length);
+      return 64 * (1 + kind.value.rosters.length) + kind.value.holders.length;
     default:
       return 1;
   }
+}
+
+function rowsIn<Row>(rows: readonly Row[], bytesOf: (row: Row) => number): number {
+  return 1 + rows.length + Math.floor(rows.reduce((sum, row) => sum + bytesOf(row), 0) / rowBytes);
+}
+
+function checkpointBytes({ checkpoint }: Partition): number {
+  return checkpoint?.length ?? 0;
 }

@@ -25,6 +25,12 @@ export function summaryOf({ name, partitions, owned, workers }: LiveGroup): Grou
   return { $typeName: "quorate.v1.Group", name, partitions: partitions.length, owned, workers: workers.size };
 }
 
+export function countUnowned({ groups }: State): number {
+  let count = 0;
+  for (const [, { partitions, owned }] of groups.from("")) count += partitions.length - owned;
+  return count;
+}
+
 export function listGroups(state: State, request: ListGroupsRequest): ListGroupsResponse {
   const { rows, nextPageToken } = pageOf(state.groups, request);
   return create(ListGroupsResponseSchema, { groups: rows.map(summaryOf), nextPageToken });

@@ -1,12 +1,18 @@
-import type { Call, Observe } from "@quorate/api/internal/v1/control";
+import type { AwaitAssignment, Call, Observe } from "@quorate/api/internal/v1/control";
 import type { WatchRequest } from "@quorate/api/v1/ownership";
 import {
-  answerQuery,
+  answerQueries,
+  assignmentChanged,
+  assignmentOf,
   eventsAfter,
+  getGroup,
+  holdersOf,
   isRefusal,
+  listGroups,
   listKeys,
   listLeases,
   listPresences,
+  listRecords,
   refuse,
   storedReceipt,
 } from "@quorate/state";
@@ -30,21 +36,32 @@ export interface Parts {
 
 /** Answers one call of an authority. */
 export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }: Call): Promise<Reply> {
-  const { replica } = parts;
+  const { replica, proposer } = parts;
   const deadline = replica.now() + timeoutMs;
   const read = async (stale: boolean, look: () => Reply): Promise<Reply> =>
     (stale ? replica.serving : await confirmLeadership(replica, deadline)) ? look() : retry;
   switch (kind.case) {
     case "write":
-      return parts.proposer.write(kind.value, traceparent, deadline);
+      return proposer.write(kind.value, traceparent, deadline);
     case "read":
       return read(kind.value.stale, () =>
-        withResults(kind.value.queries.map((query) => answerQuery(replica.state, query))),
+        withResults(answerQueries(replica.state, kind.value.queries, replica.leads() ? proposer.clusterClock() : undefined)),
       );
     case "listKeys":
       return read(kind.value.stale, () => ({ case: "keys", value: listKeys(replica.state, kind.value) }));
     case "listLeases":
       return read(kind.value.stale, () => ({ case: "leases", value: listLeases(replica.state, kind.value) }));
+    case "listRecords":
+      return read(kind.value.stale, () => ({ case: "records", value: listRecords(replica.state, kind.value) }));
+    case "listGroups":
+      return read(false, () => ({ case: "groups", value: listGroups(replica.state, kind.value) }));
+    case "getGroup":
+      return read(false, () => {
+        const group = getGroup(replica.state, kind.value);
+        return isRefusal(group) ? refused(group) : { case: "group", value: group };
+      });
+    case "awaitAssignment":
+      return awaitAssignment(replica, kind.value, deadline);
     case "watch":
       return watch(replica, kind.value, deadline);
     case "awaitTurn":
@@ -70,7 +87,7 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
 }
 
 async function observe({ replica, observer }: Parts, request: Observe, deadline: number): Promise<Reply> {
-  const { awaitMember, awaitTransition, origin, rostersAfter, stale } = request;
+  const { awaitMember, awaitTransition, origin, rostersAfter, stale, lease } = request;
   if (!stale) {
     const { term } = replica;
     const { rosterIndex } = replica.state;
@@ -84,10 +101,21 @@ async function observe({ replica, observer }: Parts, request: Observe, deadline:
   }
   const view = observer.view();
   view.stored = storedReceipt(replica.state, origin);
+  if (lease) view.holders = holdersOf(replica.state, lease);
   if (!origin) view.shares = Object.values(replica.state.shares).map((share) => share.report());
   if (rostersAfter !== undefined)
     view.rosters = replica.state.rosters.slice().filter(({ version }) => version > rostersAfter);
   return { case: "view", value: view };
+}
+
+async function awaitAssignment(replica: Replica, asked: AwaitAssignment, deadline: number): Promise<Reply> {
+  const { term } = replica;
+  const over = (): boolean => !replica.leads(term) || (replica.current && assignmentChanged(replica.state, asked));
+  if (asked.request?.wait && !(await replica.until(over, deadline))) return replica.current ? nothing : retry;
+  // A change may come at the very end of the wait, and must still have time to be confirmed.
+  if (!(await confirmLeadership(replica, Math.max(deadline, replica.now() + replica.settings.electionMs)))) return retry;
+  const assignment = assignmentOf(replica.state, asked);
+  return isRefusal(assignment) ? refused(assignment) : { case: "assignment", value: assignment };
 }
 
 async function watch(replica: Replica, { prefix, afterRevision }: WatchRequest, deadline: number): Promise<Reply> {

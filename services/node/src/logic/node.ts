@@ -1,6 +1,6 @@
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
 import { failureTolerance } from "@quorate/policy";
-import { usedBytes } from "@quorate/state";
+import { countUnowned, usedBytes } from "@quorate/state";
 import { Comparer } from "./agreement/comparer.ts";
 import { Digests } from "./agreement/digests.ts";
 import { StateReplacement } from "./agreement/state-replacement.ts";
@@ -120,6 +120,10 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     keys: state.keys.size,
     leases: state.grants.size,
     presences: state.presences.size,
+    records: state.dataRecords.size,
+    groups: state.groups.size,
+    workers: state.workers.size,
+    unownedPartitions: countUnowned(state),
     usedBytes: usedBytes(state),
     maxBytes: state.roster.policy?.maxBytes,
     clusterVersion: replica.clusterVersion,

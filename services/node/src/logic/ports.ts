@@ -111,6 +111,10 @@ export interface NodeGauges {
   readonly keys: number;
   readonly leases: number;
   readonly presences: number;
+  readonly records: number;
+  readonly groups: number;
+  readonly workers: number;
+  readonly unownedPartitions: number;
   readonly usedBytes: number;
   /** Absent at cluster version 1. */
   readonly maxBytes: bigint | undefined;

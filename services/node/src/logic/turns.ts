@@ -1,13 +1,13 @@
 import type { AwaitTurns } from "@quorate/api/internal/v1/control";
 import type { Ticket } from "@quorate/api/storage/v1/log";
-import { presenceEnded, turnOf, turnsOf } from "@quorate/state";
+import { grantOfTicket, presenceEnded, turnOf, turnsOf } from "@quorate/state";
 import { nothing, type Reply, refused, retry, withResults } from "./answers.ts";
 import type { Replica } from "./replica.ts";
 
 /** Answers once a waiting acquisition has left its line, or at the deadline. */
 export async function awaitTurn(replica: Replica, ticket: Ticket, deadline: number): Promise<Reply> {
   const { term } = replica;
-  const called = (): boolean => replica.current && replica.state.grants.get(ticket.lease)?.ticket === ticket.number;
+  const called = (): boolean => replica.current && grantOfTicket(replica.state, ticket.lease, ticket.number) !== undefined;
   await replica.until(() => !replica.leads(term) || called(), deadline);
   if (!knowsOf(replica, ticket.number)) return retry;
   const result = turnOf(replica.state, ticket);

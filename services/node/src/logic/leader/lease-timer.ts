@@ -1,7 +1,6 @@
 import { create } from "@bufbuild/protobuf";
-import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { ExpirySchema } from "@quorate/api/storage/v1/log";
-import { isTimed, limits, type State, type Timed } from "@quorate/state";
+import { everythingTimed, limits, type Timed, timingOf } from "@quorate/state";
 import type { Replica } from "../replica.ts";
 import type { Proposer } from "./proposer.ts";
 
@@ -11,14 +10,8 @@ const inheritedPerTurn = 5000;
 /** What a change of leader can add to a lease, besides the election itself. */
 const tickMs = 500;
 
-interface Timing {
-  readonly stamp: bigint;
-  readonly ttl?: Duration | undefined;
-  readonly endsMs: bigint;
-}
-
 /**
- * Times leases and presences on the leader's monotonic clock. While there are any, it keeps the cluster's clock
+ * Times leases, presences and handovers on the leader's monotonic clock. While there are any, it keeps the cluster's clock
  * moving in the log, so that the next leader gives each only what is left of the time from its last renewal.
  */
 export class LeaseTimer {
@@ -71,6 +64,7 @@ export class LeaseTimer {
   }
 
   #expire(): void {
+    const { state } = this.#replica;
     const due: [Timed, bigint][] = [];
     for (; this.#nextSlot * slotMs <= this.#replica.now(); this.#nextSlot++) {
       for (const each of this.#slots.get(this.#nextSlot) ?? []) due.push(each);
@@ -79,8 +73,10 @@ export class LeaseTimer {
     for (let from = 0; from < due.length; from += limits.batchCommands) {
       const some = due.slice(from, from + limits.batchCommands);
       const leases = some.flatMap(([name, stamp]) => (typeof name === "string" ? [{ name, stamp }] : []));
-      const presences = some.flatMap(([id, stamp]) => (typeof id === "bigint" ? [{ id, stamp }] : []));
-      this.#proposer.append({ case: "expiry", value: create(ExpirySchema, { leases, presences }) });
+      const ids = some.flatMap(([id, stamp]) => (typeof id === "bigint" ? [{ id, stamp }] : []));
+      const presences = ids.filter(({ id }) => !state.workers.has(id));
+      const workers = ids.filter(({ id }) => state.workers.has(id)).map(({ id }) => id);
+      this.#proposer.append({ case: "expiry", value: create(ExpirySchema, { leases, presences, workers }) });
     }
   }
 
@@ -89,25 +85,11 @@ export class LeaseTimer {
     if (this.#slots.get(old)?.delete(subject) && this.#slots.get(old)?.size === 0) this.#slots.delete(old);
     this.#slotOf.delete(subject);
     const timing = timingOf(this.#replica.state, subject);
-    if (!timing?.ttl) return;
-    const fullMs = durationMs(timing.ttl);
-    const leftMs = inherited ? this.#proposer.timeUntil(timing.endsMs, fullMs) : fullMs;
+    if (!timing) return;
+    const { fullMs, endsMs, byClock } = timing;
+    const leftMs = inherited || byClock ? this.#proposer.timeUntil(endsMs, fullMs) : fullMs;
     const slot = Math.max(this.#nextSlot, Math.ceil((this.#replica.now() + leftMs) / slotMs));
     this.#slotOf.set(subject, slot);
     this.#slots.set(slot, (this.#slots.get(slot) ?? new Map<Timed, bigint>()).set(subject, timing.stamp));
   }
-}
-
-function timingOf(state: State, subject: Timed): Timing | undefined {
-  if (typeof subject === "bigint") return state.presences.get(subject)?.row;
-  const grant = state.grants.get(subject);
-  return grant && isTimed(grant) ? { stamp: grant.stamp, ttl: grant.lease?.ttl, endsMs: grant.endsMs } : undefined;
-}
-
-function everythingTimed({ presences, grants }: State): Iterator<Timed> {
-  const [ids, runs] = [[...presences.keys()], grants.freeze()];
-  return (function* subjects(): Generator<Timed> {
-    yield* ids;
-    for (const run of runs) for (const { lease } of run) yield lease?.name ?? "";
-  })();
 }
