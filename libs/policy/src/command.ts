@@ -12,7 +12,7 @@ import type {
   TransferLeadershipRequest,
   UpdateMemberRequest,
 } from "@quorate/api/v1/membership";
-import type { ResumeLeasesRequest } from "@quorate/api/v1/ownership";
+import type { ResumeLeasesRequest, RevokeLeaseRequest } from "@quorate/api/v1/ownership";
 
 /** A request that leaves a receipt and an audit record. `kind` is the record's `command`. */
 export type MembershipCommand =
@@ -28,14 +28,16 @@ export type MembershipCommand =
   | { readonly kind: "transfer"; readonly request: TransferLeadershipRequest }
   | { readonly kind: "policy"; readonly request: SetPolicyRequest }
   | { readonly kind: "upgrade"; readonly request: FinishUpgradeRequest }
-  | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest };
+  | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest }
+  | { readonly kind: "revoke-lease"; readonly request: RevokeLeaseRequest };
 
 export function isDryRun({ request }: MembershipCommand): boolean {
   return "dryRun" in request && request.dryRun;
 }
 
-/** The member that a command is about, as it was typed. Empty if there is none. */
+/** The member or lease that a command is about, as it was typed. Empty if there is none. */
 export function targetOf({ request }: MembershipCommand): string {
   if ("oldName" in request) return request.oldName;
+  if ("lease" in request) return request.lease;
   return "name" in request ? request.name : "";
 }

@@ -32,6 +32,8 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     after < before && `failure tolerance falls from ${before} to ${after}`,
     even && `an even number of voters: ${newVoters.length} tolerate no more failures than ${newVoters.length - 1}`,
     losesZoneTolerance(roster, end) && "the cluster no longer survives the loss of any one zone",
+    step.revocation?.now === true &&
+      "the holder may go on working beside the next one until it hears: only what checks epochs stays safe",
   ];
   return create(EffectSchema, {
     rosterVersion: roster.version,

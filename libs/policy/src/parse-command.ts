@@ -2,8 +2,8 @@ import { type DescMessage, toBinary } from "@bufbuild/protobuf";
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import type { Refusal } from "@quorate/api/v1/errors";
 import * as membership from "@quorate/api/v1/membership";
-import { ResumeLeasesRequestSchema } from "@quorate/api/v1/ownership";
-import { checkSize, digest, limits, refuse } from "@quorate/state";
+import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
+import { checkName, checkSize, digest, limits, refuse } from "@quorate/state";
 import { parseAddress, parseEndpoint } from "./address.ts";
 import type { MembershipCommand } from "./command.ts";
 import { InvalidInput, parseName, parseZone } from "./input.ts";
@@ -30,6 +30,7 @@ const forms: Record<MembershipCommand["kind"], [DescMessage, Parsers]> = {
   policy: [membership.SetPolicyRequestSchema, {}],
   upgrade: [membership.FinishUpgradeRequestSchema, {}],
   "resume-leases": [ResumeLeasesRequestSchema, {}],
+  "revoke-lease": [RevokeLeaseRequestSchema, { lease: parseLeaseName }],
 };
 
 /** The command with each field checked and in its one spelling. */
@@ -58,6 +59,12 @@ export function fingerprintOf({ kind, request }: MembershipCommand): string {
 function parseId(text: string): string {
   if (/^[0-9a-f]{32}$/.test(text)) return text;
   throw new InvalidInput("a disk or cluster ID is 32 hex digits");
+}
+
+function parseLeaseName(text: string): string {
+  const refusal = checkName("lease name", text);
+  if (refusal) throw new InvalidInput(refusal.message);
+  return text;
 }
 
 function orEmpty(parse: (text: string) => string): (text: string) => string {

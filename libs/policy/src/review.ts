@@ -7,6 +7,7 @@ import { changesVoters, checkVoterCount, transitionInFlight } from "./guards.ts"
 import { reviewTransfer } from "./leadership.ts";
 import { reviewReplace } from "./replace.ts";
 import { reviewReseat } from "./reseat.ts";
+import { reviewRevoke } from "./revoke.ts";
 import { reviewDemote, reviewPromote, reviewRemove } from "./roles.ts";
 import { checkPolicyVersion, describeDifference, mergePolicy } from "./settings.ts";
 import { type Decision, noChange, type Situation } from "./step.ts";
@@ -63,6 +64,8 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
       return reviewUpgrade(situation);
     case "resume-leases":
       return { resumeLeases: view.leasesPaused };
+    case "revoke-lease":
+      return reviewRevoke(situation, request);
     case "policy": {
       const tooNew = checkPolicyVersion(request.policy, clusterVersionOf(roster));
       if (tooNew) return tooNew;

@@ -1,7 +1,14 @@
 import { create } from "@bufbuild/protobuf";
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Profile } from "@quorate/api/internal/v1/peer";
-import { type Change, ChangeSchema, type Member, type Origin, type Roster } from "@quorate/api/storage/v1/log";
+import {
+  type Change,
+  ChangeSchema,
+  type Member,
+  type Origin,
+  type Revocation,
+  type Roster,
+} from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { Outcome } from "@quorate/api/v1/membership";
 import { refuse } from "@quorate/state";
@@ -14,7 +21,7 @@ export interface Situation {
   readonly occupants: ReadonlyMap<string, Profile>;
 }
 
-/** The next entry that a command needs. With no roster, successor or resumption, nothing changes. */
+/** The next entry that a command needs. With no roster, successor, resumption or revocation, nothing changes. */
 export interface Step {
   readonly roster?: Roster;
   /** Where the command ends, if more steps follow this one. */
@@ -24,6 +31,7 @@ export interface Step {
   readonly heir?: string;
   readonly successor?: string;
   readonly resumeLeases?: boolean;
+  readonly revocation?: Revocation;
   /** For the audit record: never an address. */
   readonly detail?: string;
 }
@@ -33,11 +41,11 @@ export type Decision = Step | Refusal;
 export const noChange: Step = {};
 
 export function changesNothing(step: Step): boolean {
-  return !step.roster && !step.successor && !step.resumeLeases;
+  return !step.roster && !step.successor && !step.resumeLeases && !step.revocation;
 }
 
 export function toChange(step: Step, command: string, target: string, origin: Origin): Change {
-  const { roster, heir, detail, resumeLeases } = step;
+  const { roster, heir, detail, resumeLeases, revocation } = step;
   return create(ChangeSchema, {
     origin,
     command,
@@ -48,6 +56,7 @@ export function toChange(step: Step, command: string, target: string, origin: Or
     heir,
     detail,
     resumeLeases,
+    revocation,
   });
 }
 

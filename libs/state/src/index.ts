@@ -4,6 +4,7 @@ export { admitBatch } from "./batch.ts";
 export { usedBytes } from "./byte-limit.ts";
 export { transitionOf } from "./change.ts";
 export type { Timed } from "./context.ts";
+export { checkFilter, type EventFilter, filterOf } from "./event-filter.ts";
 export { eventBytes, eventsAfter, subjectOf } from "./events.ts";
 export { beginGeneration, recoveredRoster } from "./generation.ts";
 export { grantOfTicket } from "./grants.ts";

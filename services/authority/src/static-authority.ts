@@ -12,6 +12,9 @@ export function createStaticAuthority(path: string): Authority {
     "this authority serves a fixed roster and runs no consensus: edit its --static-roster file and restart it",
   );
   const refused = async (): Promise<{ refusal: typeof refusal }> => ({ refusal });
+  async function* refusedStream(): AsyncGenerator<{ refusal: typeof refusal }> {
+    yield { refusal };
+  }
 
   return {
     status: async () => status,
@@ -28,9 +31,12 @@ export function createStaticAuthority(path: string): Authority {
     read: refused,
     listKeys: refused,
     listLeases: refused,
-    async *watch() {
-      yield { refusal };
-    },
+    listRecords: refused,
+    listGroups: refused,
+    getGroup: refused,
+    getAssignment: refused,
+    watch: refusedStream,
+    observeLease: refusedStream,
     known: () => ({ clusterId: "", generation: 0n, clusterVersion: 1, leaderAddress: undefined, controlEndpoints: [] }),
     close() {},
   };

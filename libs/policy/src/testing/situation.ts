@@ -3,7 +3,7 @@ import { ViewSchema } from "@quorate/api/internal/v1/control";
 import { ProfileSchema } from "@quorate/api/internal/v1/peer";
 import { Reason } from "@quorate/api/v1/errors";
 import * as api from "@quorate/api/v1/membership";
-import { ResumeLeasesRequestSchema } from "@quorate/api/v1/ownership";
+import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
 import { Health } from "@quorate/api/v1/roster";
 import { defaultPolicy, isRefusal, newestClusterVersion } from "@quorate/state";
 import { parseCommand, review, type Situation } from "../index.ts";
@@ -64,6 +64,7 @@ const schemas = {
   policy: api.SetPolicyRequestSchema,
   upgrade: api.FinishUpgradeRequestSchema,
   "resume-leases": ResumeLeasesRequestSchema,
+  "revoke-lease": RevokeLeaseRequestSchema,
 };
 
 export function parse(kind: string, fields = {}) {

@@ -2,7 +2,7 @@ import { isIPv4 } from "node:net";
 import { Reason } from "@quorate/api/v1/errors";
 import { Outcome } from "@quorate/api/v1/membership";
 import { isDryRun, type MembershipCommand, parseName, targetOf } from "@quorate/policy";
-import { traceIdOf } from "@quorate/state";
+import { checkName, traceIdOf } from "@quorate/state";
 import type { Authority, Changed } from "../logic/authority.ts";
 import type { Call } from "./call.ts";
 import { unwrap } from "./errors.ts";
@@ -11,7 +11,7 @@ import { unwrap } from "./errors.ts";
 export async function change(authority: Authority, command: MembershipCommand, call: Call): Promise<Changed> {
   const { caller, span, recorder } = call;
   const dryRun = isDryRun(command);
-  const about = { actor: caller.actor, command: command.kind, target: memberName(targetOf(command)) };
+  const about = { actor: caller.actor, command: command.kind, target: recordedTarget(command) };
   span.set({ ...about, dryRun });
 
   const answer = await authority.change(command, caller);
@@ -30,8 +30,10 @@ export async function change(authority: Authority, command: MembershipCommand, c
 }
 
 /** What was typed as a name may be an address or a token, and then it is not recorded. */
-function memberName(typed: string): string {
+function recordedTarget(command: MembershipCommand): string {
+  const typed = targetOf(command);
   if (typed.trim().startsWith("qrt_") || isIPv4(typed.trim())) return "";
+  if (command.kind === "revoke-lease") return checkName("lease name", typed) ? "" : typed;
   try {
     return parseName(typed);
   } catch {

@@ -2,7 +2,7 @@ import type { Message } from "@bufbuild/protobuf";
 import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
 import { Outcome } from "@quorate/api/v1/membership";
 import type { OwnershipService, Result } from "@quorate/api/v1/ownership";
-import { isRefusal } from "@quorate/state";
+import { isRefusal, newestClusterVersion } from "@quorate/state";
 import {
   checkRequest,
   commandOf,
@@ -26,7 +26,8 @@ type Handlers = ServiceImpl<typeof OwnershipService>;
 export function createOwnershipHandlers(authority: Authority, heartbeats: Heartbeats): Handlers {
   async function perform(operation: Operation, request: Message, caller: Caller): Promise<Refusable<Result>> {
     if ("command" in operation) return authority.write(commandOf(operation, request), caller);
-    const invalid = checkRequest(operation, request, authority.known().clusterVersion);
+    // The read itself refuses what the cluster is too old for, once it knows.
+    const invalid = checkRequest(operation, request, newestClusterVersion);
     if (invalid) return { refusal: invalid };
     const stale = "stale" in request && request.stale === true;
     const { value, refusal } = await authority.read([queryOf(operation, request)], stale, caller);
@@ -45,14 +46,20 @@ export function createOwnershipHandlers(authority: Authority, heartbeats: Heartb
   return {
     ...(operations as Pick<Handlers, OperationName>),
 
-    async listKeys(request, context) {
+    listKeys: listing(authority.listKeys),
+    listLeases: listing(authority.listLeases),
+    listRecords: listing(authority.listRecords),
+    listGroups: listing(authority.listGroups),
+
+    async getGroup(request, context) {
       const call = callOf(context);
-      return unwrap(await authority.listKeys(narrowed(call, request), call.caller), call.caller);
+      requireCovered(call, "ownership:read", request.group);
+      return unwrap(await authority.getGroup(request, call.caller), call.caller);
     },
 
-    async listLeases(request, context) {
-      const call = callOf(context);
-      return unwrap(await authority.listLeases(narrowed(call, request), call.caller), call.caller);
+    async getAssignment(request, context) {
+      const { caller } = callOf(context);
+      return unwrap(await authority.getAssignment(request, caller), caller);
     },
 
     async listPresences(request, context) {
@@ -65,13 +72,35 @@ export function createOwnershipHandlers(authority: Authority, heartbeats: Heartb
       return { resumed: receipt?.outcome === Outcome.COMMITTED };
     },
 
+    revokeLease(request, context) {
+      const call = callOf(context);
+      requireCovered(call, "administration:write", request.lease);
+      return change(authority, { kind: "revoke-lease", request }, call);
+    },
+
     watch: heartbeats.around(async function* (request, context) {
       const call = callOf(context);
+      if (request.name) requireCovered(call, "ownership:read", request.name);
       const prepare = pageEncoderFor(context);
       for await (const page of authority.watch(narrowed(call, request), call.caller))
         yield prepare(unwrap(page, call.caller));
     }),
 
+    observeLease: heartbeats.around(async function* (request, context) {
+      const call = callOf(context);
+      requireCovered(call, "ownership:read", request.name);
+      for await (const each of authority.observeLease(request, call.caller)) yield unwrap(each, call.caller);
+    }),
+
     execute: (requests, context) => execute(authority, requests, callOf(context)),
+  };
+}
+
+function listing<Request extends { prefix: string }, Response>(
+  list: (request: Request, caller: Caller) => Promise<Refusable<Response>>,
+): (request: Request, context: HandlerContext) => Promise<Response> {
+  return async (request, context) => {
+    const call = callOf(context);
+    return unwrap(await list(narrowed(call, request), call.caller), call.caller);
   };
 }

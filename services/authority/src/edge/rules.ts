@@ -62,8 +62,14 @@ const ownership: Rules<typeof OwnershipService> = {
   listKeys: ownershipRead,
   listLeases: ownershipRead,
   listPresences: ownershipRead,
+  listRecords: ownershipRead,
+  listGroups: ownershipRead,
+  getGroup: ownershipRead,
+  getAssignment: ownershipWrite,
   resumeLeases: change("resume-leases"),
+  revokeLease: change("revoke-lease"),
   watch: ownershipRead,
+  observeLease: ownershipRead,
   // Either scope opens the stream, and each request on it is checked for its own.
   execute: {
     missing: (principal) =>

@@ -1,6 +1,14 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Batch } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
+import type {
+  GetAssignmentRequest,
+  GetAssignmentResponse,
+  GetGroupRequest,
+  GetGroupResponse,
+  ListGroupsRequest,
+  ListGroupsResponse,
+} from "@quorate/api/v1/groups";
 import type { Effect, GetStatusResponse, Receipt } from "@quorate/api/v1/membership";
 import type {
   Command,
@@ -10,12 +18,18 @@ import type {
   ListLeasesResponse,
   ListPresencesRequest,
   ListPresencesResponse,
+  ObserveLeaseRequest,
+  ObserveLeaseResponse,
   PresenceNews,
   Query,
   Result,
   WatchRequest,
   WatchResponse,
 } from "@quorate/api/v1/ownership";
+import type {
+  OwnershipServiceListRecordsRequest as ListRecordsRequest,
+  OwnershipServiceListRecordsResponse as ListRecordsResponse,
+} from "@quorate/api/v1/records";
 import type { MembershipCommand } from "@quorate/policy";
 
 /** An authenticated call. */
@@ -39,11 +53,23 @@ export interface Changed {
   readonly effect?: Effect | undefined;
 }
 
+type List<Request, Response> = (request: Request, caller: Caller) => Promise<Refusable<Response>>;
+
+/** The reads that answer a page at a time. */
+export interface Lists {
+  readonly listKeys: List<ListKeysRequest, ListKeysResponse>;
+  readonly listLeases: List<ListLeasesRequest, ListLeasesResponse>;
+  readonly listPresences: List<ListPresencesRequest, ListPresencesResponse>;
+  readonly listRecords: List<ListRecordsRequest, ListRecordsResponse>;
+  readonly listGroups: List<ListGroupsRequest, ListGroupsResponse>;
+  readonly getGroup: List<GetGroupRequest, GetGroupResponse>;
+}
+
 /**
  * Everything that the authority does once a caller is known and allowed. Each method validates its
  * own request, and none rejects.
  */
-export interface Authority {
+export interface Authority extends Lists {
   change(command: MembershipCommand, caller: Caller): Promise<Refusable<Changed>>;
   /** Leaves `authority` for the edge to fill in. */
   status(caller: Caller): Promise<Refusable<GetStatusResponse>>;
@@ -59,11 +85,10 @@ export interface Authority {
   /** For a stream of batches. `tell` is given the news of each presence that waits, one at a time. */
   attend(caller: Caller, tell: (news: PresenceNews) => Promise<void> | void): Attendance;
   read(queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>>;
-  listKeys(request: ListKeysRequest, caller: Caller): Promise<Refusable<ListKeysResponse>>;
-  listLeases(request: ListLeasesRequest, caller: Caller): Promise<Refusable<ListLeasesResponse>>;
-  listPresences(request: ListPresencesRequest, caller: Caller): Promise<Refusable<ListPresencesResponse>>;
+  getAssignment(request: GetAssignmentRequest, caller: Caller): Promise<Refusable<GetAssignmentResponse>>;
   /** Moves on only as fast as it is consumed. It ends as `watchStatus` does, and when no leader answers. */
   watch(request: WatchRequest, caller: Caller): AsyncIterable<Refusable<WatchResponse>>;
+  observeLease(request: ObserveLeaseRequest, caller: Caller): AsyncIterable<Refusable<ObserveLeaseResponse>>;
 
   /** What is known right now, without asking any node. */
   known(): Known;

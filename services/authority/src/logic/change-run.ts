@@ -109,7 +109,8 @@ export class ChangeRun {
 
   async #observe(): Promise<View | Refusal> {
     const { awaitMember, awaitTransition } = this.#awaiting;
-    const value = create(ObserveSchema, { origin: this.#origin, awaitMember, awaitTransition });
+    const lease = this.#command.kind === "revoke-lease" ? this.#command.request.lease : "";
+    const value = create(ObserveSchema, { origin: this.#origin, awaitMember, awaitTransition, lease });
     this.#awaiting = {};
     const name = awaitMember ? "await.catch_up" : awaitTransition ? "await.transition" : "observe";
     const reply = await this.#traced(name, { case: "observe", value }, askLeader);

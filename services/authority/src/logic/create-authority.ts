@@ -4,15 +4,18 @@ import type { Share } from "@quorate/api/v1/roster";
 import { fingerprintOf, parseCommand, publishedEndpoint } from "@quorate/policy";
 import { isRefusal } from "@quorate/state";
 import { acquire } from "./acquire.ts";
+import { getAssignment } from "./assignment.ts";
 import { ConnectionAttendance } from "./attendance.ts";
 import type { Authority } from "./authority.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { ChangeRun } from "./change-run.ts";
 import { claim } from "./claim.ts";
 import { Cluster } from "./cluster.ts";
+import { observeLease } from "./feed/observe-lease.ts";
 import { Watches } from "./feed/watches.ts";
+import { createLists } from "./lists.ts";
 import type { AuthorityPorts } from "./ports.ts";
-import { listKeys, listLeases, listPresences, read } from "./reads.ts";
+import { read } from "./reads.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
 import { Writes } from "./writes.ts";
 
@@ -49,10 +52,10 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     writeBatch: (batch, caller) => writes.many(batch, caller),
     attend: (caller, tell) => new ConnectionAttendance(cluster, writes, caller, tell),
     read: (queries, stale, caller) => read(cluster, queries, stale, caller),
-    listKeys: (request, caller) => listKeys(cluster, request, caller),
-    listLeases: (request, caller) => listLeases(cluster, request, caller),
-    listPresences: (request, caller) => listPresences(cluster, request, caller),
+    ...createLists(cluster),
+    getAssignment: (request, caller) => getAssignment(cluster, request, caller),
     watch: (request, caller) => watches.open(request, caller),
+    observeLease: (request, caller) => observeLease(cluster, watches, request, caller),
     known: () => ({
       clusterId: cluster.id,
       generation: cluster.generation,

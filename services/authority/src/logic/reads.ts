@@ -1,15 +1,8 @@
-import type {
-  ListKeysRequest,
-  ListKeysResponse,
-  ListLeasesRequest,
-  ListLeasesResponse,
-  ListPresencesRequest,
-  ListPresencesResponse,
-  Query,
-  Result,
-} from "@quorate/api/v1/ownership";
-import { checkSize, checkVersion, limits, refuse } from "@quorate/state";
-import { askLeader, findLeader, noLeader, refusalOf } from "./ask-leader.ts";
+import { create } from "@bufbuild/protobuf";
+import { Reason } from "@quorate/api/v1/errors";
+import { type Query, QuerySchema, type Result } from "@quorate/api/v1/ownership";
+import { limits, refuse, refusedResult } from "@quorate/state";
+import { askLeader, checkUpgraded, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
@@ -25,50 +18,40 @@ export async function read(
   if (queries.length > limits.batchCommands) {
     return { refusal: refuse("LIMIT_EXCEEDED", `a batch holds at most ${limits.batchCommands} queries`) };
   }
-  const reply = await ask(
-    cluster,
-    { case: "read", value: { $typeName: "quorate.internal.v1.Read", queries, stale } },
-    stale,
-    caller,
-  );
+  if (cluster.version > 1) return query(cluster, queries, stale, caller);
+  const tooEarly = queries.some(isOfRecord) ? await checkUpgraded(cluster, "GetRecord", caller) : undefined;
+  if (tooEarly && tooEarly.reason !== Reason.UPGRADE_NEEDED) return { refusal: tooEarly };
+  if (!tooEarly && cluster.version > 1) return query(cluster, queries, stale, caller);
+  const { value, refusal } = await query(cluster, queries.map(asReleased), stale, caller);
+  if (refusal) return { refusal };
+  // The cluster is newer than this authority knew, as just after it has started.
+  const outdated = cluster.version > 1 || value.some(({ lease }) => lease?.limit);
+  if (outdated) return query(cluster, queries, stale, caller);
+  return { value: value.map((each, at) => (tooEarly && isOfRecord(queries[at]) ? refusedResult(tooEarly) : each)) };
+}
+
+function isOfRecord(query: Query | undefined): boolean {
+  return query?.kind.case === "record";
+}
+
+/** With only what a node of cluster version 1 knows. */
+function asReleased(query: Query): Query {
+  return create(QuerySchema, isOfRecord(query) ? {} : { kind: query.kind });
+}
+
+async function query(cluster: Cluster, queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>> {
+  const value = { $typeName: "quorate.internal.v1.Read", queries, stale } as const;
+  const reply = await ask(cluster, { case: "read", value }, { rows: queries.length, stale }, caller);
   return reply.case === "results" ? { value: reply.value.results } : { refusal: refusalOf(reply) };
 }
 
-export async function listKeys(
+/** Asks in the caller's turn. A question weighs as much as the rows that it may bring. */
+export function ask(
   cluster: Cluster,
-  request: ListKeysRequest,
+  question: Question,
+  { rows, stale }: { rows: number; stale: boolean },
   caller: Caller,
-): Promise<Refusable<ListKeysResponse>> {
-  const reply = checkPage(request) ?? (await ask(cluster, { case: "listKeys", value: request }, request.stale, caller));
-  return reply.case === "keys" ? { value: reply.value } : { refusal: refusalOf(reply) };
-}
-
-export async function listLeases(
-  cluster: Cluster,
-  request: ListLeasesRequest,
-  caller: Caller,
-): Promise<Refusable<ListLeasesResponse>> {
-  const reply =
-    checkPage(request) ?? (await ask(cluster, { case: "listLeases", value: request }, request.stale, caller));
-  return reply.case === "leases" ? { value: reply.value } : { refusal: refusalOf(reply) };
-}
-
-export async function listPresences(
-  cluster: Cluster,
-  request: ListPresencesRequest,
-  caller: Caller,
-): Promise<Refusable<ListPresencesResponse>> {
-  await findLeader(cluster, caller);
-  const tooEarly = cluster.leader ? checkVersion("ListPresences", 2, cluster.version) : noLeader(cluster);
-  if (tooEarly) return { refusal: tooEarly };
-  const value = { $typeName: "quorate.internal.v1.ListPresences", request, prefix: caller.prefix ?? "" } as const;
-  const reply =
-    checkPage({ ...request, prefix: "" }) ?? (await ask(cluster, { case: "listPresences", value }, false, caller));
-  return reply.case === "presences" ? { value: reply.value } : { refusal: refusalOf(reply) };
-}
-
-function ask(cluster: Cluster, question: Question, stale: boolean, caller: Caller): Promise<Reply> {
-  const rows = question.case === "read" ? question.value.queries.length : limits.pageRows;
+): Promise<Reply> {
   return cluster.queue.run(stale ? "stale reads" : "reads", rows, caller, () =>
     askNodes(cluster, question, stale, caller),
   );
@@ -90,15 +73,4 @@ async function askNodes(cluster: Cluster, question: Question, stale: boolean, ca
     if (reply.case !== "retry" && reply.case !== "unknown") return reply;
   }
   return askLeader(cluster, question, caller);
-}
-
-function checkPage({
-  prefix,
-  pageToken,
-  pageSize,
-}: Pick<ListKeysRequest, "prefix" | "pageToken" | "pageSize">): Reply | undefined {
-  const tooMany =
-    pageSize > limits.pageRows ? refuse("LIMIT_EXCEEDED", `a page holds at most ${limits.pageRows} rows`) : undefined;
-  const refusal = checkSize("prefix", prefix) ?? checkSize("page token", pageToken) ?? tooMany;
-  return refusal && { case: "refusal", value: refusal };
 }

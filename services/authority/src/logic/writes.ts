@@ -4,7 +4,7 @@ import { type Batch, BatchSchema, type Origin, OriginSchema } from "@quorate/api
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import { type Command, CommandSchema, type Result, SessionSchema } from "@quorate/api/v1/ownership";
 import { checkSize, digest, isRefusal, limits, refuse, refusedResult } from "@quorate/state";
-import { allAre, checkCommand } from "@quorate/state/operations";
+import { allAre, checkCommand, weighCommands } from "@quorate/state/operations";
 import { askLeader, findLeader, noLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
@@ -55,8 +55,10 @@ export class Writes {
 
   /** Each command fails alone. One that fails its check stays out of the log, where an empty one keeps its place. */
   async many({ session, commands }: Pick<Batch, "session" | "commands">, caller: Caller): Promise<Refusable<Result[]>> {
-    if (commands.length > limits.batchCommands) {
-      return { refusal: refuse("LIMIT_EXCEEDED", `a batch holds at most ${limits.batchCommands} commands`) };
+    const weight = weighCommands(commands);
+    if (weight > limits.batchCommands) {
+      const message = `a batch holds at most ${limits.batchCommands} commands, and this one counts as ${weight}`;
+      return { refusal: refuse("LIMIT_EXCEEDED", message) };
     }
     if (session ? !session.id || session.id.length > 64 : !allAre("repeatable", commands)) {
       return { refusal: refuse("INVALID_REQUEST", "commands need a session, with an ID of 1 to 64 characters") };
@@ -83,7 +85,7 @@ export class Writes {
       inDoubt = true;
     };
     const value = toBinary(BatchSchema, batch, { writeUnknownFields: false });
-    const size = Math.max(batch.commands.length, Math.floor(value.length / bytesPerCommand));
+    const size = Math.max(weighCommands(batch.commands), Math.floor(value.length / bytesPerCommand));
     const lane = allAre("urgent", batch.commands) ? "renewals" : "commands";
     const reply = await cluster.queue.run(lane, size, timed, () =>
       askLeader(cluster, { case: "write", value }, timed, doubt),

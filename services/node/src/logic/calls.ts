@@ -45,7 +45,9 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
       return proposer.write(kind.value, traceparent, deadline);
     case "read":
       return read(kind.value.stale, () =>
-        withResults(answerQueries(replica.state, kind.value.queries, replica.leads() ? proposer.clusterClock() : undefined)),
+        withResults(
+          answerQueries(replica.state, kind.value.queries, replica.leads() ? proposer.clusterClock() : undefined),
+        ),
       );
     case "listKeys":
       return read(kind.value.stale, () => ({ case: "keys", value: listKeys(replica.state, kind.value) }));
@@ -113,7 +115,8 @@ async function awaitAssignment(replica: Replica, asked: AwaitAssignment, deadlin
   const over = (): boolean => !replica.leads(term) || (replica.current && assignmentChanged(replica.state, asked));
   if (asked.request?.wait && !(await replica.until(over, deadline))) return replica.current ? nothing : retry;
   // A change may come at the very end of the wait, and must still have time to be confirmed.
-  if (!(await confirmLeadership(replica, Math.max(deadline, replica.now() + replica.settings.electionMs)))) return retry;
+  if (!(await confirmLeadership(replica, Math.max(deadline, replica.now() + replica.settings.electionMs))))
+    return retry;
   const assignment = assignmentOf(replica.state, asked);
   return isRefusal(assignment) ? refused(assignment) : { case: "assignment", value: assignment };
 }

@@ -7,7 +7,8 @@ import type { Replica } from "./replica.ts";
 /** Answers once a waiting acquisition has left its line, or at the deadline. */
 export async function awaitTurn(replica: Replica, ticket: Ticket, deadline: number): Promise<Reply> {
   const { term } = replica;
-  const called = (): boolean => replica.current && grantOfTicket(replica.state, ticket.lease, ticket.number) !== undefined;
+  const called = (): boolean =>
+    replica.current && grantOfTicket(replica.state, ticket.lease, ticket.number) !== undefined;
   await replica.until(() => !replica.leads(term) || called(), deadline);
   if (!knowsOf(replica, ticket.number)) return retry;
   const result = turnOf(replica.state, ticket);

@@ -41,14 +41,15 @@ export type Record = Message<"quorate.v1.Record"> & {
 
   /**
    * `bootstrap`, `add`, `promote`, `demote`, `remove`, `replace`, `update`, `reseat`, `join`,
-   * `transfer`, `policy`, `upgrade`, `resume-leases` or `recover`. For a denied read, the RPC's name.
+   * `transfer`, `policy`, `upgrade`, `resume-leases`, `revoke-lease` or `recover`. For a denied read,
+   * the RPC's name.
    *
    * @generated from field: string command = 4;
    */
   command: string;
 
   /**
-   * The member that the command is about. For a replacement, the outgoing one.
+   * The member or lease that the command is about. For a replacement, the outgoing one.
    *
    * @generated from field: string target = 5;
    */

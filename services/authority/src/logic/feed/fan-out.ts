@@ -61,7 +61,7 @@ export class FanOut {
     for (let spent = 0; spent < cost.slice; ) {
       const watcher = this.#queue.take();
       if (!watcher) return;
-      const { events, bytes, revision } = this.#history.read(watcher.position, watcher.prefix, limit);
+      const { events, bytes, revision } = this.#history.read(watcher.position, watcher.filter, limit);
       spent += cost.search + cost.eventSearched * Number(revision - watcher.position);
       watcher.position = revision;
       if (events.length > 0 || watcher.isOwedProgress(now)) {

@@ -123,7 +123,7 @@ export class Feed {
     this.#head = revision;
     for (const watcher of this.#upToDate) {
       if (watcher.position >= revision) continue;
-      if (anyStartsWith(subjects, watcher.prefix)) this.#wake(watcher);
+      if (anyStartsWith(subjects, watcher.filter.prefix)) this.#wake(watcher);
       else watcher.position = revision;
     }
   }

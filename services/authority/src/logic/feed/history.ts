@@ -1,5 +1,5 @@
 import type { Event } from "@quorate/api/v1/ownership";
-import { eventBytes, subjectOf } from "@quorate/state";
+import { type EventFilter, eventBytes } from "@quorate/state";
 
 const blockEvents = 256n;
 const blocksPerRead = 16;
@@ -57,7 +57,7 @@ export class History {
   }
 
   /** Stops at the first event that is missing, on reaching `limitBytes`, or after a bounded search. */
-  read(after: bigint, prefix: string, limitBytes: number): Excerpt {
+  read(after: bigint, filter: EventFilter, limitBytes: number): Excerpt {
     const events: Event[] = [];
     let bytes = 0;
     let revision = after;
@@ -68,7 +68,7 @@ export class History {
         const event = slots[at];
         if (!event) break;
         revision = event.revision;
-        if (!subjectOf(event).startsWith(prefix)) continue;
+        if (!filter.matches(event)) continue;
         events.push(event);
         bytes += eventBytes(event);
       }

@@ -1,5 +1,6 @@
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Event, WatchResponse } from "@quorate/api/v1/ownership";
+import type { EventFilter } from "@quorate/state";
 import type { Refusable } from "../authority.ts";
 
 /** How often a watcher hears that the revision has moved, while only other prefixes change. */
@@ -15,16 +16,16 @@ export function pageOf(events: Event[], revision: bigint): { value: WatchRespons
 /** One watch's place in a feed. It holds no events, so one that is not read costs nothing more. */
 export class Watcher {
   readonly actor: string;
-  readonly prefix: string;
-  /** Every event of its prefix up to this revision has been delivered. */
+  readonly filter: EventFilter;
+  /** Every event that matches up to this revision has been delivered. */
   position: bigint;
   #told: { readonly revision: bigint; readonly at: number };
   #resolve: ((delivery: Delivery) => void) | undefined;
   #ending: { readonly delivery: Delivery } | undefined;
 
-  constructor(actor: string, prefix: string, position: bigint, now: number) {
+  constructor(actor: string, filter: EventFilter, position: bigint, now: number) {
     this.actor = actor;
-    this.prefix = prefix;
+    this.filter = filter;
     this.position = position;
     this.#told = { revision: position, at: now };
   }

@@ -1,5 +1,5 @@
 import type { WatchRequest, WatchResponse } from "@quorate/api/v1/ownership";
-import { checkSize, refuse } from "@quorate/state";
+import { checkFilter, filterOf, refuse } from "@quorate/state";
 import type { Caller, Refusable } from "../authority.ts";
 import type { Cluster } from "../cluster.ts";
 import { Feed } from "./feed.ts";
@@ -18,8 +18,8 @@ export class Watches {
   }
 
   async *open(request: WatchRequest, { actor, signal }: Caller): AsyncGenerator<Refusable<WatchResponse>> {
-    const tooLong = checkSize("prefix", request.prefix);
-    if (tooLong) return yield { refusal: tooLong };
+    const invalid = checkFilter(request);
+    if (invalid) return yield { refusal: invalid };
     // The feed may be behind, so only the leader can say where "now" is.
     const { value: confirmed, refusal } = await this.#source.confirm();
     if (refusal) return yield { refusal };
@@ -35,7 +35,7 @@ export class Watches {
       this.#feed = new Feed(this.#source, this.#cluster.ports.clock, confirmed);
     }
     const feed = this.#feed;
-    const watcher = new Watcher(actor, request.prefix, start, this.#cluster.now());
+    const watcher = new Watcher(actor, filterOf(request), start, this.#cluster.now());
     const leave = (): void => feed.remove(watcher);
     feed.add(watcher);
     // A stream whose caller has gone may never be resumed, so `finally` alone would not do.
