@@ -7,6 +7,8 @@ export interface Item {
   readonly message: object;
   /** At least its encoded size. */
   readonly bytes: number;
+  /** How many of a batch's places it takes. */
+  readonly weight: number;
   readonly deadline: number;
   /** Set if it was made under a sampled span. */
   readonly traceparent?: string | undefined;

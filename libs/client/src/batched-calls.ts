@@ -1,4 +1,5 @@
 import { clone, create, type DescMessage, type Message } from "@bufbuild/protobuf";
+import { Reason } from "@quorate/api/v1/errors";
 import type { Result } from "@quorate/api/v1/ownership";
 import { isRefusal } from "@quorate/state";
 import {
@@ -6,11 +7,14 @@ import {
   mapOperations,
   type Operation,
   type OperationName,
+  type QueryOperation,
   queryOf,
   responseOf,
+  weighCommand,
 } from "@quorate/state/operations";
 import { fail, type Item } from "./batch.ts";
 import type { Batcher } from "./batcher.ts";
+import { detached } from "./bytes.ts";
 import { encodedSize } from "./encoded-size.ts";
 import { canceled, fromRefusal, StreamRefused } from "./errors.ts";
 import { onAbort } from "./on-abort.ts";
@@ -39,18 +43,32 @@ export function batchCalls(
   defaultMs: number,
 ): OwnershipCalls {
   function submit(
-    batcher: Batcher,
-    message: object,
-    bytes: number,
+    operation: Operation,
+    request: Message,
+    size: number,
     deadline: number,
     signal?: AbortSignal,
   ): Promise<Result> {
     const traceparent = untraced ? undefined : activeTraceparent(true);
+    const command = "command" in operation ? commandOf(operation, request) : undefined;
+    const message = command ?? queryOf(operation as QueryOperation, request);
+    const weight = command ? weighCommand(command) : 1;
+    const bytes = size + 8;
     let forget: (() => void) | undefined;
     const result = new Promise<Result>((resolve, reject) => {
       if (signal?.aborted) throw canceled(signal.reason);
-      const item: Item = { message, bytes, deadline, traceparent, resolve, reject, settled: false, batch: undefined };
-      batcher.add(item);
+      const item: Item = {
+        message,
+        bytes,
+        weight,
+        deadline,
+        traceparent,
+        resolve,
+        reject,
+        settled: false,
+        batch: undefined,
+      };
+      (command ? commands : queries).add(item);
       if (signal) forget = onAbort(signal, () => fail(item, canceled(signal.reason)));
     });
     return signal ? result.finally(() => forget?.()) : result;
@@ -60,29 +78,35 @@ export function batchCalls(
   function batched(operation: Operation, name: OperationName): Call {
     const { input } = operation.method;
     const shares = claimsWait && name === "claimLease";
-    return (init, options) => {
-      const request = copyOf(input, init);
-      const bytes = encodedSize(input, request);
-      if (!request || bytes > maxItemBytes || (!shares && needsOwnCall(operation, request, options))) {
+    const call: Call = (init, options) => {
+      const copy = copyOf(input, init);
+      const bytes = encodedSize(input, copy);
+      if (!copy || bytes > maxItemBytes || (!shares && needsOwnCall(operation, copy, options))) {
         return (unary[name] as Call)(init, options);
       }
+      const request = detached(input, copy);
       const deadline = performance.now() + (options?.timeoutMs ?? defaultMs);
-      const result =
-        "command" in operation
-          ? submit(commands, commandOf(operation, request), bytes + 8, deadline, options?.signal)
-          : submit(queries, queryOf(operation, request), bytes + 8, deadline, options?.signal);
-      return result.then(
+      const again = (by: Call): Promise<Message> =>
+        by({ ...request }, { ...options, timeoutMs: deadline - performance.now() });
+      return submit(operation, request, bytes, deadline, options?.signal).then(
         (answer) => {
           const response = responseOf(operation, answer, request);
-          if (isRefusal(response)) throw fromRefusal(response);
-          return response;
+          if (!isRefusal(response)) return response;
+          // The answer to its batch was full of other values.
+          if (response.reason === Reason.OVERLOADED && "query" in operation) return again(call);
+          // To an older authority it is only an empty command. Asked alone, that one says that it lacks the call.
+          if (response.reason === Reason.INVALID_REQUEST && operation.version > 1 && !shares) {
+            return again(unary[name] as Call);
+          }
+          throw fromRefusal(response);
         },
         (error: unknown) => {
-          if (!(error instanceof StreamRefused)) throw error;
-          return (unary[name] as Call)({ ...request }, { ...options, timeoutMs: deadline - performance.now() });
+          if (error instanceof StreamRefused) return again(unary[name] as Call);
+          throw error;
         },
       );
     };
+    return call;
   }
 
   return { ...unary, ...(mapOperations(batched) as Pick<OwnershipCalls, OperationName>) };

@@ -116,9 +116,11 @@ export class Batcher {
     const most = Math.min(Math.max(share, splitAbove), maxItems);
     let count = 0;
     let bytes = 0;
+    let weight = 0;
     for (const item of this.#queue) {
       bytes += item.bytes;
-      if (count === most || bytes > maxBytes) break;
+      weight += item.weight;
+      if (count === most || bytes > maxBytes || (weight > maxItems && count > 0)) break;
       count++;
     }
     return this.#queue.splice(0, count);

@@ -7,8 +7,11 @@ import { BatchStreams } from "./batch-stream.ts";
 import { batchCalls } from "./batched-calls.ts";
 import { Batcher } from "./batcher.ts";
 import type { ClientEvent } from "./events.ts";
+import type { GroupCalls } from "./groups/options.ts";
 import { createClientLeases } from "./leases/client-leases.ts";
 import type { LeaseCalls } from "./leases/lease.ts";
+import { type ObservedLease, observe } from "./leases/observe.ts";
+import type { CallOptions } from "./retry.ts";
 import { type AuditCalls, createCalls, type MembershipCalls, type OwnershipCalls } from "./services.ts";
 import { type TokenSource, Tokens } from "./tokens.ts";
 
@@ -27,10 +30,12 @@ export interface ClientOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-export interface Client extends LeaseCalls, AsyncDisposable {
+export interface Client extends LeaseCalls, GroupCalls, AsyncDisposable {
   readonly membership: MembershipCalls;
   readonly audit: AuditCalls;
   readonly ownership: OwnershipCalls;
+  /** A lease's holder and value, now and after each change, or undefined while nobody holds it. It ends as a watch does. */
+  observe(name: string, options?: CallOptions): AsyncIterable<ObservedLease | undefined>;
   /** Ends every call and watch. An idle client lets the process exit without this. */
   close(): Promise<void>;
 }
@@ -54,7 +59,10 @@ export function createClient(options: ClientOptions): Client {
     audit: createCalls(AuditService, authorities, timeoutMs),
     ownership: batchCalls(unary, { commands, queries }, timeoutMs),
     withLease: leases.withLease,
+    withPermit: leases.withPermit,
     acquire: leases.acquire,
+    group: leases.group,
+    observe: (name, callOptions) => observe(unary, name, callOptions),
     async close() {
       await Promise.all([queries.close(), commands.close(), leases.close()]);
       authorities.close();

@@ -59,6 +59,8 @@ export interface ErrorDetails {
   readonly traceId?: string;
   readonly holder?: string;
   readonly epoch?: bigint;
+  readonly condition?: number | undefined;
+  readonly operation?: number | undefined;
   readonly idempotencyKey?: string;
   readonly cause?: unknown;
 }
@@ -73,8 +75,11 @@ export class QuorateError extends Error {
   readonly traceId: string;
   /** With LEASE_HELD: who holds the lease. */
   readonly holder: string;
-  /** With LEASE_HELD and STALE_EPOCH: the current epoch, or 0. */
+  /** With LEASE_HELD and STALE_EPOCH: the current epoch, or 0. With CONDITION_FAILED: the epoch or version found. */
   readonly epoch: bigint;
+  /** Which of the request's conditions failed, and which of a transaction's operations, counting from 0. */
+  readonly condition: number | undefined;
+  readonly operation: number | undefined;
   /** With OUTCOME_UNKNOWN: the key to retry with. A batched call has none. */
   readonly idempotencyKey: string;
 
@@ -86,6 +91,8 @@ export class QuorateError extends Error {
     this.traceId = details.traceId ?? "";
     this.holder = details.holder ?? "";
     this.epoch = details.epoch ?? 0n;
+    this.condition = details.condition;
+    this.operation = details.operation;
     this.idempotencyKey = details.idempotencyKey ?? "";
   }
 }
@@ -101,10 +108,10 @@ function isLocal(reason: ErrorReason): reason is keyof typeof localCodes {
   return reason in localCodes;
 }
 
-export function fromRefusal({ reason, message, retryable, traceId, holder, epoch }: Refusal): QuorateError {
+export function fromRefusal({ reason, message, ...details }: Refusal): QuorateError {
   // A newer authority may send a reason that this client has no name for.
   const name = (Reason[reason] ?? "UNSPECIFIED") as keyof typeof Reason;
-  return new QuorateError(name, message, { retryable, traceId, holder, epoch });
+  return new QuorateError(name, message, details);
 }
 
 /** What the authority said, or nothing if the error leaves the outcome open. */

@@ -1,11 +1,15 @@
 export * from "@quorate/api/v1/audit";
 export * from "@quorate/api/v1/errors";
+export * from "@quorate/api/v1/groups";
 export * from "@quorate/api/v1/membership";
 export * from "@quorate/api/v1/ownership";
+export * from "@quorate/api/v1/records";
 export * from "@quorate/api/v1/roster";
 export { type Client, type ClientOptions, createClient } from "./client.ts";
 export { codeOf, type ErrorReason, QuorateError } from "./errors.ts";
 export type { ClientEvent } from "./events.ts";
-export type { AcquiredLease, HeldLease, LeaseOptions } from "./leases/lease.ts";
+export type { GroupFailure, GroupOptions, GroupWorker, HeldPartition, PartitionHandler } from "./groups/options.ts";
+export type { AcquiredLease, HeldLease, LeaseOptions, PermitOptions } from "./leases/lease.ts";
+export type { ObservedLease } from "./leases/observe.ts";
 export type { CallOptions } from "./retry.ts";
 export type { AuditCalls, MembershipCalls, OwnershipCalls } from "./services.ts";

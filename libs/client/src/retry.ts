@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { create, type DescMessage, type MessageInitShape, type MessageShape, toBinary } from "@bufbuild/protobuf";
 import { ConnectError } from "@connectrpc/connect";
 import type { Authorities, Authority } from "./authorities.ts";
+import { detached } from "./bytes.ts";
 import { fromAnswer, QuorateError, StreamRefused, unreachable } from "./errors.ts";
 import { type Lineage, lineageOf } from "./lineage.ts";
 import { onAbort } from "./on-abort.ts";
@@ -87,7 +88,7 @@ export function requestOf<I extends DescMessage>(schema: I, init: MessageInitSha
   try {
     const request = { ...create(schema, init) };
     toBinary(schema, request);
-    return request;
+    return detached(schema, request);
   } catch (cause) {
     throw new QuorateError("INVALID_REQUEST", wrongFieldIn(schema, init) ?? ConnectError.from(cause).rawMessage, {
       cause,

@@ -10,6 +10,7 @@ import { makeAnyClient } from "@connectrpc/connect";
 import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { filterOf } from "@quorate/state";
 import type { Authorities } from "./authorities.ts";
 import { download } from "./download.ts";
 import type { CallOptions } from "./retry.ts";
@@ -42,6 +43,15 @@ function resuming<I extends DescMessage, O extends DescMessage>(
 const watches = new Map([
   resuming({
     method: OwnershipService.method.watch,
+    advance(request, { revision }) {
+      request.afterRevision = revision;
+    },
+    narrow(request, page) {
+      if (request.name || request.kinds.length > 0) page.events = page.events.filter(filterOf(request).matches);
+    },
+  }),
+  resuming({
+    method: OwnershipService.method.observeLease,
     advance(request, { revision }) {
       request.afterRevision = revision;
     },

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { DescMessage, DescMethod, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { Code } from "@connectrpc/connect";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { operations } from "@quorate/state/operations";
 import type { Authorities, Authority } from "./authorities.ts";
-import { canceled, type ErrorReason, outcomeUnknown, QuorateError, unreachable } from "./errors.ts";
+import { canceled, type ErrorReason, outcomeUnknown, type QuorateError, unreachable } from "./errors.ts";
+import { explainMissing } from "./later-methods.ts";
 import { lineageOf, setLineage } from "./lineage.ts";
 import { onAbort } from "./on-abort.ts";
 import {
@@ -21,12 +21,7 @@ import {
 } from "./retry.ts";
 
 /** These come from applying the command, and are stored under its key like any receipt, so they end all doubt. */
-const verdicts: ReadonlySet<ErrorReason> = new Set(["LEASE_HELD", "STALE_EPOCH", "UNKNOWN_KEY"]);
-
-const laterMethods: ReadonlySet<DescMethod> = new Set([
-  MembershipService.method.finishUpgrade,
-  ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),
-]);
+const verdicts: ReadonlySet<ErrorReason> = new Set(["LEASE_HELD", "STALE_EPOCH", "UNKNOWN_KEY", "CONDITION_FAILED"]);
 
 const keylessChanges: ReadonlySet<DescMethod> = new Set(
   Object.values(operations).flatMap((operation) =>
@@ -100,12 +95,6 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
 /** Resolves early when the signal aborts. */
 function untilAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => void work.then(resolve, reject).finally(onAbort(signal, resolve)));
-}
-
-/** An authority that lacks a call which came after cluster version 1 runs older software. */
-function explainMissing(error: QuorateError, method: DescMethod, { url }: Authority): QuorateError {
-  if (error.code !== Code.Unimplemented || !laterMethods.has(method)) return error;
-  return new QuorateError("UPGRADE_NEEDED", `the authority at ${url} is too old to know ${method.name}: upgrade it`);
 }
 
 /** The next authority may not know of the earlier cluster, and would found the new one. */

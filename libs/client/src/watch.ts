@@ -2,6 +2,7 @@ import type { DescMessage, DescMethodServerStreaming, MessageInitShape, MessageS
 import type { Authorities } from "./authorities.ts";
 import { streamFrom } from "./download.ts";
 import { type QuorateError, unreachable } from "./errors.ts";
+import { explainMissing } from "./later-methods.ts";
 import { backoffMs, type CallOptions, following, pause, requestOf, shouldRetry } from "./retry.ts";
 import { SecondOpinion } from "./second-opinion.ts";
 import { Silence } from "./silence.ts";
@@ -12,6 +13,8 @@ export interface WatchKind<I extends DescMessage, O extends DescMessage> {
   readonly method: DescMethodServerStreaming<I, O>;
   /** Moves the request past a response, so that sending it again continues from there. */
   advance(request: MessageShape<I>, response: MessageShape<O>): void;
+  /** Takes out what an older authority sends because it ignores part of the request. */
+  narrow?(request: MessageShape<I>, response: MessageShape<O>): void;
   /** Whether the authority had no leader behind this response. */
   isStale?(response: MessageShape<O>): boolean;
 }
@@ -55,6 +58,7 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
           started = true;
           failures = 1;
           kind.advance(request, response);
+          kind.narrow?.(request, response);
           yield response;
         }
         silence.listen();
@@ -64,7 +68,7 @@ export async function* watch<I extends DescMessage, O extends DescMessage>(
       silence.stop();
       // Whoever aborted the stream has chosen where to go next, if anywhere.
       if (stream.signal.aborted || stopped()) continue;
-      const error = authorities.explain(thrown as QuorateError, authority);
+      const error = explainMissing(authorities.explain(thrown as QuorateError, authority), kind.method, authority);
       const retry =
         shouldRetry(error, failures, authority, authorities) || (started && error.reason === "NODE_UNREACHABLE");
       if (!retry) throw error;

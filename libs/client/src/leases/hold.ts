@@ -1,4 +1,4 @@
-import type { QuorateError } from "../errors.ts";
+import { QuorateError } from "../errors.ts";
 import { onAbort } from "../on-abort.ts";
 
 /** What the lease logic needs of time, so that the simulator can run it. */
@@ -16,6 +16,9 @@ export interface Terms {
   readonly ttl: number;
   readonly grace: number;
   readonly wait: boolean;
+  readonly value?: Uint8Array | undefined;
+  /** Set for a permit. */
+  readonly limit?: number | undefined;
   /** Ends the wait. */
   readonly signal: AbortSignal | undefined;
   /** Called at most once, before anyone else can be granted the lease. */
@@ -37,6 +40,11 @@ const trusted = 0.9;
 /** How long work may go on after a renewal was sent. */
 export function workingMs({ ttl, grace }: Pick<Terms, "ttl" | "grace">): number {
   return ttl * trusted - grace;
+}
+
+export function checkTiming({ ttl, grace }: Pick<Terms, "ttl" | "grace">): void {
+  if (Number.isSafeInteger(Math.ceil(ttl)) && Number.isFinite(ttl) && grace >= 0 && grace <= ttl / 2) return;
+  throw new QuorateError("INVALID_REQUEST", "ttl must be a number of milliseconds, and grace at most half of it");
 }
 
 export const retryMs = 100;

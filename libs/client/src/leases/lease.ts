@@ -1,6 +1,9 @@
+import { limits } from "@quorate/state";
+import { bytesOf } from "../bytes.ts";
 import { QuorateError } from "../errors.ts";
 import { onAbort } from "../on-abort.ts";
-import { type Hold, notRenewed, type Terms } from "./hold.ts";
+import type { OwnershipCalls } from "../services.ts";
+import { checkTiming, type Hold, notRenewed, type Terms } from "./hold.ts";
 
 export interface LeaseOptions {
   /** In milliseconds: how long the lease outlives its last renewal. At least 1,000. */
@@ -13,6 +16,14 @@ export interface LeaseOptions {
   readonly grace?: number | undefined;
   /** Ends the wait, or asks the work to stop. The lease is kept until the work returns. */
   readonly signal?: AbortSignal | undefined;
+  /** Up to 4 KiB that others can read and observe, such as the holder's address. */
+  readonly value?: string | Uint8Array | undefined;
+  /** Take one permit of a semaphore that has this many, from 1 to 1,024. All its callers must name the same number. */
+  readonly limit?: number | undefined;
+}
+
+export interface PermitOptions extends LeaseOptions {
+  readonly limit: number;
 }
 
 export interface HeldLease {
@@ -22,6 +33,8 @@ export interface HeldLease {
   readonly signal: AbortSignal;
   /** Milliseconds until the lease could expire, if no further renewal succeeds. */
   remaining(): number;
+  /** Replaces the value. It fails with STALE_EPOCH once the lease has passed on. */
+  setValue(value: string | Uint8Array): Promise<void>;
 }
 
 export interface AcquiredLease extends HeldLease, AsyncDisposable {
@@ -36,21 +49,27 @@ export interface LeaseCalls {
    * that granted it is gone, the reason is CLUSTER_LOST.
    */
   withLease<T>(name: string, options: LeaseOptions, work: (lease: HeldLease) => T | Promise<T>): Promise<T>;
+  /** The same for one of at most `limit` holders of the name. Callers are served in the order in which they came. */
+  withPermit<T>(name: string, options: PermitOptions, work: (permit: HeldLease) => T | Promise<T>): Promise<T>;
   /** Takes the lease, and renews it until it is released or disposed of. A loss shows only in its signal. */
   acquire(name: string, options: LeaseOptions): Promise<AcquiredLease>;
 }
 
 const released = new QuorateError("CANCELED", "the lease was released");
 
-export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultHolder: string): LeaseCalls {
+export function createLeaseCalls(
+  take: (terms: Terms) => Promise<Hold>,
+  defaultHolder: string,
+  setLeaseValue: OwnershipCalls["setLeaseValue"],
+): LeaseCalls {
   async function begin(
     name: string,
     options: LeaseOptions,
   ): Promise<{ lease: AcquiredLease; loss(): Error | undefined }> {
-    const { ttl, grace = 0, wait = true, holder = defaultHolder, signal } = { ...options };
-    if (!(Number.isSafeInteger(Math.ceil(ttl)) && Number.isFinite(ttl) && grace >= 0 && grace <= ttl / 2)) {
-      throw new QuorateError("INVALID_REQUEST", "ttl must be a number of milliseconds, and grace at most half of it");
-    }
+    const { ttl, grace = 0, wait = true, holder = defaultHolder, limit, signal } = { ...options };
+    checkTiming({ ttl, grace });
+    const value = options.value === undefined ? undefined : bytesOf("value", options.value);
+    if (limit !== undefined) checkLimit(limit);
     if (holder === "") throw new QuorateError("INVALID_REQUEST", "the holder is empty");
     const stop = new AbortController();
     let lost: QuorateError | undefined;
@@ -60,7 +79,7 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
       lost ??= new QuorateError(reason, `lost the lease ${JSON.stringify(name)}: ${why}`, { cause });
       stop.abort(lost);
     };
-    const hold = await take({ name, holder, ttl, grace, wait, signal, onLost });
+    const hold = await take({ name, holder, ttl, grace, wait, value, limit, signal, onLost });
 
     const askToStop = (): void => stop.abort(signal?.reason);
     const forget = signal && onAbort(signal, askToStop);
@@ -72,8 +91,12 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
       return releasing;
     };
     const remaining = (): number => (releasing ? 0 : Math.max(hold.left() + grace, 0));
+    const { epoch } = hold;
+    const setValue = async (next: string | Uint8Array): Promise<void> => {
+      await setLeaseValue({ name, epoch, value: bytesOf("value", next) });
+    };
     return {
-      lease: { epoch: hold.epoch, signal: stop.signal, remaining, release, [Symbol.asyncDispose]: release },
+      lease: { epoch, signal: stop.signal, remaining, setValue, release, [Symbol.asyncDispose]: release },
       loss() {
         // Work that blocked the event loop has kept the timer from firing.
         if (hold.left() < 0) onLost(notRenewed(undefined));
@@ -82,13 +105,17 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
     };
   }
 
-  return {
+  const calls: LeaseCalls = {
+    async withPermit(name, options, work) {
+      checkLimit(options?.limit);
+      return calls.withLease(name, options, work);
+    },
     acquire: async (name, options) => (await begin(name, options)).lease,
     async withLease(name, options, work) {
       const { lease, loss } = await begin(name, options);
-      const { epoch, signal, remaining } = lease;
+      const { epoch, signal, remaining, setValue } = lease;
       try {
-        const result = await work({ epoch, signal, remaining });
+        const result = await work({ epoch, signal, remaining, setValue });
         const lost = loss();
         if (lost) throw lost;
         return result;
@@ -99,4 +126,11 @@ export function createLeaseCalls(take: (terms: Terms) => Promise<Hold>, defaultH
       }
     },
   };
+  return calls;
+}
+
+/** On the wire 0 means a plain lease, which is not what a caller who asks for no holders expects. */
+function checkLimit(limit: number): void {
+  if (Number.isInteger(limit) && limit >= 1 && limit <= limits.permits) return;
+  throw new QuorateError("INVALID_REQUEST", `limit must be a whole number from 1 to ${limits.permits}, not ${limit}`);
 }

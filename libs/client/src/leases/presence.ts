@@ -1,4 +1,5 @@
 import type { PresenceNews } from "@quorate/api/v1/ownership";
+import { limits } from "@quorate/state";
 import type { QuorateError } from "../errors.ts";
 import type { OwnershipCalls } from "../services.ts";
 import { isLostForGood, isOutage, type LeaseClock, notRenewed, retryMs, type Terms, workingMs } from "./hold.ts";
@@ -6,17 +7,23 @@ import { isLostForGood, isOutage, type LeaseClock, notRenewed, retryMs, type Ter
 export interface PresencePorts {
   readonly clock: LeaseClock;
   /** `claimLease` answers at once, also for a claim that is in line. */
-  readonly calls: Pick<OwnershipCalls, "openPresence" | "renewPresence" | "claimLease" | "dropClaim">;
+  readonly calls: Pick<OwnershipCalls, "openPresence" | "renewPresence" | "claimLease" | "dropClaim" | "releaseLease">;
 }
 
-/** One attempt at one lease. */
+type Heartbeat = { readonly clock: LeaseClock; readonly calls: Pick<OwnershipCalls, "renewPresence" | "dropClaim"> };
+
+/** One attempt at one lease, or one worker in a group. */
 export interface Claim {
   readonly number: bigint;
   readonly terms: Terms;
   /** Set once the lease is held: when the request that last confirmed it was sent. */
   heldSince: number | undefined;
-  /** The news has said that its turn has come. */
+  /** The news has said that its turn has come, or that it is lost. */
   called: boolean;
+  /** Of a worker: the version up to which it has read its assignment, and stopped what it must give up. */
+  readThrough: bigint;
+  /** The cluster has taken its lease from it, and may still be holding that for the work to stop. */
+  revoked: boolean;
   /** Tells a claim that is not held yet to ask again. */
   wake(): void;
 }
@@ -28,7 +35,7 @@ const dropAttemptMs = 5000;
 /** Keeps one presence alive while it has claims, and knows until when its leases are safe. */
 export class Presence {
   readonly id: bigint;
-  readonly #ports: PresencePorts;
+  readonly #ports: Heartbeat;
   readonly #ttl: number;
   readonly #workingMs: number;
   readonly #held = new Map<bigint, Claim>();
@@ -48,7 +55,7 @@ export class Presence {
   #timer: { readonly at: number; readonly idle: boolean; readonly cancel: () => void } | undefined;
   readonly #onEnd: () => void;
 
-  constructor(id: bigint, terms: Terms, ports: PresencePorts, onEnd: () => void) {
+  constructor(id: bigint, terms: Terms, ports: Heartbeat, onEnd: () => void) {
     this.id = id;
     this.#ports = ports;
     this.#ttl = terms.ttl;
@@ -66,7 +73,15 @@ export class Presence {
     const now = this.#ports.clock.now();
     if (this.#idle) this.#renewAt = now + this.#workingMs / 3;
     if (this.#waiting.size === 0) this.#heardAt = now;
-    const claim = { number: ++this.#lastClaim, terms, heldSince: undefined, called: false, wake() {} };
+    const claim = {
+      number: ++this.#lastClaim,
+      terms,
+      heldSince: undefined,
+      called: false,
+      readThrough: 0n,
+      revoked: false,
+      wake() {},
+    };
     this.#waiting.set(claim.number, claim);
     this.#arm();
     return claim;
@@ -117,7 +132,9 @@ export class Presence {
     }
     for (const number of lost) {
       const claim = this.#held.get(number);
-      if (claim) this.#lose(claim, "someone else released it");
+      if (!claim) continue;
+      claim.revoked = true;
+      this.#lose(claim, "it was revoked, or someone else released it");
     }
   }
 
@@ -175,6 +192,13 @@ export class Presence {
     this.#arm();
   }
 
+  /** Whether the news leaves nothing out that a renewal did not cover, and that may still be worked on. */
+  #covers({ lost, overdue }: PresenceNews): boolean {
+    const claimOf = (number: bigint): Claim | undefined => this.#held.get(number) ?? this.#waiting.get(number);
+    const known = overdue.every(({ claim, version }) => version <= (claimOf(claim)?.readThrough ?? version));
+    return known && lost.length < limits.claimsInNews;
+  }
+
   #expire(): void {
     this.#expireAt = Number.POSITIVE_INFINITY;
     for (const claim of [...this.#held.values()]) {
@@ -196,7 +220,8 @@ export class Presence {
       // A lease whose time ran out meanwhile stays lost, and one that the news lists is not extended.
       if (clock.now() >= this.#expireAt) this.#expire();
       if (news) this.heard(news);
-      this.#since = sentAt;
+      if (!news || this.#covers(news)) this.#since = sentAt;
+      else this.#renewAt = clock.now() + retryMs;
       this.#lastError = undefined;
       this.#timeouts = 0;
     } catch (thrown) {

@@ -83,11 +83,15 @@ export class Presences {
   }
 
   async #claim(presence: Presence, terms: Terms, setbacks: Setbacks): Promise<Hold> {
-    const { clock } = this.#ports;
+    const { clock, calls } = this.#ports;
     const claim = presence.add(terms);
     try {
       const epoch = await this.#awaitLease(presence, claim, setbacks);
-      const release = (patienceMs: number): Promise<void> => atMost(clock, patienceMs, presence.drop(claim));
+      const release = (timeoutMs: number): Promise<void> => {
+        // A revoked lease belongs to no claim. Left alone, it would keep the next holder waiting until it ran out.
+        const freed = claim.revoked && calls.releaseLease({ name: terms.name, epoch }, { timeoutMs });
+        return atMost(clock, timeoutMs, Promise.allSettled([presence.drop(claim), freed]));
+      };
       return { epoch, left: () => presence.left(claim), release };
     } catch (thrown) {
       const { reason, message } = thrown as QuorateError;
@@ -103,12 +107,14 @@ export class Presences {
   async #awaitLease(presence: Presence, claim: Claim, setbacks: Setbacks): Promise<bigint> {
     const { clock, calls } = this.#ports;
     const { terms, number } = claim;
-    const { name, wait, signal } = terms;
+    const { name, wait, value, limit, signal } = terms;
     const request = {
       presence: presence.id,
       claim: number,
       name,
       wait,
+      value,
+      limit,
       holder: terms.holder === this.#holder ? "" : terms.holder,
     };
     for (let late: { count: number; since: number } | undefined; ; ) {

@@ -26,7 +26,17 @@ export const joinGroup = defineCommand({
   ...common,
   method: method.joinGroup,
   command: "joinGroup",
-  fields: { presence: 2, claim: 2, group: 2, partitions: 2, member: 2, handover: 2, drain: 2, orMore: 2 },
+  fields: {
+    presence: 2,
+    claim: 2,
+    group: 2,
+    partitions: 2,
+    member: 2,
+    handover: 2,
+    drain: 2,
+    orMore: 2,
+    previousPresence: 2,
+  },
   names: ({ group }) => [group],
   weigh: () => limits.rebalanceWeight,
   check: ({ presence, claim, group, partitions, member, handover }) =>
@@ -128,7 +138,7 @@ function joinAnew(context: ApplyContext, presence: LivePresence, request: JoinGr
 
 function checkEntry(
   group: LiveGroup,
-  { presence, claim, member, partitions, orMore }: JoinGroupRequest,
+  { presence, claim, member, partitions, orMore, previousPresence }: JoinGroupRequest,
 ): Refusal | undefined {
   const count = group.partitions.length;
   const quoted = JSON.stringify(group.name);
@@ -140,7 +150,8 @@ function checkEntry(
     return refuse("INVALID_REQUEST", `${differs}: join with ${count}, or first add some with \`quorate group grow\``);
   }
   const namesake = group.byName.get(member)?.row;
-  if (namesake && (namesake.presence > presence || (namesake.presence === presence && namesake.claim > claim))) {
+  const since = previousPresence !== 0n && previousPresence < presence ? previousPresence : presence;
+  if (namesake && (namesake.presence > since || (namesake.presence === presence && namesake.claim > claim))) {
     return workerReplaced(namesake);
   }
   if (group.workers.size < limits.workersPerGroup) return undefined;

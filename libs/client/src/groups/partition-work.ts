@@ -1,0 +1,116 @@
+import type { Partition } from "@quorate/api/v1/groups";
+import { bytesOf } from "../bytes.ts";
+import { outcomeUnknown, QuorateError } from "../errors.ts";
+import { atMost, isOutage, retryMs } from "../leases/hold.ts";
+import type { Setting } from "./setting.ts";
+
+const longestPauseMs = 30_000;
+const saveAttemptMs = 5000;
+const returned = new QuorateError("CANCELED", "the partition's handler has returned");
+
+/** The worker that was given the partition. */
+export interface Owner {
+  /** How many partitions the group has. */
+  readonly partitions: number;
+  /** Whether its heartbeats still cover its work. */
+  isCovered(): boolean;
+}
+
+/** Runs the handler for one partition under one epoch, again whenever it throws, until it is stopped. */
+export class PartitionWork {
+  readonly epoch: bigint;
+  /** Resolves once no handler runs or will run, and every save has its answer. */
+  readonly ended: Promise<void>;
+  readonly #setting: Setting;
+  readonly #owner: Owner;
+  readonly #number: number;
+  readonly #stop = new AbortController();
+  #attempt: AbortController | undefined;
+  #checkpoint: Uint8Array | undefined;
+  #sequence = 0n;
+  #savedSequence = 0n;
+
+  constructor(setting: Setting, owner: Owner, { number, epoch, checkpoint }: Partition) {
+    const { running } = setting;
+    this.epoch = epoch;
+    this.#setting = setting;
+    this.#owner = owner;
+    this.#number = number;
+    this.#checkpoint = checkpoint;
+    this.ended = this.#run(running.get(number)).then(() => {
+      if (running.get(number) === this.ended) running.delete(number);
+    });
+    running.set(number, this.ended);
+  }
+
+  stop(reason: unknown): void {
+    this.#stop.abort(reason);
+    this.#attempt?.abort(reason);
+  }
+
+  async #run(earlier: Promise<void> | undefined): Promise<void> {
+    const { clock, handover, report } = this.#setting;
+    const { signal } = this.#stop;
+    // A handler from an earlier epoch may still be tidying up in this process. One that hangs is not waited for.
+    await (earlier && atMost(clock, handover, earlier, signal));
+    for (let failures = 0; !signal.aborted && this.#owner.isCovered(); ) {
+      const began = clock.now();
+      try {
+        return await this.#runOnce();
+      } catch (error) {
+        if (signal.aborted && isPartOfStopping(error, signal)) return;
+        failures = clock.now() - began > longestPauseMs ? 1 : failures + 1;
+        const pauseMs = Math.min(retryMs * 2 ** (failures - 1), longestPauseMs);
+        report(error, { partition: this.#number, failures, retryMs: signal.aborted ? undefined : pauseMs });
+        await atMost(clock, pauseMs, undefined, signal);
+      }
+    }
+  }
+
+  /** Each run has its own signal and `save`, so that nothing it leaves behind works beside the next. */
+  async #runOnce(): Promise<void> {
+    const attempt = new AbortController();
+    const saving = new Set<Promise<void>>();
+    this.#attempt = attempt;
+    const save = async (checkpoint: string | Uint8Array): Promise<void> => {
+      if (this.#attempt !== attempt) throw returned;
+      const saved = this.#save(bytesOf("a checkpoint", checkpoint));
+      saving.add(saved);
+      await saved.finally(() => saving.delete(saved));
+    };
+    const { epoch } = this;
+    const held = { partition: this.#number, partitions: this.#owner.partitions, epoch, signal: attempt.signal };
+    try {
+      await this.#setting.handler({ ...held, checkpoint: this.#checkpoint && Buffer.from(this.#checkpoint), save });
+    } finally {
+      this.#attempt = undefined;
+      attempt.abort(returned);
+      await Promise.allSettled(saving);
+    }
+  }
+
+  async #save(checkpoint: Uint8Array): Promise<void> {
+    const { clock, calls, group, ttl } = this.#setting;
+    const sequence = ++this.#sequence;
+    const request = { group, partition: this.#number, epoch: this.epoch, checkpoint, sequence };
+    for (;;) {
+      try {
+        await calls.saveCheckpoint(request, { timeoutMs: Math.min(ttl, saveAttemptMs) });
+        if (sequence > this.#savedSequence) [this.#savedSequence, this.#checkpoint] = [sequence, checkpoint];
+        return;
+      } catch (thrown) {
+        const error = thrown as QuorateError;
+        // A later save has overtaken it.
+        if (error.reason === "CONDITION_FAILED") return;
+        if (error.reason === "STALE_EPOCH") this.stop(error);
+        if (!isOutage(error)) throw error;
+        if (!this.#owner.isCovered()) throw error.reason === "OUTCOME_UNKNOWN" ? error : outcomeUnknown(error);
+        await atMost(clock, retryMs);
+      }
+    }
+  }
+}
+
+function isPartOfStopping(error: unknown, signal: AbortSignal): boolean {
+  return error === signal.reason || (error instanceof Error && error.name === "AbortError");
+}
