@@ -11,6 +11,7 @@ const scalars = {
     // The most bytes for a unit of UTF-16: a wide character, and half of a pair.
     fc.string({ unit: fc.constantFrom("€", "\ud800"), maxLength: 300, size: "max" }),
   ),
+  [ScalarType.BYTES]: fc.uint8Array({ maxLength: 300, size: "max" }),
   [ScalarType.BOOL]: fc.boolean(),
   [ScalarType.UINT64]: fc.bigInt(0n, 2n ** 64n - 1n),
   [ScalarType.INT64]: fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),

@@ -108,3 +108,29 @@ test.each([
   expect(show(decide(situation(roster, { policy: { requireZoneTolerance: true } }), kind, fields))).toBe(expected);
   expect(show(decide(situation(roster), kind, fields))).not.toBe("ZONE_AT_RISK");
 });
+
+describe("revoking a lease", () => {
+  const holders = [{ epoch: 7n, revoked: true }, { epoch: 8n }];
+  function revoke(fields, held = holders, clusterVersion = 2) {
+    const given = situation("a", { holders: held });
+    given.roster.clusterVersion = clusterVersion;
+    return decide(given, "revoke-lease", { lease: "job", ...fields });
+  }
+
+  test("names the epochs that it has reviewed, without those that are already running out", () => {
+    expect([{}, { now: true }, { epoch: 7n }].map((fields) => revoke(fields).revocation?.epochs)).toEqual([
+      [8n],
+      [7n, 8n],
+      undefined,
+    ]);
+  });
+
+  test("is refused with no name, no holder, another holder, or before the upgrade", () => {
+    expect([revoke({ lease: "" }), revoke({}, []), revoke({ epoch: 9n }), revoke({}, holders, 1)].map(show)).toEqual([
+      "INVALID_REQUEST",
+      "UNKNOWN_KEY",
+      "STALE_EPOCH",
+      "UPGRADE_NEEDED",
+    ]);
+  });
+});

@@ -10,7 +10,7 @@ const mebibyte = 2 ** 20;
 const command = (kind, value) => ({ kind: { case: kind, value } });
 const open = (holder = "h") => command("openPresence", { holder, ttl: durationFromMs(5000) });
 const claim = (presence, number, name) => command("claim", { presence, claim: number, name, wait: true });
-const epochOf = ({ state }, name) => state.grants.get(name)?.lease.epoch ?? 0n;
+const epochOf = ({ state }, name) => state.grants.get(name)?.[0].lease.epoch ?? 0n;
 const longName = (number) => String(number).padStart(512, "x");
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 
@@ -106,7 +106,7 @@ test("the counts are the same from a snapshot as from the log, whatever has happ
     (machine, name, number) => machine.run(acquire(name, "é€".repeat(number + 1)), number * 200_000),
     (machine, name) => machine.run(renew(name, epochOf(machine, name))),
     (machine, name) => machine.run(release(name, epochOf(machine, name))),
-    (machine, name) => machine.expire(name, machine.state.grants.get(name)?.stamp ?? 0n),
+    (machine, name) => machine.expire(name, machine.state.grants.get(name)?.[0].stamp ?? 0n),
     (machine, name) => machine.run(open(name)),
     (machine, name, number) => machine.run(claim(presenceOf(machine, number), machine.index, name)),
     (machine, name, number) => machine.run(claim(presenceOf(machine, number), BigInt(number + 1), name)),

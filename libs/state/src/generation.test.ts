@@ -59,7 +59,7 @@ test("old leases end, and none is granted until the pause is over", () => {
   expect(machine.run(acquire("other", "x")).refusal.message).toContain("quorate lease resume");
   machine.run(acquire("l", "new waiter"), 60_000);
   machine.change({ command: "resume-leases", resumeLeases: true });
-  expect(machine.state.grants.get("l").lease).toMatchObject({ holder: "new waiter", epoch: generation + 1n });
+  expect(machine.state.grants.get("l")[0].lease).toMatchObject({ holder: "new waiter", epoch: generation + 1n });
   expect(machine.touched).toEqual(["l"]);
 });
 

@@ -7,7 +7,7 @@ function held() {
   const machine = new Machine();
   machine.run(acquire("l", "x"));
   const wait = (holder, ms = 60_000) => ({ lease: "l", number: machine.run(acquire("l", holder), ms).ticket });
-  return { machine, wait, holder: () => machine.state.grants.get("l")?.lease.holder };
+  return { machine, wait, holder: () => machine.state.grants.get("l")?.[0].lease.holder };
 }
 
 test("a held lease says who has it, even to its holder", () => {

@@ -4,11 +4,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { apply, toPages } from "./index.ts";
 import { maxChunkBytes } from "./pages.ts";
+import { App, op, text, ttl } from "./testing/app.ts";
 import * as testing from "./testing/machine.ts";
 import { field, groups, varint } from "./testing/wire.ts";
 
 const { acquire, advance, assign, dump, forget, Machine, release, renew, restored, transfer } = testing;
-const epochOf = (machine, name) => machine.state.grants.get(name)?.lease.epoch ?? 0n;
+const epochOf = (machine, name) => machine.state.grants.get(name)?.[0].lease.epoch ?? 0n;
 
 const actions = {
   assign: (machine, name, number) => machine.run(assign(name, "abc"[number % 3])),
@@ -17,7 +18,7 @@ const actions = {
   acquire: (machine, name, number) => machine.run(acquire(name, `holder ${number}`), number * 200_000),
   renew: (machine, name) => machine.run(renew(name, epochOf(machine, name))),
   release: (machine, name) => machine.run(release(name, epochOf(machine, name))),
-  expire: (machine, name) => machine.expire(name, machine.state.grants.get(name)?.stamp ?? 0n),
+  expire: (machine, name) => machine.expire(name, machine.state.grants.get(name)?.[0].stamp ?? 0n),
   keyed: (machine, name, number) =>
     machine.batch({ origin: { idempotencyKey: `key ${number}`, fingerprint: name }, commands: [advance(name)] }),
   numbered: (machine, name, number) =>
@@ -33,28 +34,60 @@ const actions = {
   },
 };
 
-const names = fc.constantFrom("k", "\ufeffk", "é/😀");
-const steps = fc.array(fc.tuple(fc.constantFrom(...Object.keys(actions)), names, fc.nat(5)), { size: "medium" });
+const workerOf = ({ state }, number) => [...state.workers.values()][number % 3]?.row ?? { presence: 1n };
+const partitionOf = ({ state }, number) => state.groups.get("g")?.partitions[number];
 
-test("a snapshot encoded while later entries apply restores the state at its index, which then keeps step", () => {
-  const property = fc.property(steps, steps, fc.integer({ min: 1, max: 8 }), (before, during, rows) => {
-    const machine = new Machine();
-    for (const [action, name, number] of before) actions[action](machine, name, number);
-    const index = machine.log.length;
-    const expected = dump(machine.state);
-    const pages = toPages(machine.state, rows)[Symbol.iterator]();
-    const chunks = [];
-    for (const [action, name, number] of during) {
-      actions[action](machine, name, number);
-      if (number % 2) chunks.push(pages.next().value ?? new Uint8Array());
-    }
-    const state = restored([...chunks, ...pages]);
-    expect(dump(state)).toEqual(expected);
-    for (const entry of machine.log.slice(index)) apply(state, entry);
-    expect(dump(state)).toEqual(dump(machine.state));
-  });
-  fc.assert(property, { seed: 1, numRuns: 60 });
-});
+const laterActions = {
+  ...actions,
+  permit: (app, name, number) =>
+    app.send("acquire", { name, holder: "h", ttl, limit: 2, value: text(name) }, number * 9000),
+  set: (app, name, number) => app.send("setLeaseValue", { name, epoch: epochOf(app, name), value: text(`${number}`) }),
+  revoke: (app, name, number) => app.state.nextRoster || app.revoke(name, [epochOf(app, name)], number === 0),
+  put: (app, name, number) => app.send("putRecord", { name, value: text(name.repeat(number)) }),
+  move: (app, name) => app.send("transact", { operations: [op("deleteRecord", { name }), assign(name)] }),
+  join: (app, name) => app.join(name, 40, { orMore: true }),
+  leave: (app, _, number) => app.send("closePresence", { presence: workerOf(app, number).presence }),
+  drain: (app, member) => app.send("drainWorker", { group: "g", member }),
+  grow: (app, _, number) => app.send("growGroup", { group: "g", partitions: 40 + number }),
+  save: (app, name, partition) =>
+    app.send("saveCheckpoint", {
+      group: "g",
+      partition,
+      epoch: partitionOf(app, partition)?.epoch,
+      checkpoint: text(name),
+    }),
+  obey: (app) => partitionOf(app, 0) && app.obey(),
+  overrun: (app) => app.expireWorkers(),
+};
+
+const names = fc.constantFrom("k", "\ufeffk", "é/😀");
+
+test.each([
+  [1, () => new Machine(), actions],
+  [2, () => new App(), laterActions],
+])(
+  "at version %i, a snapshot encoded while later entries apply restores its state, which keeps step",
+  (_, start, actions) => {
+    const steps = fc.array(fc.tuple(fc.constantFrom(...Object.keys(actions)), names, fc.nat(5)), { size: "medium" });
+    const property = fc.property(steps, steps, fc.integer({ min: 1, max: 8 }), (before, during, rows) => {
+      const machine = start();
+      for (const [action, name, number] of before) actions[action](machine, name, number);
+      const index = machine.log.length;
+      const expected = dump(machine.state);
+      const pages = toPages(machine.state, rows)[Symbol.iterator]();
+      const chunks = [];
+      for (const [action, name, number] of during) {
+        actions[action](machine, name, number);
+        if (number % 2) chunks.push(pages.next().value ?? new Uint8Array());
+      }
+      const state = restored([...chunks, ...pages]);
+      expect(dump(state)).toEqual(expected);
+      for (const entry of machine.log.slice(index)) apply(state, entry);
+      expect(dump(state)).toEqual(dump(machine.state));
+    });
+    fc.assert(property, { seed: 1, numRuns: 60 });
+  },
+);
 
 test("chunks stay small however large the state is", () => {
   const machine = new Machine();

@@ -32,7 +32,7 @@ class Cluster extends Machine {
   }
 
   holder(name = "job") {
-    return this.state.grants.get(name)?.lease.holder;
+    return this.state.grants.get(name)?.[0].lease.holder;
   }
 }
 
@@ -90,7 +90,7 @@ describe("a claim", () => {
     cluster.claim(a, 1n);
     cluster.claim(b, 1n);
     cluster.send("closePresence", { presence: a });
-    const { stamp } = cluster.state.grants.get("job");
+    const { stamp } = cluster.state.grants.get("job")[0];
     cluster.news(b);
     cluster.expire("job", stamp);
     expect([cluster.holder(), cluster.news(b).lost]).toEqual([undefined, [1n]]);
@@ -152,7 +152,7 @@ describe("a presence", () => {
       const [a, b] = [each.open("a"), each.open("b")];
       for (const [at, name] of ["z", "y", "x", "w"].entries())
         for (const id of [a, b]) each.claim(id, BigInt(at + 1), name);
-      each.run(release("w", each.state.grants.get("w").lease.epoch));
+      each.run(release("w", each.state.grants.get("w")[0].lease.epoch));
       if (each === copy) copy.state = restored(toPages(copy.state, 2));
       each.send("closePresence", { presence: a });
     }

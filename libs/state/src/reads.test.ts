@@ -1,13 +1,13 @@
 import { EventKind } from "@quorate/api/v1/ownership";
 import { describe, expect, test } from "vitest";
 import { emit } from "./events.ts";
-import { answerQuery, eventsAfter, limits, listKeys, listLeases } from "./index.ts";
+import { answerQueries, eventsAfter, limits, listKeys, listLeases } from "./index.ts";
 import { acquire, advance, assign, forget, Machine, reasonOf, release, transfer } from "./testing/machine.ts";
 
 test("a query finds a key or a lease, each in its own space of names", () => {
   const machine = new Machine();
   machine.run(assign("same"));
-  const ask = (kind, value) => answerQuery(machine.state, { kind: { case: kind, value } });
+  const ask = (kind, value) => answerQueries(machine.state, [{ kind: { case: kind, value } }])[0];
   expect(ask("key", "same").ownership.epoch).toBe(1n);
   expect(ask("lease", "same")).toMatchObject({ lease: undefined, refusal: undefined });
   expect(reasonOf(ask("key", ""))).toBe("INVALID_REQUEST");

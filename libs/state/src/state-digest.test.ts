@@ -22,6 +22,12 @@ function busyMachine() {
   for (const [at, name] of ["job", "own", "lost"].entries())
     send("claim", { presence, claim: BigInt(at + 1), name, wait: true });
   machine.run(release("lost", machine.state.epoch));
+  const value = Uint8Array.of(1, 2, 3, 4, 5);
+  send("claim", { presence, claim: 4n, name: "pool", limit: 3, value });
+  machine.run({ kind: { case: "putRecord", value: { name: "record", value } } });
+  send("joinGroup", { presence, claim: 5n, group: "g", member: "x", partitions: 2 });
+  send("saveCheckpoint", { group: "g", partition: 1, epoch: machine.state.epoch, checkpoint: value, sequence: 1n });
+  send("joinGroup", { presence, claim: 6n, group: "g", member: "y", partitions: 2 });
   return machine;
 }
 
@@ -43,7 +49,8 @@ function* eachChange(holder, path) {
       continue;
     }
     // A space leaves an ID that is JSON readable.
-    holder[name] = { string: `${value} `, boolean: !value, number: Number(value) + 1 }[typeof value] ?? value + 1n;
+    // A limit of 1 is read as none, so numbers move by 2.
+    holder[name] = { string: `${value} `, boolean: !value, number: Number(value) + 2 }[typeof value] ?? value + 1n;
     yield `${path}.${name}`;
     holder[name] = value;
   }
@@ -51,7 +58,7 @@ function* eachChange(holder, path) {
 
 // Members that run different releases compare this value, so it may change only with the cluster version.
 test("a fixed state has a fixed digest", () => {
-  expect(digestOf(busyMachine().state)).toBe("83863099f53ab561");
+  expect(digestOf(busyMachine().state)).toBe("4820801daa6081cb");
 });
 
 test.each(PageSchema.fields.map(({ localName }) => localName))("every value in %s affects the digest", (section) => {
@@ -95,7 +102,7 @@ test("entries that apply while it is computed do not show in it", () => {
   machine.run(forget("other"));
   machine.run(assign("new"));
   machine.run(acquire("job", "third"), 60_000);
-  machine.run(release("job", machine.state.grants.get("job").lease.epoch));
+  machine.run(release("job", machine.state.grants.get("job")[0].lease.epoch));
   machine.change({ command: "remove", target: "c", roster: machine.rosterOf("ab") });
   machine.wait(3_600_000);
   expect(finish(work)).toBe(before);

@@ -8,7 +8,8 @@ import { dump, restored } from "./testing/machine.ts";
 // Clusters hold data like this on their disks. Never regenerate it: a new format gets a new file.
 const fixture = JSON.parse(readFileSync(new URL("testing/format-1.json", import.meta.url), "utf8"));
 const { kept: retryResults, keptSize: retryResultCount, ...sameNames } = fixture.state;
-const state1 = { ...sameNames, retryResults, retryResultCount };
+const grants = sameNames.grants.map(([name, grant]) => [name, [grant]]);
+const state1 = { ...sameNames, grants, retryResults, retryResultCount };
 const bytes = (base64) => Buffer.from(base64, "base64");
 
 test("a log of format 1 applies to the same state as when it was written", () => {
