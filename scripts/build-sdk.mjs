@@ -24,19 +24,28 @@ export async function buildSdk(outdir) {
   }
 }
 
-/** Writes the SDK's declarations to types/. The workspace's packages are not published, so their names become paths. */
+/**
+ * Writes the declarations of the SDK and of `quorate/testing` to types/. The workspace's packages are not published, so
+ * their names become paths.
+ */
 export async function buildSdkTypes(outdir) {
   const types = join(outdir, "types");
   await rm(types, { recursive: true, force: true });
   const tsc = join(root, "node_modules/typescript/bin/tsc");
-  const project = join(root, "libs/client/tsconfig.types.json");
-  execFileSync(process.execPath, [tsc, "--project", project, "--outDir", types], { stdio: ["ignore", 2, 2] });
+  for (const [project, target] of [
+    ["libs/client/tsconfig.types.json", types],
+    ["cli/tsconfig.types.json", join(types, "testing")],
+  ]) {
+    const args = [tsc, "--project", join(root, project), "--outDir", target];
+    execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
+  }
 
   const files = await readdir(types, { recursive: true });
   for (const file of files.filter((name) => name.endsWith(".d.ts")).map((name) => join(types, name))) {
     const api = relative(dirname(file), join(types, "api/src/quorate")).replaceAll(sep, posix.sep);
     const text = (await readFile(file, "utf8"))
       .replaceAll(/"@quorate\/api\/([\w/]+)"/g, `"${api}/$1_pb.js"`)
+      .replaceAll('"@quorate/client"', '"../client/src/index.js"')
       .replaceAll(/(from "\.[^"]*)\.ts"/g, '$1.js"');
     await writeFile(file, text);
   }

@@ -4,16 +4,18 @@ import { readdir, rm, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { buildConsole } from "./build-console.mjs";
 import { buildSdk } from "./build-sdk.mjs";
+import { buildTesting, testingPrograms } from "./build-testing.mjs";
 import { bundle, root } from "./bundle.mjs";
 
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 // esbuild has already printed what went wrong.
-const written = await bundle({ quorate: join(root, "cli/src/main.ts") }, outdir).catch((error) => {
+const written = await bundle({ quorate: join(root, "cli/src/main.ts"), ...testingPrograms }, outdir).catch((error) => {
   if (!error.errors) throw error;
   process.exit(1);
 });
 await buildConsole(outdir);
 await buildSdk(outdir);
+await buildTesting(outdir);
 
 for (const name of await readdir(outdir)) {
   const path = join(outdir, name);

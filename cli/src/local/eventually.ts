@@ -5,15 +5,18 @@ export interface Patience {
   intervalMs?: number;
   /** Names the condition in the error. */
   what?: string;
+  /** Ends the wait with its reason. */
+  signal?: AbortSignal | undefined;
 }
 
 /** Polls until `check` neither throws nor returns false, and resolves to its result. Undefined counts as success. */
 export async function eventually<T>(
   check: () => T | Promise<T>,
-  { timeoutMs = 30_000, intervalMs = 50, what }: Patience = {},
+  { timeoutMs = 30_000, intervalMs = 50, what, signal }: Patience = {},
 ): Promise<Exclude<T, false>> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
+    signal?.throwIfAborted();
     let cause: unknown;
     try {
       const result = await check();

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { type Client, createClient } from "@quorate/client";
+import { type Client, type ClientOptions, createClient } from "@quorate/client";
 import { readTextFile } from "@quorate/runtime/files";
 import { type RunningCommand, runCommand, type SpawnOptions } from "./run-command.ts";
 import { ServiceProcess } from "./service-process.ts";
 
-export interface LocalClusterOptions extends Pick<SpawnOptions, "env" | "execArgv"> {
+export interface LocalClusterOptions extends Omit<SpawnOptions, "cwd"> {
   /** The path of quorate.mjs. */
   program: string;
   /** Holds the credentials and every data directory. */
@@ -63,8 +63,12 @@ export class LocalCluster {
     return this.#succeed(["token", "create", name, ...limits, "--credentials", join(this.credentials, "authority")]);
   }
 
-  connect(urls: string[], token = this.token): Client {
-    const client = createClient({ urls, token });
+  connect(
+    urls: readonly string[],
+    token: ClientOptions["token"] = this.token,
+    options: Partial<ClientOptions> = {},
+  ): Client {
+    const client = createClient({ ...options, urls, token });
     this.#clients.push(client);
     return client;
   }
@@ -114,9 +118,9 @@ export class LocalCluster {
     dataDir: string,
   ): ServiceProcess {
     this.#assertOpen();
-    const { program, env, execArgv } = this.options;
+    const { dir: _, env, ...spawning } = this.options;
     const args = ["serve", role, ...flags, "--credentials", join(this.credentials, role), ...(extra.args ?? [])];
-    const spec = { program, name, address, dataDir, args, execArgv, env: { ...env, ...extra.env } };
+    const spec = { ...spawning, name, address, dataDir, args, env: { ...env, ...extra.env } };
     const service = new ServiceProcess(spec);
     this.processes.push(service);
     return service;

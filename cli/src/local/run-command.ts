@@ -1,4 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import type { Writable } from "node:stream";
 
 export interface SpawnOptions {
   /** Added to this process's environment, less its QUORATE_* variables. Undefined removes a variable. */
@@ -6,6 +8,10 @@ export interface SpawnOptions {
   /** Flags for Node itself. */
   execArgv?: string[] | undefined;
   cwd?: string | undefined;
+  /** A pipe that it keeps open for as long as it lives. */
+  holds?: Writable | undefined;
+  /** It does not keep this process running. */
+  background?: boolean | undefined;
 }
 
 export interface CommandResult {
@@ -28,14 +34,20 @@ function killRunning(): void {
   for (const child of running) child.kill("SIGKILL");
 }
 
+/** Lets this process exit while the child runs. */
+export function unref(child: ChildProcess): void {
+  for (const handle of [child, child.channel, ...(child.stdio as (Socket | null)[])]) handle?.unref();
+}
+
 /** Starts `quorate ARGS` as a process that does not outlive this one. */
 export function spawnQuorate(program: string, args: string[], options: SpawnOptions): ChildProcess {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("QUORATE_"));
   const child = spawn(process.execPath, [...(options.execArgv ?? []), program, ...args], {
     cwd: options.cwd,
     env: { ...Object.fromEntries(inherited), ...options.env, QUORATE_EXIT_WITH_PARENT: "1" },
-    stdio: ["ignore", "pipe", "pipe", "ipc"],
+    stdio: ["ignore", "pipe", "pipe", "ipc", ...(options.holds ? [options.holds] : [])],
   });
+  if (options.background) unref(child);
   if (running.size === 0) process.on("exit", killRunning);
   running.add(child);
   child.once("close", () => {
