@@ -6,6 +6,7 @@ import { addBootstrapCommand } from "./commands/bootstrap.ts";
 import { addCertCommand } from "./commands/cert.ts";
 import { addDemoCommand } from "./commands/demo.ts";
 import { addDevCommand } from "./commands/dev.ts";
+import { addGroupCommand } from "./commands/group.ts";
 import { addHealthCommand } from "./commands/health.ts";
 import { addInitCommand } from "./commands/init.ts";
 import { addKeyCommand } from "./commands/key.ts";
@@ -14,12 +15,14 @@ import { addLeaseCommand } from "./commands/lease.ts";
 import { addMemberCommand } from "./commands/member.ts";
 import { addPolicyCommand } from "./commands/policy.ts";
 import { addPresenceCommand } from "./commands/presence.ts";
+import { addRecordCommand } from "./commands/record.ts";
 import { addRecoverCommand } from "./commands/recover.ts";
 import { addServeAuditCommand } from "./commands/serve-audit.ts";
 import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
 import { addServeNodeCommand } from "./commands/serve-node.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addTokenCommand } from "./commands/token.ts";
+import { addTransactCommand } from "./commands/transact.ts";
 import { addUpgradeCommand } from "./commands/upgrade.ts";
 
 export function createProgram(): Command {
@@ -49,6 +52,9 @@ export function createProgram(): Command {
   addKeyCommand(program);
   addLeaseCommand(program);
   addPresenceCommand(program);
+  addRecordCommand(program);
+  addTransactCommand(program);
+  addGroupCommand(program);
   addAuditCommand(program);
   addRecoverCommand(program);
   addBackupCommand(program);

@@ -10,7 +10,7 @@ export function addBootstrapCommand(parent: Command): void {
     .action((flags: ChangeFlags & PolicyFlags & { newCluster?: boolean }) =>
       runChange(flags, {
         response: BootstrapResponseSchema,
-        send: (membership, common, options) =>
+        send: ({ membership }, common, options) =>
           membership.bootstrap({ ...common, policy: policyOf(flags), newCluster: flags.newCluster }, options),
       }),
     );

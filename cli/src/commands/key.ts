@@ -11,13 +11,13 @@ import type { Command } from "commander";
 import {
   addCheckOptions,
   addReadOptions,
-  addWatchCommand,
   allPages,
   printCheck,
   printKeys,
   printOne,
   type ReadOptions,
 } from "../ownership/shared.ts";
+import { addWatchCommand } from "../ownership/watch.ts";
 import {
   addClientOptions,
   addMutationOptions,
@@ -108,5 +108,5 @@ export function addKeyCommand(parent: Command): void {
       }),
     );
 
-  addWatchCommand(group);
+  addWatchCommand(group, "a key or of a lease's holder");
 }

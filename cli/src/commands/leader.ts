@@ -9,7 +9,7 @@ export function addLeaderCommand(parent: Command): void {
     .action((name: string | undefined, flags: ChangeFlags) =>
       runChange(flags, {
         response: TransferLeadershipResponseSchema,
-        send: (membership, common, options) => membership.transferLeadership({ ...common, name }, options),
+        send: ({ membership }, common, options) => membership.transferLeadership({ ...common, name }, options),
       }),
     );
 }

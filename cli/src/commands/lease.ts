@@ -7,19 +7,32 @@ import {
   ReleaseLeaseResponseSchema,
   RenewLeaseResponseSchema,
   ResumeLeasesResponseSchema,
+  SetLeaseValueResponseSchema,
 } from "@quorate/api/v1/ownership";
+import { limits } from "@quorate/state";
 import type { Command } from "commander";
-import { addRunCommand } from "../ownership/run.ts";
+import { addObserveCommand } from "../ownership/lease-observe.ts";
+import { addRevokeCommand } from "../ownership/lease-revoke.ts";
+import { addRunCommand } from "../ownership/lease-run.ts";
+import { printLeaseDetails, printLeases } from "../ownership/render-leases.ts";
 import {
   addCheckOptions,
+  addLimitOption,
   addReadOptions,
-  addWatchCommand,
   allPages,
   printCheck,
-  printLeases,
   printOne,
   type ReadOptions,
 } from "../ownership/shared.ts";
+import {
+  addValueArgument,
+  addValueOptions,
+  readValue,
+  requireValue,
+  type ValueOptions,
+} from "../ownership/value-input.ts";
+import { addRawOption, printRaw, type RawOptions } from "../ownership/value-output.ts";
+import { addWatchCommand } from "../ownership/watch.ts";
 import {
   addClientOptions,
   addMutationOptions,
@@ -34,6 +47,7 @@ import {
 } from "../shared/index.ts";
 
 type Options = ClientOptions & MutationOptions;
+type AcquireOptions = Options & ValueOptions & { holder: string; ttl: number; wait?: boolean; limit?: number };
 
 export function addLeaseCommand(parent: Command): void {
   const group = parent.command("lease").description("give a name to one holder at a time, with a fencing epoch");
@@ -41,16 +55,18 @@ export function addLeaseCommand(parent: Command): void {
 
   addRunCommand(group);
 
-  mutation("acquire <name>")
+  addValueOptions(addLimitOption(mutation("acquire <name>")))
     .description("take a lease")
     .requiredOption("--holder <holder>", "who is asking")
     .requiredOption("--ttl <duration>", "how long the lease lasts without a renewal", parseDuration)
     .option("--wait", "wait in line until --timeout")
-    .action((name: string, options: Options & { holder: string; ttl: number; wait?: boolean }) =>
+    .action((name: string, options: AcquireOptions) =>
       withClient(options, async ({ ownership }) => {
-        const { holder, wait, idempotencyKey, timeout: timeoutMs } = options;
+        const { holder, wait, limit, idempotencyKey, timeout: timeoutMs } = options;
         const ttl = durationFromMs(options.ttl);
-        const response = await ownership.acquireLease({ name, holder, ttl, wait, idempotencyKey }, { timeoutMs });
+        const value = await readValue(options, limits.leaseValueBytes);
+        const request = { name, holder, ttl, wait, limit, value, idempotencyKey };
+        const response = await ownership.acquireLease(request, { timeoutMs });
         if (response.waited) progress("granted after a wait: renew once before starting work");
         printOne(AcquireLeaseResponseSchema, response, options);
       }),
@@ -84,12 +100,25 @@ export function addLeaseCommand(parent: Command): void {
       }),
     );
 
-  addReadOptions(group.command("get <name>"))
-    .description("show who holds a lease")
-    .action((name: string, options: ReadOptions) =>
+  addValueArgument(mutation("set <name>").argument("<epoch>", "the epoch under which it is held", parseUint64))
+    .description("replace a lease's value")
+    .action((name: string, epoch: bigint, text: string | undefined, options: Options & ValueOptions) =>
+      withClient(options, async ({ ownership }) => {
+        const { idempotencyKey, timeout: timeoutMs } = options;
+        const value = await requireValue({ ...options, value: text }, limits.leaseValueBytes);
+        const response = await ownership.setLeaseValue({ name, epoch, value, idempotencyKey }, { timeoutMs });
+        printOne(SetLeaseValueResponseSchema, response, options);
+      }),
+    );
+
+  addRawOption(addReadOptions(group.command("get <name>")))
+    .description("show who holds a lease or its permits, the time left, the value and who waits")
+    .action((name: string, options: ReadOptions & RawOptions) =>
       withClient(options, async ({ ownership }) => {
         const response = await ownership.getLease({ name, stale: options.stale }, { timeoutMs: options.timeout });
-        printOne(GetLeaseResponseSchema, response, options);
+        if (options.json) printJson(GetLeaseResponseSchema, response);
+        else if (options.raw) printRaw(response.lease?.value ?? new Uint8Array());
+        else printLeaseDetails(response);
       }),
     );
 
@@ -114,7 +143,9 @@ export function addLeaseCommand(parent: Command): void {
       }),
     );
 
-  addWatchCommand(group);
+  addWatchCommand(group, "a key or of a lease's holder");
+  addObserveCommand(group);
+  addRevokeCommand(group);
 
   mutation("resume")
     .description("grant leases again after a recovery, once no earlier holder can still be running")

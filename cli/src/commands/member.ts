@@ -52,14 +52,15 @@ function add(name: string, address: string, flags: Flags): Promise<void> {
   const { zone, controlEndpoint, hold } = flags;
   return runChange(flags, {
     response: AddMemberResponseSchema,
-    send: (api, common, options) => api.addMember({ ...common, name, address, zone, controlEndpoint, hold }, options),
+    send: ({ membership }, common, options) =>
+      membership.addMember({ ...common, name, address, zone, controlEndpoint, hold }, options),
   });
 }
 
 function promote(name: string, flags: Flags): Promise<void> {
   return runChange(flags, {
     response: PromoteMemberResponseSchema,
-    send: (api, common, options) => api.promoteMember({ ...common, name }, options),
+    send: ({ membership }, common, options) => membership.promoteMember({ ...common, name }, options),
     learner: name,
   });
 }
@@ -67,7 +68,8 @@ function promote(name: string, flags: Flags): Promise<void> {
 function demote(name: string, flags: Flags): Promise<void> {
   return runChange(flags, {
     response: DemoteMemberResponseSchema,
-    send: (api, common, options) => api.demoteMember({ ...common, name, belowTarget: flags.belowTarget }, options),
+    send: ({ membership }, common, options) =>
+      membership.demoteMember({ ...common, name, belowTarget: flags.belowTarget }, options),
   });
 }
 
@@ -75,7 +77,8 @@ function remove(name: string, flags: Flags): Promise<void> {
   const { belowTarget, keysTo } = flags;
   return runChange(flags, {
     response: RemoveMemberResponseSchema,
-    send: (api, common, options) => api.removeMember({ ...common, name, belowTarget, keysTo }, options),
+    send: ({ membership }, common, options) =>
+      membership.removeMember({ ...common, name, belowTarget, keysTo }, options),
   });
 }
 
@@ -83,7 +86,7 @@ function replace(oldName: string, newName: string, address: string | undefined, 
   const fields = { oldName, newName, address, zone: flags.zone, controlEndpoint: flags.controlEndpoint };
   return runChange(flags, {
     response: ReplaceMemberResponseSchema,
-    send: (api, common, options) => api.replaceMember({ ...common, ...fields }, options),
+    send: ({ membership }, common, options) => membership.replaceMember({ ...common, ...fields }, options),
     learner: newName,
   });
 }
@@ -95,14 +98,15 @@ function update(name: string, flags: Flags): Promise<void> {
   }
   return runChange(flags, {
     response: UpdateMemberResponseSchema,
-    send: (api, common, options) => api.updateMember({ ...common, name, ...fields }, options),
+    send: ({ membership }, common, options) => membership.updateMember({ ...common, name, ...fields }, options),
   });
 }
 
 function reseat(name: string, flags: Flags): Promise<void> {
   return runChange(flags, {
     response: ReseatMemberResponseSchema,
-    send: (api, common, options) => api.reseatMember({ ...common, name, address: flags.address }, options),
+    send: ({ membership }, common, options) =>
+      membership.reseatMember({ ...common, name, address: flags.address }, options),
     learner: name,
   });
 }

@@ -27,6 +27,6 @@ function set(flags: ChangeFlags & PolicyFlags): Promise<void> {
   }
   return runChange(flags, {
     response: SetPolicyResponseSchema,
-    send: (membership, common, options) => membership.setPolicy({ ...common, policy }, options),
+    send: ({ membership }, common, options) => membership.setPolicy({ ...common, policy }, options),
   });
 }

@@ -8,7 +8,7 @@ export function addUpgradeCommand(parent: Command): void {
     .action((flags: ChangeFlags) =>
       runChange(flags, {
         response: FinishUpgradeResponseSchema,
-        send: (membership, common, options) => membership.finishUpgrade(common, options),
+        send: ({ membership }, common, options) => membership.finishUpgrade(common, options),
       }),
     );
 }

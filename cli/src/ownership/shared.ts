@@ -1,22 +1,19 @@
-import { once } from "node:events";
 import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
-import { durationMs } from "@bufbuild/protobuf/wkt";
-import { type Event, EventKind, type Lease, type Ownership, WatchResponseSchema } from "@quorate/api/v1/ownership";
+import type { Lease, Ownership } from "@quorate/api/v1/ownership";
+import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import {
   addClientOptions,
   type ClientOptions,
   exitStatus,
-  formatDuration,
+  parseInteger,
   parseUint64,
   print,
   printJson,
-  printJsonLine,
   printTable,
-  progress,
-  withClient,
 } from "../shared/index.ts";
 import { parseTimeout } from "../shared/options.ts";
+import { printLeases } from "./render-leases.ts";
 
 export interface ReadOptions extends ClientOptions {
   stale?: boolean;
@@ -33,6 +30,11 @@ export function addReadOptions(command: Command): Command {
 
 export function addCheckOptions(command: Command): Command {
   return addTimeout(command).argument("<epoch>", "the epoch to check", parseUint64);
+}
+
+export function addLimitOption(command: Command): Command {
+  const help = "take one permit of a semaphore that has up to this many holders";
+  return command.option("--limit <holders>", help, parseInteger(1, limits.permits));
 }
 
 /** The first page, with the rows of all the others added to it. */
@@ -53,13 +55,6 @@ export function printKeys(ownerships: Ownership[]): void {
   printTable(
     ["KEY", "HOME", "EPOCH"],
     ownerships.map(({ key, home, epoch }) => [key, home, epoch]),
-  );
-}
-
-export function printLeases(leases: Lease[]): void {
-  printTable(
-    ["LEASE", "HOLDER", "EPOCH", "TTL"],
-    leases.map(({ name, holder, epoch, ttl }) => [name, holder, epoch, ttl ? formatDuration(durationMs(ttl)) : ""]),
   );
 }
 
@@ -90,30 +85,4 @@ export function printCheck<Desc extends DescMessage>(
   else if (response.current) print("current");
   else print(epoch === undefined ? "stale: there is no current epoch" : `stale: the current epoch is ${epoch}`);
   if (!response.current) process.exitCode = exitStatus.failed;
-}
-
-export function addWatchCommand(parent: Command): void {
-  addClientOptions(parent.command("watch"))
-    .description("print each change of a key or of a lease's holder, as it commits")
-    .argument("[prefix]", "only keys and leases that start with this")
-    .option("--after-revision <revision>", "start after this revision instead of now", parseUint64)
-    .action((prefix: string | undefined, options: ClientOptions & { afterRevision?: bigint }) =>
-      withClient(options, async ({ ownership }) => {
-        let first = true;
-        for await (const response of ownership.watch({ prefix, afterRevision: options.afterRevision })) {
-          if (first) progress(`watching after revision ${response.revision}`);
-          first = false;
-          if (response.events.length === 0) continue;
-          if (options.json) printJsonLine(WatchResponseSchema, response);
-          else print(...response.events.map(describeEvent));
-          // A slow reader holds up the watch rather than filling this process's memory.
-          if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
-        }
-      }),
-    );
-}
-
-function describeEvent({ revision, kind, ownership, lease }: Event): string {
-  const subject = ownership ? `${ownership.key}  ${ownership.home}` : `${lease?.name}  ${lease?.holder}`;
-  return `${revision}  ${EventKind[kind]?.toLowerCase()}  ${subject}  epoch ${(ownership ?? lease)?.epoch}`;
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
 import { type Effect, Outcome, type Receipt } from "@quorate/api/v1/membership";
 import { Health, Role } from "@quorate/api/v1/roster";
-import type { CallOptions, Client, MembershipCalls } from "@quorate/client";
+import type { CallOptions, Client } from "@quorate/client";
 import type { Command } from "commander";
 import {
   addChangeOptions,
@@ -33,9 +33,11 @@ interface Common {
 
 interface Change<Response extends DescMessage> {
   response: Response;
-  send(membership: MembershipCalls, common: Common, options: CallOptions): Promise<MessageShape<Response> & Answer>;
+  send(client: Client, common: Common, options: CallOptions): Promise<MessageShape<Response> & Answer>;
   /** The member whose catch-up the change waits for. */
   learner?: string;
+  /** It cannot change the voters, so they are not shown. */
+  keepsRoster?: boolean;
 }
 
 const pollMs = 400;
@@ -56,12 +58,15 @@ export function runChange<Response extends DescMessage>(flags: ChangeFlags, chan
     const interrupt = (): void => done.abort();
     process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
     const answer = await change
-      .send(client.membership, { idempotencyKey, dryRun, expectedVersion }, { timeoutMs, signal: done.signal })
+      .send(client, { idempotencyKey, dryRun, expectedVersion }, { timeoutMs, signal: done.signal })
       .finally(interrupt);
 
     if (flags.json) return printJson(change.response, answer);
-    print(...(answer.receipt ? renderReceipt(answer.receipt, answer.effect) : renderEffect(answer.effect)));
-    for (const warning of answer.effect?.warnings ?? []) print(`warning: ${warning}`);
+    const { receipt, effect } = answer;
+    const rows = change.keepsRoster ? [] : rosterRows(answer);
+    if (receipt) rows.push(["trace", receipt.traceId]);
+    print(receipt ? describeReceipt(receipt) : describeDryRun(effect), ...table([], rows).map((line) => `  ${line}`));
+    for (const warning of effect?.warnings ?? []) print(`warning: ${warning}`);
   });
 }
 
@@ -78,25 +83,24 @@ async function showCatchUp(client: Client, name: string, signal: AbortSignal): P
   }
 }
 
-function renderReceipt(receipt: Receipt, effect: Effect | undefined): string[] {
+function describeReceipt(receipt: Receipt): string {
   const outcome = receipt.outcome === Outcome.NO_CHANGE ? "No change" : "Committed";
-  return [
-    `${outcome}: roster version ${receipt.rosterVersion}, term ${receipt.term}, index ${receipt.index}`,
-    ...details(receipt, effect, [["trace", receipt.traceId]]),
-  ];
+  return `${outcome}: roster version ${receipt.rosterVersion}, term ${receipt.term}, index ${receipt.index}`;
 }
 
-function renderEffect(effect: Effect | undefined): string[] {
-  if (!effect) return ["Dry run: it would be accepted"];
+function describeDryRun(effect: Effect | undefined): string {
+  if (!effect) return "Dry run: it would be accepted";
   const verdict = effect.noChange ? "would change nothing" : "would be accepted";
-  return [`Dry run: it ${verdict} at roster version ${effect.rosterVersion}`, ...details(effect, effect, [])];
+  return `Dry run: it ${verdict} at roster version ${effect.rosterVersion}`;
 }
 
-function details({ oldVoters, newVoters }: Receipt | Effect, effect: Effect | undefined, more: string[][]): string[] {
+function rosterRows({ receipt, effect }: Answer): string[][] {
+  const voters = receipt ?? effect;
+  if (!voters) return [];
   const arrow = (from: string, to: string): string => (from === to ? to : `${from} -> ${to}`);
-  const rows = [["voters", arrow(oldVoters.join(", ") || "none", newVoters.join(", "))]];
+  const rows = [["voters", arrow(voters.oldVoters.join(", ") || "none", voters.newVoters.join(", "))]];
   if (effect?.successor) rows.push(["new leader", effect.successor]);
   if (effect?.newClusterVersion) rows.push(["new cluster version", `${effect.newClusterVersion}`]);
   if (effect) rows.push(["failure tolerance", arrow(`${effect.oldFailureTolerance}`, `${effect.newFailureTolerance}`)]);
-  return table([], [...rows, ...more]).map((line) => `  ${line}`);
+  return rows;
 }

@@ -38,6 +38,9 @@ export interface Failure {
   reason: string;
   message: string;
   traceId: string;
+  /** Which condition, and which operation of a transaction, was refused. */
+  condition?: number | undefined;
+  operation?: number | undefined;
 }
 
 const statusOfReason: Partial<Record<ErrorReason, number>> = {
@@ -52,9 +55,9 @@ function codeName(code: Code): string {
 export function describeFailure(error: unknown): Failure {
   if (error instanceof DetailedError) return { ...describeFailure(error.cause), ...error.fields };
   if (error instanceof QuorateError) {
-    const { reason, message, traceId } = error;
+    const { reason, message, traceId, condition, operation } = error;
     const status = statusOfReason[reason] ?? exitStatus.failed;
-    return { status, code: codeName(error.code), reason, message, traceId };
+    return { status, code: codeName(error.code), reason, message, traceId, condition, operation };
   }
   const message = error instanceof Error ? error.message : String(error);
   const usage = { status: exitStatus.usage, code: codeName(Code.InvalidArgument), reason: "", traceId: "" };

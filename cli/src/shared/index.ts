@@ -7,5 +7,16 @@ export {
   type MutationOptions,
   serviceOption,
 } from "./options.ts";
-export { clean, formatDuration, print, printJson, printJsonLine, printTable, progress, table } from "./output.ts";
+export {
+  type Cell,
+  clean,
+  formatDuration,
+  outputDrained,
+  print,
+  printJson,
+  printJsonLine,
+  printTable,
+  progress,
+  table,
+} from "./output.ts";
 export { argument, parseDuration, parseInteger, parseList, parseUint64 } from "./parsers.ts";

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { type DescMessage, type MessageShape, toJsonString } from "@bufbuild/protobuf";
 
 // Control characters, line separators and the marks that reorder text.
@@ -20,6 +21,11 @@ export function print(...lines: string[]): void {
 /** Prints a line on standard error. */
 export function progress(line: string): void {
   process.stderr.write(`${clean(line)}\n`);
+}
+
+/** A stream awaits this after each message, so that a slow reader holds it up rather than fill this process's memory. */
+export async function outputDrained(): Promise<void> {
+  if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
 }
 
 export type Cell = string | number | bigint;

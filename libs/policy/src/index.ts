@@ -7,6 +7,7 @@ export { publishedEndpoint } from "./endpoints.ts";
 export { furthestFirst, type Reach } from "./furthest.ts";
 export { changesVoters, checkKeys, checkVoterCount } from "./guards.ts";
 export { InvalidInput, parseName, parseZone } from "./input.ts";
+export { parseJson } from "./json.ts";
 export { fingerprintOf, parseCommand } from "./parse-command.ts";
 export { parsePeers, peersDigest } from "./peers.ts";
 export { automatic, autopilot, reconcile } from "./reconcile.ts";

@@ -1,16 +1,12 @@
 import { create } from "@bufbuild/protobuf";
 import { type Peer, PeerSchema } from "@quorate/api/storage/v1/identity";
 import { digest, limits } from "@quorate/state";
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type { Node } from "jsonc-parser";
 import { parseAddress, sameAddress } from "./address.ts";
 import { InvalidInput, parseName, quote } from "./input.ts";
+import { parseSyntax, placeOf, type Source } from "./json.ts";
 
 const shape = 'expected [{"id": "a", "address": "host:7001", "non_voter": false}, ...]';
-
-interface Source {
-  readonly text: string;
-  readonly fileName: string;
-}
 
 /** Reads a peers file. Whatever is wrong throws `InvalidInput`, naming the file, the place and the cause. */
 export function parsePeers(text: string, fileName: string): Peer[] {
@@ -41,9 +37,7 @@ function parseList(source: Source): Node[] {
   if (text.trim() === "") throw new InvalidInput(`${fileName} is empty: ${shape}`);
   // The parser recurses, and a peers file has one bracket and one brace an entry, besides IPv6 hosts.
   if (text.split(/[[{]/).length > 1000) throw new InvalidInput(`${fileName} lists more than ${limits.members} members`);
-  const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { disallowComments: true });
-  if (errors[0]) throw new InvalidInput(`${placeOf(source, errors[0].offset)}: not JSON: ${describe(text, errors[0])}`);
+  const root = parseSyntax(source);
   if (root?.type !== "array") throw new InvalidInput(`${fileName} is not a list: ${shape}`);
   const entries = root.children ?? [];
   if (entries.length > limits.members) throw new InvalidInput(`${fileName} lists more than ${limits.members} members`);
@@ -77,17 +71,4 @@ function parsePeer({ text }: Source, entry: Node, earlier: readonly Peer[]): Pee
     if (sameAddress(other.address, peer.address)) throw new InvalidInput(`${other.name} has the same address`);
   }
   return peer;
-}
-
-function placeOf({ text, fileName }: Source, offset: number): string {
-  return `${fileName}, line ${text.slice(0, offset).split("\n").length}`;
-}
-
-function describe(text: string, { error, offset, length }: ParseError): string {
-  const found = text.slice(offset, offset + length);
-  if (/^[\]}]$/.test(found) && text.slice(0, offset).trimEnd().endsWith(",")) return `a trailing comma before ${found}`;
-  const cause = printParseErrorCode(error)
-    .replace(/\B[A-Z]/g, " $&")
-    .toLowerCase();
-  return found === "" ? `${cause} at the end of the file` : `${cause} at ${quote(found)}`;
 }

@@ -6,7 +6,11 @@ export const maxTextFileBytes = 1024 * 1024;
 
 /** Reads a file that a person may have saved: UTF-8, or UTF-16 with a byte order mark. Lines end in "\n". */
 export function readTextFile(path: string): string {
-  const bytes = readAtMost(path, maxTextFileBytes + 1);
+  return decodeTextFile(readAtMost(path, maxTextFileBytes + 1), path);
+}
+
+/** `readTextFile`, for bytes that have been read already. */
+export function decodeTextFile(bytes: Buffer, path: string): string {
   if (bytes.length > maxTextFileBytes) throw new OperatorError(`${path} is larger than the limit of 1 MiB`);
   const text = decode(bytes);
   if (text === undefined || text.includes("\0")) throw new OperatorError(`${path} is not UTF-8 text: save it as UTF-8`);

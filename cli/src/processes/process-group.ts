@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CliError } from "../shared/index.ts";
+import { guardGroup } from "./orphan-guard.ts";
+
+export interface ProcessGroup {
+  /** The command's exit status as a shell reports it. Rejects with a `StartError` if the command could not start. */
+  readonly status: Promise<number>;
+  signal(signal: NodeJS.Signals): void;
+  /** Sends SIGTERM to the whole group, and SIGKILL to what remains after `graceMs`. */
+  stop(graceMs: number): Promise<void>;
+}
+
+export class StartError extends CliError {
+  /** The machine is short of something, so the same command may start later. */
+  readonly passing: boolean;
+
+  constructor(file: string, { code = "" }: NodeJS.ErrnoException) {
+    super(`cannot run ${file}: ${code === "ENOENT" ? "no such command" : code}`, code === "ENOENT" ? 127 : 126);
+    this.passing = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM", "ETXTBSY"].includes(code);
+  }
+}
+
+/** Starts a command, with no shell, as the leader of a new process group that does not outlive this process. */
+export function startProcessGroup(
+  [file = "", ...args]: string[],
+  env: NodeJS.ProcessEnv,
+  stdin: "inherit" | "ignore",
+): ProcessGroup {
+  let pid: number | undefined;
+  let unguard: (() => void) | undefined;
+  const status = new Promise<number>((resolve, reject) => {
+    const fail = (error: Error): void => reject(new StartError(file, error));
+    // Node throws some failures to start, and emits the others.
+    try {
+      const child = spawn(file, args, { env, stdio: [stdin, "inherit", "inherit"], detached: true }).on("error", fail);
+      child.on("exit", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
+      pid = child.pid;
+      if (pid !== undefined) unguard = guardGroup(pid, (error) => reject(new StartError("/bin/sh", error)));
+    } catch (error) {
+      fail(error as Error);
+    }
+  });
+
+  /** Returns whether anything is left in the group. */
+  const signal = (name: NodeJS.Signals | 0): boolean => {
+    try {
+      return pid !== undefined && process.kill(-pid, name);
+    } catch {
+      return false;
+    }
+  };
+
+  return {
+    status,
+    signal,
+    async stop(graceMs) {
+      const deadline = performance.now() + graceMs;
+      let alive = signal("SIGTERM");
+      while (alive && performance.now() < deadline) {
+        await sleep(Math.min(20, deadline - performance.now()));
+        alive = signal(0);
+      }
+      if (alive) signal("SIGKILL");
+      unguard?.();
+    },
+  };
+}
