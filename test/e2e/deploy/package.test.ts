@@ -45,6 +45,20 @@ async function main(): Promise<void> {
 main().catch((error: unknown) => console.log(error instanceof QuorateError && error.reason));
 `;
 
+const testing = `
+import { QuorateError } from "quorate";
+import { startCluster } from "quorate/testing";
+
+async function main(): Promise<void> {
+  await using cluster = await startCluster();
+  // @ts-expect-error A name is a string.
+  void (() => cluster.client().ownership.getLease({ name: 1 }));
+  await cluster.client().ownership.getLease({ name: "job" });
+}
+
+main().catch((error: unknown) => console.log(error instanceof QuorateError && error.reason));
+`;
+
 async function gitUrl(): Promise<string> {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Sources"]]) {
@@ -61,24 +75,32 @@ async function tarball(): Promise<string> {
 test.each([
   ["a git URL", gitUrl],
   ["a tarball", tarball],
-])("an install from %s has the demo, the protos and a typed SDK", { timeout: 600_000 }, async (name, make) => {
-  const cwd = join(scratch, name);
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-  await run("npm", ["install", await make()], { cwd, env });
+])(
+  "an install from %s has the demo, the protos, a typed SDK and test clusters",
+  { timeout: 600_000 },
+  async (name, make) => {
+    const cwd = join(scratch, name);
+    mkdirSync(cwd);
+    writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+    await run("npm", ["install", await make()], { cwd, env });
 
-  await run(join(cwd, "node_modules/.bin/quorate"), ["demo"], { cwd, env });
-  expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
+    await run(join(cwd, "node_modules/.bin/quorate"), ["demo"], { cwd, env });
+    expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
 
-  writeFileSync(join(cwd, "main.ts"), program);
-  writeFileSync(join(cwd, "main.cts"), commonJs);
-  const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
-  for (const module of ["node16", "nodenext"]) {
-    const args = ["--strict", "--module", module, "--target", "es2022", "main.ts", "main.cts"];
-    expect((await run(tsc, args, { cwd }).catch((error) => error)).stdout).toBe("");
-  }
-  // The flag stands for a loader, such as Jest's, that cannot require an ES module.
-  for (const args of [["main.js"], ["main.cjs"], ["--no-experimental-require-module", "main.cjs"]]) {
-    expect((await run(process.execPath, args, { cwd })).stdout).toBe("CANCELED\n");
-  }
-});
+    writeFileSync(join(cwd, "main.ts"), program);
+    writeFileSync(join(cwd, "main.cts"), commonJs);
+    for (const file of ["testing.ts", "testing.cts"]) writeFileSync(join(cwd, file), testing);
+    const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
+    for (const module of ["node16", "nodenext"]) {
+      const files = ["main.ts", "main.cts", "testing.ts", "testing.cts"];
+      const args = ["--strict", "--module", module, "--target", "es2022", ...files];
+      expect((await run(tsc, args, { cwd }).catch((error) => error)).stdout).toBe("");
+    }
+    // The flag stands for a loader, such as Jest's, that cannot require an ES module.
+    for (const [file, output] of Object.entries({ main: "CANCELED\n", testing: "UNKNOWN_KEY\n" })) {
+      for (const args of [[`${file}.js`], [`${file}.cjs`], ["--no-experimental-require-module", `${file}.cjs`]]) {
+        expect((await run(process.execPath, args, { cwd })).stdout).toBe(output);
+      }
+    }
+  },
+);
