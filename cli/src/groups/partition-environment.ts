@@ -1,24 +1,17 @@
 import { resolve } from "node:path";
+import type { HeldPartition } from "@quorate/client";
 import { textOf } from "../ownership/value-output.ts";
 import type { ClientOptions } from "../shared/index.ts";
 
-export interface OwnedPartition {
-  readonly group: string;
-  readonly partition: number;
-  readonly partitions: number;
-  readonly epoch: bigint;
-  readonly checkpoint: Uint8Array | undefined;
-}
-
 /** What a partition's process is told. An undefined variable is removed, so none is inherited from an outer run. */
-export function partitionEnvironment(owned: OwnedPartition, client: ClientOptions): NodeJS.ProcessEnv {
-  const { checkpoint } = owned;
+export function partitionEnvironment(group: string, held: HeldPartition, client: ClientOptions): NodeJS.ProcessEnv {
+  const { checkpoint } = held;
   return {
     ...process.env,
-    QUORATE_GROUP: owned.group,
-    QUORATE_PARTITION: String(owned.partition),
-    QUORATE_PARTITIONS: String(owned.partitions),
-    QUORATE_EPOCH: String(owned.epoch),
+    QUORATE_GROUP: group,
+    QUORATE_PARTITION: String(held.partition),
+    QUORATE_PARTITIONS: String(held.partitions),
+    QUORATE_EPOCH: String(held.epoch),
     // A variable can hold neither a NUL nor, from Node, bytes that are no text.
     QUORATE_CHECKPOINT: checkpoint && !checkpoint.includes(0) ? textOf(checkpoint) : undefined,
     QUORATE_CHECKPOINT_BASE64: checkpoint && Buffer.from(checkpoint).toString("base64"),

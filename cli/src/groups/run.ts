@@ -1,4 +1,4 @@
-import type { Client } from "@quorate/client";
+import type { Client, GroupFailure, HeldPartition } from "@quorate/client";
 import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import { StartError } from "../processes/process-group.ts";
@@ -50,32 +50,43 @@ async function work(
   for (const signal of userSignals) process.on(signal, () => processes.signal(signal));
   ignoreSuspension();
 
-  const startedAt = new Map<number, bigint>();
-  await client
-    .group(group, {
-      ...{ partitions, ttl, member, grace, signal: leave.signal },
-      onError: (error, { partition, retryMs }) =>
-        progress(
-          `partition ${partition}: ${(error as Error).message}; next try in ${formatDuration(Math.round(retryMs))}`,
-        ),
-    })
-    .run(async (owned) => {
-      const { partition, epoch, signal } = owned;
-      let { checkpoint } = owned;
-      // The run before may have saved through `group save`, of which the SDK knows nothing.
-      if (startedAt.get(partition) === epoch) {
-        const { partitions } = await client.ownership.getGroup({ group, from: partition, pageSize: 1 }, { signal });
-        checkpoint = partitions[0]?.checkpoint;
-      }
-      startedAt.set(partition, epoch);
-      const env = partitionEnvironment({ ...owned, group, checkpoint }, options);
-      const status = await processes
-        .run(env, signal, () => grace)
-        .catch((error: unknown) => {
-          if (!(error instanceof StartError) || error.passing) throw error;
-          leave.abort(error);
-        });
-      if (status && !signal.aborted) throw new Error(`the command exited with status ${status}`);
-    });
+  const lastEpochs = new Map<number, bigint>();
+  /** An earlier run under the same epoch may have used `group save`, of which the SDK knows nothing. */
+  async function checkpointOf({
+    partition,
+    epoch,
+    signal,
+    checkpoint,
+  }: HeldPartition): Promise<Uint8Array | undefined> {
+    const ranBefore = lastEpochs.get(partition) === epoch;
+    lastEpochs.set(partition, epoch);
+    if (!ranBefore) return checkpoint;
+    const page = await client.ownership.getGroup({ group, from: partition, pageSize: 1 }, { signal });
+    return page.partitions[0]?.checkpoint;
+  }
+
+  async function runCommand(held: HeldPartition): Promise<void> {
+    try {
+      const env = partitionEnvironment(group, { ...held, checkpoint: await checkpointOf(held) }, options);
+      const status = await processes.run(env, held.signal, () => Math.min(grace, held.remaining()));
+      if (status) throw new Error(`the command exited with status ${status}`);
+    } catch (error) {
+      // Its partitions would never be worked on, while another worker may have the command.
+      if (error instanceof StartError && !error.passing) leave.abort(error);
+      else if (!held.signal.aborted) throw error;
+    }
+  }
+
+  await client.group(group, { partitions, ttl, member, grace, signal: leave.signal, onError: report }).run(runCommand);
   if (leave.signal.reason instanceof StartError) throw leave.signal.reason;
+}
+
+function report(error: unknown, { partition, retryMs }: GroupFailure): void {
+  const { message } = error as Error;
+  const when = retryMs ? ` in ${formatDuration(retryMs)}` : "";
+  progress(
+    partition === undefined
+      ? `${message}; joining again${when}`
+      : `partition ${partition}: ${message}; running it again${when}`,
+  );
 }

@@ -14,7 +14,7 @@ import { addRawOption, printRaw, type RawOptions } from "./value-output.ts";
 export function addObserveCommand(parent: Command): void {
   addRawOption(
     addClientOptions(parent.command("observe <name>")),
-    "only each value and a newline; none while it is free",
+    "only each value and a newline; an empty line while it is free",
   )
     .description("print a lease's holder and value, now and after each change")
     .action((name: string, options: ClientOptions & RawOptions) =>

@@ -107,3 +107,13 @@ it("when cut off, kills a command that ignores SIGTERM before its partition pass
   authority.resume();
   await untilLines(command, 2);
 });
+
+it("gives a command no grace once the worker wakes from a pause in which its partition passed on", async () => {
+  const script = `trap 'sleep 0.4; echo "still working"' TERM; echo started; ${idle}`;
+  const command = worker("paused --partitions 1 --ttl 2s --grace 800ms", script);
+  await untilLines(command, 1);
+  command.child.kill("SIGSTOP");
+  await eventually(async () => (await cluster().client.ownership.getGroup({ group: "paused" })).group.owned === 0);
+  command.child.kill("SIGCONT");
+  expect(await untilLines(command, 2)).toEqual(["started", "started"]);
+});

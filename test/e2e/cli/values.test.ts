@@ -131,7 +131,7 @@ describe("leases", () => {
     expect(
       await Promise.all([cli("lease revoke job --now --dry-run"), cli("lease revoke job --expect-version 99")]),
     ).toMatchObject([
-      { status: 0, stdout: expect.stringMatching(/^Dry run: .*\nwarning: .*fenc/) },
+      { status: 0, stdout: expect.stringMatching(/^Dry run: .*\nwarning: .*beside the next/) },
       { status: 1, stderr: expect.stringContaining("STALE_ROSTER") },
     ]);
     expect((await cluster().client.ownership.getLease({ name: "job" })).lease.revoked).toBe(false);

@@ -33,6 +33,8 @@ export interface HeldPartition {
   readonly epoch: bigint;
   /** Aborts when the work must stop. */
   readonly signal: AbortSignal;
+  /** Milliseconds for which no other worker can be given the partition. Once `signal` has aborted, it only falls. */
+  remaining(): number;
   /** What was last saved, by any owner, if anything was. */
   readonly checkpoint: Uint8Array | undefined;
   /** Stores up to 16 KiB for the next owner. It works until the handler returns, and fails once there is a next owner. */

@@ -12,6 +12,8 @@ const returned = new QuorateError("CANCELED", "the partition's handler has retur
 export interface Owner {
   /** How many partitions the group has. */
   readonly partitions: number;
+  /** When its partitions could pass on, if no further heartbeat succeeds. */
+  readonly safeUntil: number;
   /** Whether its heartbeats still cover its work. */
   isCovered(): boolean;
 }
@@ -27,6 +29,8 @@ export class PartitionWork {
   readonly #stop = new AbortController();
   #attempt: AbortController | undefined;
   #checkpoint: Uint8Array | undefined;
+  /** Set when it is stopped, because later heartbeats may not cover this partition. */
+  #safeUntil: number | undefined;
   #sequence = 0n;
   #savedSequence = 0n;
 
@@ -44,6 +48,7 @@ export class PartitionWork {
   }
 
   stop(reason: unknown): void {
+    this.#safeUntil ??= this.#owner.safeUntil;
     this.#stop.abort(reason);
     this.#attempt?.abort(reason);
   }
@@ -79,9 +84,15 @@ export class PartitionWork {
       await saved.finally(() => saving.delete(saved));
     };
     const { epoch } = this;
+    const remaining = (): number => Math.max((this.#safeUntil ?? this.#owner.safeUntil) - this.#setting.clock.now(), 0);
     const held = { partition: this.#number, partitions: this.#owner.partitions, epoch, signal: attempt.signal };
     try {
-      await this.#setting.handler({ ...held, checkpoint: this.#checkpoint && Buffer.from(this.#checkpoint), save });
+      await this.#setting.handler({
+        ...held,
+        checkpoint: this.#checkpoint && Buffer.from(this.#checkpoint),
+        save,
+        remaining,
+      });
     } finally {
       this.#attempt = undefined;
       attempt.abort(returned);

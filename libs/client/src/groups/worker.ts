@@ -55,6 +55,10 @@ export class Worker implements Owner {
     return !this.over.aborted && this.#presence.left(this.#claim) > 0;
   }
 
+  get safeUntil(): number {
+    return this.#setting.clock.now() + this.#presence.left(this.#claim) + this.#setting.grace;
+  }
+
   /** Never rejects: a failure shows in `over`. */
   async join(signal: AbortSignal | undefined): Promise<void> {
     const sentAt = this.#setting.clock.now();
