@@ -60,7 +60,7 @@ function readLease(state: State, name: string, { epoch, detailed }: Query, clock
     const endsMs = Number(endOfGrant(state, each));
     return {
       ...(each.lease as Lease),
-      remaining: endsMs ? durationFromMs(Math.max(0, endsMs - 1 - clockMs)) : undefined,
+      remaining: endsMs ? durationFromMs(Math.max(0, Math.floor(endsMs - 1 - clockMs))) : undefined,
     };
   };
   const lease = { ...timed(grant), waiters: lineFor(state, name).map((waiter) => waiter.lease?.holder ?? "") };
