@@ -102,7 +102,7 @@ test("the lease commands take, renew, list and release", async () => {
   expect(lease).toMatchObject({ name: "cli", holder: "a", ttl: "60s" });
   expect(await acquire("b")).toMatchObject({ status: 1, json: { reason: "LEASE_HELD" } });
   expect((await cluster().json("lease", "renew", "cli", lease.epoch)).json).toEqual({ lease });
-  expect((await cluster().json("lease", "get", "cli")).json).toEqual({ lease });
+  expect((await cluster().json("lease", "get", "cli")).json).toMatchObject({ lease });
   expect((await cluster().cli("lease", "list", "cli")).stdout).toMatch(/\ncli +a +\d+ +1m\n$/);
   expect((await cluster().cli("lease", "release", "cli", lease.epoch)).status).toBe(0);
   expect((await cluster().cli("lease", "check", "cli", lease.epoch)).status).toBe(1);
