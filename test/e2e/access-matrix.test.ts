@@ -35,20 +35,28 @@ const allows = new Map([
   ...needing(
     "administration:write",
     `Bootstrap AddMember PromoteMember DemoteMember RemoveMember ReplaceMember UpdateMember ReseatMember
-     TransferLeadership SetPolicy FinishUpgrade ResumeLeases`,
+     TransferLeadership SetPolicy FinishUpgrade ResumeLeases RevokeLease`,
   ),
   ...needing("administration:read", "GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain"),
   ...needing("membership:join", "Join"),
   ...needing(
     "ownership:write",
     `AssignKey TransferKey AdvanceKey ForgetKey AcquireLease RenewLease ReleaseLease
-     OpenPresence RenewPresence ClosePresence ClaimLease DropClaim`,
+     OpenPresence RenewPresence ClosePresence ClaimLease DropClaim SetLeaseValue PutRecord DeleteRecord Transact
+     JoinGroup GetAssignment SaveCheckpoint ReleasePartition GrowGroup DrainWorker DeleteGroup`,
   ),
-  ...needing("ownership:read", "GetKey CheckKey ListKeys GetLease CheckLease ListLeases ListPresences Watch"),
+  ...needing(
+    "ownership:read",
+    `GetKey CheckKey ListKeys GetLease CheckLease ListLeases ListPresences Watch
+     ObserveLease GetRecord OwnershipService.ListRecords GetGroup ListGroups`,
+  ),
   ["Backup", (held) => held.includes("administration:read") && held.includes("ownership:read")],
   ["Execute", (held) => held.includes("ownership:read") || held.includes("ownership:write")],
   ["GetCaller", () => true],
 ]);
+
+/** Two services have a ListRecords. */
+const nameOf = ({ parent, name }) => (allows.has(`${parent.name}.${name}`) ? `${parent.name}.${name}` : name);
 
 /** A token for each scope alone, and one for all the others. */
 async function mintAll(label) {
@@ -86,7 +94,7 @@ test("every public RPC denies no token, a bad token and each wrong scope, before
   const [denied, allowed] = ["d", "a"].map((digit) => digit.repeat(32));
   const traced = (traceId) => ({ traceparent: `00-${traceId}-${"1".repeat(16)}-01` });
   const methods = await methodsOf("v1");
-  expect(methods.map(({ name }) => name).sort()).toEqual([...allows.keys()].sort());
+  expect(methods.map(nameOf).sort()).toEqual([...allows.keys()].sort());
 
   const callers = [
     ...["", "qrt_unknown", `${cluster().token}x`].map((token) => ({ token, code: "Unauthenticated" })),
@@ -95,7 +103,7 @@ test("every public RPC denies no token, a bad token and each wrong scope, before
   for (const { token, held, code } of callers) {
     for (const service of new Set(methods.map(({ parent }) => parent))) {
       const client = cluster().raw(service, { url, token });
-      for (const method of service.methods.filter(({ name }) => !held || !allows.get(name)(held))) {
+      for (const method of service.methods.filter((each) => !held || !allows.get(nameOf(each))(held))) {
         // Were it let through, a request with these fields would be valid enough to reach a node.
         const request = { name: "n2", key: "k", home: "n1", holder: "h", address: "127.0.0.1:1", ttl: { seconds: 5n } };
         expect(await attempt(client, method, request, traced(denied)), `${method.name} with ${held}`).toBe(code);
@@ -112,7 +120,7 @@ test("every public RPC denies no token, a bad token and each wrong scope, before
 test("every public RPC lets its own scope in", async () => {
   const tokens = await mintAll("right");
   for (const method of await methodsOf("v1")) {
-    const { token } = tokens.find(({ held }) => allows.get(method.name)(held));
+    const { token } = tokens.find(({ held }) => allows.get(nameOf(method))(held));
     const code = await attempt(cluster().raw(method.parent, { token }), method, { dryRun: true });
     expect(code, method.name).toMatch(/^(OK|InvalidArgument|FailedPrecondition|NotFound)$/);
   }

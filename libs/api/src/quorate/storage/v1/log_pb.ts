@@ -622,7 +622,7 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
   name: string;
 
   /**
-   * The index of the grant or renewal that was timed. A semaphore's permits go by the entry's clock instead.
+   * The index of the grant or renewal that was timed. Permits and revoked leases go by the entry's clock instead.
    *
    * @generated from field: uint64 stamp = 2;
    */

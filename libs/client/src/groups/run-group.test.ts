@@ -1,0 +1,74 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { QuorateError } from "../errors.ts";
+import { runGroup } from "./run-group.ts";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const ttl = 10_000;
+const never = () => new Promise(() => {});
+const clock = {
+  now: () => Date.now(),
+  after(ms, run) {
+    const timer = setTimeout(run, ms);
+    return () => clearTimeout(timer);
+  },
+};
+
+/** A worker that is given partition 0 at version 5, and then hears of no change. */
+function start(scripted = {}, handler = never) {
+  let presence = 0n;
+  const calls = {
+    openPresence: async () => ({ presence: ++presence }),
+    renewPresence: async () => ({}),
+    closePresence: async () => ({}),
+    joinGroup: vi.fn(async () => ({})),
+    getAssignment: async ({ afterVersion }) =>
+      afterVersion ? never() : { changes: [{ number: 0, epoch: presence, giveUp: 0n }], version: 5n, partitions: 1 },
+    ...scripted,
+  };
+  const [runs, errors] = [[], []];
+  const options = { member: "a", partitions: 1, ttl, onError: (error) => errors.push(error) };
+  void runGroup({ clock, calls }, "g", options, (held) => {
+    runs.push(held);
+    return handler(held);
+  });
+  return { calls, runs, errors };
+}
+
+const overdueAt = (version) => async () => ({ news: { granted: [], lost: [], overdue: [{ claim: 1n, version }] } });
+
+test("a renewal that leaves out what the worker has yet to read covers nothing", async () => {
+  const { runs, calls } = start({ renewPresence: overdueAt(6n) });
+  await vi.advanceTimersByTimeAsync(0.9 * ttl - 1);
+  expect(runs[0].signal.aborted).toBe(false);
+  await vi.advanceTimersByTimeAsync(2);
+  expect(runs[0].signal.reason).toMatchObject({ reason: "LEASE_LOST" });
+  expect(calls.joinGroup.mock.calls[1][0]).toMatchObject({ presence: 2n, previousPresence: 1n, orMore: true });
+});
+
+test("a renewal that leaves out only what the worker has stopped covers the rest", async () => {
+  const { runs } = start({ renewPresence: overdueAt(5n) });
+  await vi.advanceTimersByTimeAsync(3 * ttl);
+  expect(runs.map(({ signal }) => signal.aborted)).toEqual([false]);
+});
+
+test("a partition that comes back waits for its earlier handler, but no longer than the handover", async () => {
+  const renewPresence = async ({ presence }) =>
+    presence === 1n ? Promise.reject(new QuorateError("PRESENCE_ENDED", "ended")) : {};
+  const { runs } = start({ renewPresence });
+  await vi.advanceTimersByTimeAsync(0.3 * ttl + ttl - 1);
+  expect(runs.map(({ signal }) => signal.aborted)).toEqual([true]);
+  await vi.advanceTimersByTimeAsync(2);
+  expect(runs.map(({ epoch }) => epoch)).toEqual([1n, 2n]);
+});
+
+test("a save sits out an outage while the partition is held, and after that says that its outcome is unknown", async () => {
+  const down = () => Promise.reject(new QuorateError("NO_LEADER", "down"));
+  const saveCheckpoint = vi.fn(down);
+  const { runs, errors } = start({ saveCheckpoint, renewPresence: down }, ({ save }) => save("x"));
+  await vi.advanceTimersByTimeAsync(0.9 * ttl - 1);
+  expect([runs.length, errors, saveCheckpoint.mock.calls.length > 1]).toEqual([1, [], true]);
+  await vi.advanceTimersByTimeAsync(200);
+  expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "OUTCOME_UNKNOWN"]);
+});
