@@ -35,9 +35,12 @@ const allows = new Map([
   ...needing(
     "administration:write",
     `Bootstrap AddMember PromoteMember DemoteMember RemoveMember ReplaceMember UpdateMember ReseatMember
-     TransferLeadership SetPolicy FinishUpgrade ResumeLeases RevokeLease`,
+     TransferLeadership SetPolicy FinishUpgrade ResumeLeases RevokeLease MaintainMember ResumeMember ApplyRoster`,
   ),
-  ...needing("administration:read", "GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain"),
+  ...needing(
+    "administration:read",
+    "CompareRoster GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain",
+  ),
   ...needing("membership:join", "Join"),
   ...needing(
     "ownership:write",

@@ -26,6 +26,7 @@ const codes: Record<Reason, Code> = {
   [Reason.PRESENCE_ENDED]: Code.FailedPrecondition,
   [Reason.CONDITION_FAILED]: Code.Aborted,
   [Reason.CLUSTER_LOST]: Code.FailedPrecondition,
+  [Reason.NEVER_LEADS]: Code.FailedPrecondition,
   [Reason.TRANSITION_IN_FLIGHT]: Code.Aborted,
   [Reason.STALE_ROSTER]: Code.Aborted,
   [Reason.STALE_EPOCH]: Code.Aborted,

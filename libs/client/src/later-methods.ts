@@ -6,11 +6,12 @@ import { operations } from "@quorate/state/operations";
 import type { Authority } from "./authorities.ts";
 import { QuorateError } from "./errors.ts";
 
+const { applyRoster, compareRoster, finishUpgrade, maintainMember, resumeMember } = MembershipService.method;
 const { getAssignment, getGroup, listGroups, listPresences, listRecords, observeLease, revokeLease } =
   OwnershipService.method;
 
 const laterMethods: ReadonlySet<DescMethod> = new Set([
-  MembershipService.method.finishUpgrade,
+  ...[applyRoster, compareRoster, finishUpgrade, maintainMember, resumeMember],
   ...[getAssignment, getGroup, listGroups, listPresences, listRecords, observeLease, revokeLease],
   ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),
 ]);

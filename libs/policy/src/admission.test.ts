@@ -102,5 +102,5 @@ test.each([
   ["reseat", { name: "b" }, ["b:7000"]],
   ["remove", { name: "b" }, []],
 ])("%s %j probes %j", (kind, fields, addresses) => {
-  expect(addressesToProbe(situation("a b").roster, parse(kind, fields))).toEqual(addresses);
+  expect(addressesToProbe(situation("a b").view, parse(kind, fields))).toEqual(addresses);
 });

@@ -9,13 +9,17 @@ import { confirmedEndpoint } from "./endpoints.ts";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { checkPlace, checkSameData, checkSoftware, diskAt, otherDisk, type Place } from "./uniqueness.ts";
 
-export function newLearner(situation: Situation, place: Place, held: boolean): Member | Refusal {
+export function newLearner(
+  situation: Situation,
+  place: Place & { neverLead?: boolean },
+  held: boolean,
+): Member | Refusal {
   if (situation.roster.members.length >= limits.members) {
     return refuse("LIMIT_EXCEEDED", `the roster is at its limit of ${limits.members} members: remove one first`);
   }
-  const { name, address, zone, controlEndpoint } = place;
-  const disk = diskAt(situation, address);
-  return checkPlace(situation, place) ?? create(MemberSchema, { name, address, zone, controlEndpoint, held, disk });
+  const { name, address, zone, controlEndpoint, neverLead } = place;
+  const member = { name, address, zone, controlEndpoint, neverLead, held, disk: diskAt(situation, address) };
+  return checkPlace(situation, place) ?? create(MemberSchema, member);
 }
 
 export function reviewAdd(situation: Situation, request: AddMemberRequest): Decision {
@@ -25,6 +29,12 @@ export function reviewAdd(situation: Situation, request: AddMemberRequest): Deci
     return refuse(
       "DUPLICATE_MEMBER",
       `${member.name} is a learner that is not held: use \`quorate member update --hold\``,
+    );
+  }
+  if (request.neverLead && !member.neverLead) {
+    return refuse(
+      "DUPLICATE_MEMBER",
+      `${member.name} is a member that may lead: use \`quorate member update --never-lead\``,
     );
   }
   return checkSameData(member, request, false) ?? noChange;
@@ -60,7 +70,9 @@ export function reviewUpdate(situation: Situation, request: UpdateMemberRequest)
     return refuse("INVALID_REQUEST", `only a learner can be held, and ${member.name} votes: demote it instead`);
   }
   const { address = member.address, zone = member.zone, controlEndpoint = member.controlEndpoint } = request;
-  return update(situation, member, { ...member, address, zone, controlEndpoint, held: request.hold ?? member.held });
+  const { hold: held = member.held, neverLead = member.neverLead } = request;
+  const heldByHealing = member.heldByHealing && request.hold === undefined;
+  return update(situation, member, { ...member, address, zone, controlEndpoint, held, heldByHealing, neverLead });
 }
 
 /** A member that joins again may have moved. What an operator has set stays as it is. */
@@ -81,13 +93,21 @@ function reviewReturn(situation: Situation, member: Member, request: JoinRequest
   });
 }
 
-export function update(situation: Situation, before: Member, after: Member): Decision {
-  const changed = [
+/** For an audit record, so it names no address. Roles are left out. */
+export function changesOf(before: Member, after: Member): string[] {
+  return [
     before.address !== after.address && "address changed",
     before.zone !== after.zone && "zone changed",
     before.controlEndpoint !== after.controlEndpoint && "control endpoint changed",
-    before.held !== after.held && (after.held ? "held" : "hold lifted"),
-  ].filter(Boolean);
+    (before.held !== after.held || before.heldByHealing !== after.heldByHealing) &&
+      !after.voter &&
+      (after.held ? "held" : "hold lifted"),
+    before.neverLead !== after.neverLead && (after.neverLead ? "never leads" : "may lead"),
+  ].filter((change) => change !== false);
+}
+
+export function update(situation: Situation, before: Member, after: Member): Decision {
+  const changed = changesOf(before, after);
   if (changed.length === 0) return noChange;
   const answering = diskAt(situation, after.address);
   const refusal = checkPlace(situation, after);

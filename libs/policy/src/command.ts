@@ -1,13 +1,16 @@
 import type {
   AddMemberRequest,
+  ApplyRosterRequest,
   BootstrapRequest,
   DemoteMemberRequest,
   FinishUpgradeRequest,
   JoinRequest,
+  MaintainMemberRequest,
   PromoteMemberRequest,
   RemoveMemberRequest,
   ReplaceMemberRequest,
   ReseatMemberRequest,
+  ResumeMemberRequest,
   SetPolicyRequest,
   TransferLeadershipRequest,
   UpdateMemberRequest,
@@ -24,6 +27,9 @@ export type MembershipCommand =
   | { readonly kind: "replace"; readonly request: ReplaceMemberRequest }
   | { readonly kind: "update"; readonly request: UpdateMemberRequest }
   | { readonly kind: "reseat"; readonly request: ReseatMemberRequest }
+  | { readonly kind: "maintain"; readonly request: MaintainMemberRequest }
+  | { readonly kind: "resume"; readonly request: ResumeMemberRequest }
+  | { readonly kind: "apply"; readonly request: ApplyRosterRequest }
   | { readonly kind: "join"; readonly request: JoinRequest }
   | { readonly kind: "transfer"; readonly request: TransferLeadershipRequest }
   | { readonly kind: "policy"; readonly request: SetPolicyRequest }

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Effect, EffectSchema } from "@quorate/api/v1/membership";
 import { votersOf } from "@quorate/state";
+import { extraVoters } from "./automation/demotion.ts";
 import { changesVoters } from "./guards.ts";
 import { changesNothing, type Situation, type Step } from "./step.ts";
 import { isHealthy, losesZoneTolerance, spareVoters } from "./tolerance.ts";
@@ -21,10 +22,8 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     0,
     spareVoters(oldVoters, (name) => isHealthy(view, name)),
   );
-  const after = Math.max(
-    0,
-    spareVoters(newVoters, (name) => isHealthy(view, name) || renewed.includes(name)),
-  );
+  const spare = spareVoters(newVoters, (name) => isHealthy(view, name) || renewed.includes(name));
+  const after = step.plan?.at(-1)?.failureTolerance ?? Math.max(0, spare);
   const even = changesVoters(roster, end) && newVoters.length % 2 === 0;
   const upgrades = end.clusterVersion > roster.clusterVersion;
   const warnings = [
@@ -32,6 +31,10 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     after < before && `failure tolerance falls from ${before} to ${after}`,
     even && `an even number of voters: ${newVoters.length} tolerate no more failures than ${newVoters.length - 1}`,
     losesZoneTolerance(roster, end) && "the cluster no longer survives the loss of any one zone",
+    changesVoters(roster, end) &&
+      extraVoters(end) > 0 &&
+      "demote_extra_voters is on, so automation will bring the voters back down to the target",
+    ...(step.warnings ?? []),
     step.revocation?.now === true &&
       "the holder may go on working beside the next one until it hears: only what checks epochs stays safe",
   ];
@@ -43,6 +46,7 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     oldFailureTolerance: before,
     newFailureTolerance: after,
     warnings: warnings.filter((warning) => warning !== false),
+    steps: step.plan ?? [],
     successor: step.successor ?? "",
     newClusterVersion: upgrades ? end.clusterVersion : 0,
   });

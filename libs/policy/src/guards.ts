@@ -16,15 +16,22 @@ export function checkVoterCount(roster: Roster): Refusal | undefined {
   return refuse("LIMIT_EXCEEDED", `the cluster is at its limit of ${limits.voters} voters: replace or demote one`);
 }
 
-export function checkKeys(name: string, keys: number, heir: string): Refusal | undefined {
+/** A recovery can leave only such voters, and must not block the way out. */
+export function checkSomeoneLeads(before: Roster, after: Roster): Refusal | undefined {
+  const anyLeads = ({ members }: Roster): boolean => members.some(({ voter, neverLead }) => voter && !neverLead);
+  if (anyLeads(after) || !anyLeads(before)) return undefined;
+  return refuse("NEVER_LEADS", "every voter would be marked never-lead: first let another lead, with --no-never-lead");
+}
+
+export function checkKeys(name: string, keys: number, heir: string, how = "with --keys-to"): Refusal | undefined {
   if (keys === 0 || heir !== "") return undefined;
   const owned = `${keys.toLocaleString("en")} ${keys === 1 ? "key" : "keys"}`;
-  return refuse("MEMBER_OWNS_KEYS", `${name} is home to ${owned}: name a member to inherit with --keys-to`);
+  return refuse("MEMBER_OWNS_KEYS", `${name} is home to ${owned}: name a member to inherit ${how}`);
 }
 
 export function transitionInFlight({ command, target, actor }: Transition): Refusal {
   return refuse(
     "TRANSITION_IN_FLIGHT",
-    `\`${command} ${target}\` by ${actor} is in flight: retry once it has finished`,
+    `\`${`${command} ${target}`.trim()}\` by ${actor} is in flight: retry once it has finished`,
   );
 }

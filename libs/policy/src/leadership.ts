@@ -1,18 +1,48 @@
+import type { View } from "@quorate/api/internal/v1/control";
+import type { Member, Roster } from "@quorate/api/storage/v1/log";
 import { Health } from "@quorate/api/v1/roster";
-import { memberOf, refuse, votersOf } from "@quorate/state";
+import { memberOf, refuse } from "@quorate/state";
+import { sameZone } from "./input.ts";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { isHealthy, progressOf } from "./tolerance.ts";
 
+/** Why a voter should leave leading to others, from the weakest reason to the strongest. */
+export const reluctance = { none: 0, outsideZone: 1, neverLead: 2, maintenance: 3 } as const;
+
+export function reluctanceOf({ policy }: Roster, member: Member | undefined): number {
+  if (member?.maintenance) return reluctance.maintenance;
+  if (member?.neverLead) return reluctance.neverLead;
+  const zone = policy?.preferredLeaderZone;
+  return zone && !sameZone(member?.zone ?? "", zone) ? reluctance.outsideZone : reluctance.none;
+}
+
+/** The other voters, the fittest to take over first. Those with less than `tolerated` reluctance count alike. */
+export function successorsOf(view: View, roster: Roster, tolerated: number = reluctance.none): Member[] {
+  const rank = (member: Member): number =>
+    (isHealthy(view, member.name) ? 0 : 2 ** 50) +
+    Math.max(tolerated, reluctanceOf(roster, member)) * 2 ** 40 +
+    Number(progressOf(view, member.name).lag);
+  return roster.members.filter(({ name, voter }) => voter && name !== view.leader).sort((a, b) => rank(a) - rank(b));
+}
+
 export function reviewTransfer({ view, roster }: Situation, name: string): Decision {
   if (name === view.leader) return noChange;
-  const rank = (voter: string): number => Number(progressOf(view, voter).lag) + (isHealthy(view, voter) ? 0 : 2 ** 40);
-  const others = votersOf(roster).filter((voter) => voter !== view.leader);
-  const successor = name || others.sort((a, b) => rank(a) - rank(b))[0];
+  const successor = name || successorsOf(view, roster, reluctance.outsideZone)[0]?.name;
   if (!successor) return refuse("LAST_VOTER", `${view.leader} is the only voter, so nobody else can lead`);
   const member = memberOf(roster, successor);
   if (!member) return unknownMember(successor);
   if (!member.voter)
     return refuse("INVALID_REQUEST", `${successor} is a learner, and only a voter leads: promote it first`);
+  if (member.maintenance) {
+    return refuse(
+      "NEVER_LEADS",
+      `${successor} is in maintenance: end that with \`quorate member resume ${successor}\``,
+    );
+  }
+  if (member.neverLead) {
+    const command = `quorate member update ${successor} --no-never-lead`;
+    return refuse("NEVER_LEADS", `${successor} is marked never-lead: to let it lead, run \`${command}\``);
+  }
   const { health, problem } = progressOf(view, successor);
   // The leader would hold writes back for a whole election timeout before it gave up.
   if (health !== Health.HEALTHY && health !== Health.CATCHING_UP) {

@@ -5,8 +5,10 @@ import * as membership from "@quorate/api/v1/membership";
 import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
 import { checkName, checkSize, digest, limits, refuse } from "@quorate/state";
 import { parseAddress, parseEndpoint } from "./address.ts";
+import { parseDeclared } from "./apply/declared.ts";
 import type { MembershipCommand } from "./command.ts";
 import { InvalidInput, parseName, parseZone } from "./input.ts";
+import { checkMaintenanceTime } from "./maintenance.ts";
 import { parsePolicy } from "./settings.ts";
 
 type Parsers = Record<string, (text: string) => string>;
@@ -25,6 +27,9 @@ const forms: Record<MembershipCommand["kind"], [DescMessage, Parsers]> = {
   ],
   update: [membership.UpdateMemberRequestSchema, { name: parseName, ...place }],
   reseat: [membership.ReseatMemberRequestSchema, { name: parseName, address: orEmpty(parseAddress) }],
+  maintain: [membership.MaintainMemberRequestSchema, { name: parseName }],
+  resume: [membership.ResumeMemberRequestSchema, { name: parseName }],
+  apply: [membership.ApplyRosterRequestSchema, {}],
   join: [membership.JoinRequestSchema, { name: parseName, ...place, diskId: parseId, clusterId: orEmpty(parseId) }],
   transfer: [membership.TransferLeadershipRequestSchema, { name: orEmpty(parseName) }],
   policy: [membership.SetPolicyRequestSchema, {}],
@@ -42,6 +47,8 @@ export function parseCommand({ kind, request }: MembershipCommand): MembershipCo
       if (typeof text === "string") clean[field] = parse(text);
     }
     if (kind === "bootstrap" || kind === "policy") clean.policy = parsePolicy(request.policy);
+    if (kind === "apply") clean.roster = parseDeclared(request.roster);
+    if (kind === "maintain") checkMaintenanceTime(request.duration);
   } catch (error) {
     if (error instanceof InvalidInput) return refuse("INVALID_REQUEST", error.message);
     throw error;

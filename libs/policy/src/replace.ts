@@ -14,7 +14,8 @@ export function reviewReplace(situation: Situation, request: ReplaceMemberReques
   }
   const place = { ...request, name: newName };
   const outgoing = memberOf(roster, oldName);
-  const incoming = memberOf(roster, newName);
+  const known = memberOf(roster, newName);
+  const incoming = known && { ...known, neverLead: known.neverLead || request.neverLead };
   const conflict = incoming && checkSameData(incoming, place, true);
   if (conflict) return conflict;
   if (!outgoing) return incoming?.voter ? noChange : unknownMember(oldName);

@@ -1,34 +1,53 @@
-import type { Roster } from "@quorate/api/storage/v1/log";
-import type { Refusal } from "@quorate/api/v1/errors";
-import { clusterVersionOf, isRefusal, memberOf, refuse } from "@quorate/state";
+import type { View } from "@quorate/api/internal/v1/control";
+import { checkVersion, clusterVersionOf, isRefusal, memberOf, noRoster } from "@quorate/state";
 import { reviewAdd, reviewJoin, reviewUpdate } from "./admission.ts";
+import { addressesInDoubt, reviewApply } from "./apply/plan.ts";
 import type { MembershipCommand } from "./command.ts";
-import { changesVoters, checkVoterCount, transitionInFlight } from "./guards.ts";
+import { changesVoters, checkSomeoneLeads, checkVoterCount, transitionInFlight } from "./guards.ts";
 import { reviewTransfer } from "./leadership.ts";
+import { checkMaintenance, reviewMaintain, reviewResume } from "./maintenance.ts";
 import { reviewReplace } from "./replace.ts";
 import { reviewReseat } from "./reseat.ts";
 import { reviewRevoke } from "./revoke.ts";
 import { reviewDemote, reviewPromote, reviewRemove } from "./roles.ts";
 import { checkPolicyVersion, describeDifference, mergePolicy } from "./settings.ts";
 import { type Decision, noChange, type Situation } from "./step.ts";
-import { losesZoneTolerance } from "./tolerance.ts";
+import { checkZones, isHealthy } from "./tolerance.ts";
 import { reviewUpgrade } from "./upgrade.ts";
 
 /** The next step of a parsed command, or why there is none. */
 export function review(situation: Situation, command: MembershipCommand): Decision {
-  const step = nextStep(situation, command);
-  if (isRefusal(step) || !step.roster) return step;
   const { view, roster } = situation;
+  const later = laterFeatureOf(command);
+  const step = (later && checkVersion(later, 2, clusterVersionOf(roster))) || nextStep(situation, command);
+  if (isRefusal(step) || !step.roster) return step;
   const end = step.goal ?? step.roster;
   if (view.transition && (changesVoters(roster, step.roster) || changesVoters(roster, end))) {
     return transitionInFlight(view.transition);
   }
-  const zones = command.kind === "reseat" ? undefined : checkZones(roster, end);
-  return checkVoterCount(step.roster) ?? checkVoterCount(end) ?? zones ?? step;
+  // A reseat ends where it began, and an apply has judged its own goal.
+  const judged = command.kind === "reseat" || command.kind === "apply";
+  const works = (name: string): boolean => isHealthy(view, name) || !memberOf(roster, name)?.voter;
+  return (
+    checkVoterCount(step.roster) ??
+    checkVoterCount(end) ??
+    checkSomeoneLeads(roster, end) ??
+    (judged ? undefined : checkZones(roster, end)) ??
+    (judged || !changesVoters(roster, end) ? undefined : checkMaintenance(end, works)) ??
+    step
+  );
+}
+
+/** What of a command needs cluster version 2, if anything. */
+function laterFeatureOf({ kind, request }: MembershipCommand): string | undefined {
+  if (kind === "maintain" || kind === "resume" || kind === "apply" || kind === "revoke-lease") return kind;
+  return "neverLead" in request && request.neverLead ? "never_lead" : undefined;
 }
 
 /** The addresses whose occupants the review of this command needs to know. */
-export function addressesToProbe(roster: Roster, { kind, request }: MembershipCommand): string[] {
+export function addressesToProbe(view: View, { kind, request }: MembershipCommand): string[] {
+  const roster = view.roster ?? noRoster;
+  if (kind === "apply") return addressesInDoubt(view, roster, request);
   if (!("address" in request)) return [];
   const current = memberOf(roster, "newName" in request ? request.newName : request.name)?.address;
   if (kind === "reseat") return [request.address || current || ""].filter(Boolean);
@@ -58,6 +77,12 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
       return reviewReplace(situation, request);
     case "reseat":
       return reviewReseat(situation, request);
+    case "maintain":
+      return reviewMaintain(situation, request);
+    case "resume":
+      return reviewResume(roster, request.name);
+    case "apply":
+      return reviewApply(situation, request);
     case "transfer":
       return reviewTransfer(situation, request.name);
     case "upgrade":
@@ -74,10 +99,4 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
       return detail === "" ? noChange : { roster: { ...roster, policy }, detail };
     }
   }
-}
-
-function checkZones(before: Roster, after: Roster): Refusal | undefined {
-  if (!before.policy?.requireZoneTolerance || !losesZoneTolerance(before, after)) return undefined;
-  const waysOut = "use `quorate member replace` within the zone, or switch require_zone_tolerance off";
-  return refuse("ZONE_AT_RISK", `afterwards the loss of one zone would cost the quorum: ${waysOut}`);
 }

@@ -1,13 +1,11 @@
 import { create } from "@bufbuild/protobuf";
 import { RevocationSchema } from "@quorate/api/storage/v1/log";
 import type { RevokeLeaseRequest } from "@quorate/api/v1/ownership";
-import { checkVersion, clusterVersionOf, refuse } from "@quorate/state";
+import { refuse } from "@quorate/state";
 import { type Decision, noChange, type Situation } from "./step.ts";
 
 /** The entry names epochs, so a holder that comes after this review is left alone. */
-export function reviewRevoke({ view, roster }: Situation, { lease, epoch, now }: RevokeLeaseRequest): Decision {
-  const tooEarly = checkVersion("RevokeLease", 2, clusterVersionOf(roster));
-  if (tooEarly) return tooEarly;
+export function reviewRevoke({ view }: Situation, { lease, epoch, now }: RevokeLeaseRequest): Decision {
   const quoted = JSON.stringify(lease);
   const [oldest] = view.holders;
   if (!oldest) return refuse("UNKNOWN_KEY", `nobody holds the lease ${quoted}`);

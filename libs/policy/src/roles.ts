@@ -16,7 +16,7 @@ export function reviewPromote({ roster }: Situation, name: string): Decision {
 export function reviewDemote({ roster }: Situation, request: DemoteMemberRequest): Decision {
   const member = memberOf(roster, request.name);
   if (!member) return unknownMember(request.name);
-  if (!member.voter && member.held && !member.reseating) return noChange;
+  if (!member.voter && member.held && !member.heldByHealing && !member.reseating) return noChange;
   const floor = checkFloor(roster, member);
   if (floor && !request.belowTarget) return floor;
   return { roster: withMember(roster, asHeldLearner(member)), detail: floor ? "below target" : "" };

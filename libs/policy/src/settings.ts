@@ -1,4 +1,4 @@
-import { create } from "@bufbuild/protobuf";
+import { create, isFieldSet } from "@bufbuild/protobuf";
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Refusal } from "@quorate/api/v1/errors";
@@ -29,7 +29,9 @@ export function parsePolicy(patch: Policy = create(PolicySchema)): Policy {
 
 /** Why a cluster at this version cannot take these settings. */
 export function checkPolicyVersion(patch: Policy | undefined, clusterVersion: number): Refusal | undefined {
-  return patch?.maxBytes === undefined ? undefined : checkVersion("max_bytes", 2, clusterVersion);
+  const { maxBytes, rebalanceZones, demoteExtraVoters } = PolicySchema.field;
+  const later = [maxBytes, rebalanceZones, demoteExtraVoters].find((field) => patch && isFieldSet(patch, field));
+  return later && checkVersion(later.name, 2, clusterVersion);
 }
 
 export function mergePolicy(current: Policy = defaultPolicy, patch: Policy = create(PolicySchema)): Policy {
@@ -68,6 +70,8 @@ function settingsOf(policy: Policy): string[] {
     `preferred_leader_zone=${JSON.stringify(policy.preferredLeaderZone)}`,
     `max_lease_ttl=${(msOf(policy.maxLeaseTtl) ?? 0) / 1000}s`,
     `max_keys=${policy.maxKeys}`,
+    `rebalance_zones=${policy.rebalanceZones ?? false}`,
+    `demote_extra_voters=${policy.demoteExtraVoters ?? false}`,
     ...(policy.maxBytes === undefined ? [] : [`max_bytes=${policy.maxBytes}`]),
   ];
 }

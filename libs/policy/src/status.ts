@@ -6,8 +6,9 @@ import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
 import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
+import { nextVoter, vacancies } from "./automation/promotion.ts";
 import { hasAnswered, publishedEndpoint } from "./endpoints.ts";
-import { nextVoter, vacancies } from "./reconcile.ts";
+import { describeAutomation } from "./reconcile.ts";
 import { warnOfBytes } from "./settings.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
 import { upgradeStatus } from "./upgrade.ts";
@@ -25,6 +26,7 @@ export function statusOf(view: View): GetStatusResponse {
   const disputed =
     "the members' states differ, and no majority of the voters agrees on one: see docs/guarantees.md#members-compare-their-states";
   const upgrade = upgradeStatus(view);
+  const automation = describeAutomation(view);
   return create(GetStatusResponseSchema, {
     clusterVersion: clusterVersionOf(roster),
     upgradePending: upgrade.pending,
@@ -46,7 +48,9 @@ export function statusOf(view: View): GetStatusResponse {
     failureTolerance: failureTolerance(view),
     survivesZoneLoss: survivesZoneLoss(roster, (name) => isHealthy(view, name)),
     members: roster.members.map((member) => describeMember(view, roster, member)),
+    automation: automation.map(({ words }) => words),
     warnings: [
+      ...automation.filter(({ kind }) => kind === "blocked").map(({ words }) => words),
       ...(view.statesDisputed ? [disputed] : []),
       ...(leasesPaused ? [paused] : []),
       ...upgrade.warnings,
@@ -72,7 +76,7 @@ export function whyNotReady(view: View, name: string): string {
 }
 
 function describeMember(view: View, roster: Roster, member: StoredMember): Member {
-  const { name, address, zone, held, voter } = member;
+  const { name, address, zone, held, voter, neverLead, maintenance } = member;
   const { health, problem, lag, keys, softwareVersion, maxClusterVersion, certificateExpiryMs } = progressOf(
     view,
     name,
@@ -83,6 +87,8 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
     zone,
     controlEndpoint: publishedEndpoint(roster, member, hasAnswered(view, name)),
     held,
+    neverLead,
+    maintenanceUntil: maintenance && timestampFromMs(Number(maintenance.untilMs)),
     health,
     problem,
     lag,
@@ -96,14 +102,19 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
   });
 }
 
-function whyLearner(view: View, roster: Roster, { name, held, reseating }: StoredMember): string {
+function whyLearner(view: View, roster: Roster, member: StoredMember): string {
+  const { name, held, reseating } = member;
   if (reseating) return `its reseat is unfinished: run \`quorate member reseat ${name}\``;
+  if (member.heldByHealing && roster.policy?.rebalanceZones)
+    return "held since it failed: a command or rebalancing promotes it";
   if (held) return "held: only a command promotes it";
+  if (member.maintenance) return "in maintenance";
   const notReady = whyNotReady(view, name);
   if (notReady) return notReady;
   if (roster.policy?.promotion === Promotion.MANUAL) return "promotion is manual";
   if (vacancies(roster) <= 0) return `target reached (${roster.policy?.targetVoters} voters)`;
   if (!isHealthy(view, name)) return "";
+  if (roster.application) return "an apply is under way";
   if (view.transition || nextVoter(view, roster)) return "waiting its turn: learners are promoted one at a time";
   return "as a voter it would cost the cluster its zone tolerance";
 }

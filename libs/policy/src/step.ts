@@ -10,7 +10,8 @@ import {
   type Roster,
 } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { Outcome } from "@quorate/api/v1/membership";
+import { Outcome, type PlannedStep } from "@quorate/api/v1/membership";
+import type { Heir } from "@quorate/api/v1/roster";
 import { refuse } from "@quorate/state";
 
 /** What a decision rests on. */
@@ -19,6 +20,8 @@ export interface Situation {
   readonly roster: Roster;
   /** Who answered at the addresses that the command names. */
   readonly occupants: ReadonlyMap<string, Profile>;
+  /** The command's. Only an apply needs it. */
+  readonly caller?: { readonly actor: string; readonly fingerprint: string; readonly traceparent: string };
 }
 
 /** The next entry that a command needs. With no roster, successor, resumption or revocation, nothing changes. */
@@ -29,11 +32,15 @@ export interface Step {
   /** This learner must have caught up first. */
   readonly awaits?: string;
   readonly heir?: string;
+  readonly heirs?: Heir[];
   readonly successor?: string;
   readonly resumeLeases?: boolean;
   readonly revocation?: Revocation;
   /** For the audit record: never an address. */
   readonly detail?: string;
+  /** Of an apply: this step and all that follow. */
+  readonly plan?: PlannedStep[];
+  readonly warnings?: readonly string[];
 }
 
 export type Decision = Step | Refusal;
@@ -45,7 +52,7 @@ export function changesNothing(step: Step): boolean {
 }
 
 export function toChange(step: Step, command: string, target: string, origin: Origin): Change {
-  const { roster, heir, detail, resumeLeases, revocation } = step;
+  const { roster, heir, heirs, detail, resumeLeases, revocation } = step;
   return create(ChangeSchema, {
     origin,
     command,
@@ -54,6 +61,7 @@ export function toChange(step: Step, command: string, target: string, origin: Or
     partial: step.goal !== undefined,
     roster,
     heir,
+    heirs,
     detail,
     resumeLeases,
     revocation,
@@ -61,11 +69,15 @@ export function toChange(step: Step, command: string, target: string, origin: Or
 }
 
 export function asVoter(member: Member): Member {
-  return { ...member, voter: true, held: false, reseating: false };
+  return { ...member, voter: true, held: false, heldByHealing: false, reseating: false };
 }
 
 export function asHeldLearner(member: Member): Member {
-  return { ...member, voter: false, held: true, reseating: false };
+  return { ...member, voter: false, held: true, heldByHealing: false, reseating: false };
+}
+
+export function asSpare(member: Member): Member {
+  return { ...asHeldLearner(member), held: false };
 }
 
 export function unknownMember(name: string): Refusal {

@@ -1,8 +1,10 @@
 import { create } from "@bufbuild/protobuf";
 import { type Progress, ProgressSchema, type View } from "@quorate/api/internal/v1/control";
 import type { Roster } from "@quorate/api/storage/v1/log";
+import type { Refusal } from "@quorate/api/v1/errors";
 import { Health } from "@quorate/api/v1/roster";
 import { majorityOf } from "@quorate/raft";
+import { memberOf, refuse } from "@quorate/state";
 import { sameZone } from "./input.ts";
 
 const noProgress = create(ProgressSchema);
@@ -16,9 +18,19 @@ export function isHealthy(view: View, name: string): boolean {
   return progressOf(view, name).health === Health.HEALTHY;
 }
 
+/** It is healthy, and is not about to be taken down. */
+export function isDependable(view: View, roster: Roster, name: string): boolean {
+  return isHealthy(view, name) && !memberOf(roster, name)?.maintenance;
+}
+
 /** How many working voters there are beyond a majority. Negative if they are not one. */
 export function spareVoters(voters: readonly string[], works: (name: string) => boolean): number {
   return voters.filter(works).length - majorityOf(voters.length);
+}
+
+/** How many voters are in this zone. */
+export function crowding({ members }: Roster, zone: string): number {
+  return members.filter((member) => member.voter && sameZone(member.zone, zone)).length;
 }
 
 /** Voters with no zone count as one zone together, since nothing says that they fail apart. */
@@ -31,4 +43,10 @@ export function survivesZoneLoss(roster: Roster, works: (name: string) => boolea
 
 export function losesZoneTolerance(before: Roster, after: Roster): boolean {
   return survivesZoneLoss(before) && !survivesZoneLoss(after);
+}
+
+export function checkZones(before: Roster, after: Roster, policy = before.policy): Refusal | undefined {
+  if (!policy?.requireZoneTolerance || !losesZoneTolerance(before, after)) return undefined;
+  const waysOut = "use `quorate member replace` within the zone, or switch require_zone_tolerance off";
+  return refuse("ZONE_AT_RISK", `afterwards the loss of one zone would cost the quorum: ${waysOut}`);
 }

@@ -10,6 +10,8 @@ export interface Environment extends Timing {
   random(): number;
   /** False while the other voters may be unable to call this node, which could then win and serve nobody. */
   isReachable(): boolean;
+  /** Voters with a lower one are preferred as leaders. It only orders attempts, so any voter can still win. */
+  reluctanceOf?(name: string): number;
 }
 
 /** The state that the rules of election, following and leading share. */
@@ -97,8 +99,18 @@ export function waitAtRandom(core: Core): void {
 /** This node's place among the voters that could succeed a leader. */
 export function rankAfter(core: Core, leader: string | undefined): number {
   let rank = 0;
-  for (const name of core.log.configuration.voters) if (name !== leader && name < core.self.name) rank++;
+  for (const name of core.log.configuration.voters) if (name !== leader && precedes(core, name)) rank++;
   return rank;
+}
+
+export function reluctanceOf({ environment }: Core, name: string): number {
+  return environment.reluctanceOf?.(name) ?? 0;
+}
+
+/** Whether that voter should try to lead before this node does. */
+export function precedes(core: Core, name: string): boolean {
+  const difference = reluctanceOf(core, name) - reluctanceOf(core, core.self.name);
+  return difference === 0 ? name < core.self.name : difference < 0;
 }
 
 export function diskIsStuck({ pending, environment }: Core): boolean {

@@ -1,5 +1,5 @@
 import { seatOf, votesIn } from "./configuration.ts";
-import { type Core, diskIsStuck, follow, noData, rankAfter, waitAtRandom } from "./core.ts";
+import { type Core, diskIsStuck, follow, noData, precedes, rankAfter, waitAtRandom } from "./core.ts";
 import { lead } from "./leader.ts";
 import type { TakeOver, Vote, VoteRequest } from "./messages.ts";
 import { tally } from "./quorum.ts";
@@ -114,7 +114,7 @@ function isUpToDate({ log }: Core, { lastTerm, lastIndex }: VoteRequest): boolea
 /** Quick attempts start close together, so stand back for a rival rather than split the vote. */
 function giveWay(core: Core, rival: MemberId): void {
   if (core.quickAttempts === 0) return;
-  if (core.role.kind === "candidate" && core.role.preVote && rival.name < core.self.name) follow(core, core.term);
+  if (core.role.kind === "candidate" && core.role.preVote && precedes(core, rival.name)) follow(core, core.term);
   if (core.role.kind === "follower") waitBriefly(core);
 }
 

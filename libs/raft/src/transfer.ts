@@ -1,4 +1,4 @@
-import { type Core, follow, type Leader, noData, type Transfer } from "./core.ts";
+import { type Core, follow, type Leader, noData, reluctanceOf, type Transfer } from "./core.ts";
 import { beginRound, isLameDuck } from "./leader.ts";
 
 export function beginTransfer(core: Core, leader: Leader, target?: string, data: Uint8Array = noData): Transfer {
@@ -20,11 +20,11 @@ export function advanceTransfer(core: Core, leader: Leader): void {
     if (leaving) follow(core, core.term);
     return;
   }
-  const { lastIndex, configuration } = core.log;
+  const { lastIndex } = core.log;
   if (core.commit < lastIndex || (transfer.told && !leader.broadcast)) return;
-  for (const name of configuration.voters) {
+  for (const name of candidates(core, leader, transfer)) {
     const progress = leader.progress.get(name);
-    if (!progress || (transfer.target ?? name) !== name) continue;
+    if (!progress) continue;
     if (progress.match < lastIndex || progress.round < transfer.round) continue;
     core.pending.send({ to: progress.seat, message: { kind: "takeOver", term: core.term, data: transfer.data } });
     transfer.target = name;
@@ -32,4 +32,15 @@ export function advanceTransfer(core: Core, leader: Leader): void {
     if (leaving) follow(core, core.term);
     return;
   }
+}
+
+/** The least reluctant voters that seem to be up get half the time to themselves, since another would only hand over again. */
+function candidates(core: Core, leader: Leader, { target, deadline }: Transfer): readonly string[] {
+  const { voters } = core.log.configuration;
+  if (target !== undefined) return voters.filter((name) => name === target);
+  const [now, halfMs] = [core.environment.now(), core.environment.electionMs / 2];
+  if (now >= deadline - halfMs) return voters;
+  const up = voters.filter((name) => now - (leader.progress.get(name)?.heardAt ?? Number.NEGATIVE_INFINITY) < halfMs);
+  const least = Math.min(...up.map((name) => reluctanceOf(core, name)));
+  return voters.filter((name) => reluctanceOf(core, name) <= least);
 }

@@ -5,7 +5,7 @@ import { Outcome, ReceiptSchema } from "@quorate/api/v1/membership";
 import { Phase, type Transition, TransitionSchema } from "@quorate/api/v1/roster";
 import { type Entry, isJoint } from "@quorate/raft";
 import { appendRecord } from "./audit-chain.ts";
-import { type Bequest, bequestOf, planBequest } from "./bequest.ts";
+import { type Bequest, bequestOf, planBequest, type Will } from "./bequest.ts";
 import { withByteLimit } from "./byte-limit.ts";
 import type { ApplyContext } from "./context.ts";
 import { resumeLeases, revokeLease } from "./leases.ts";
@@ -19,9 +19,9 @@ import { spanIdOf, traceIdOf } from "./traceparent.ts";
 export function prepareChange(
   state: State,
   entry: Entry,
-  { roster, heir }: Change,
+  change: Change,
 ): Iterator<void, Bequest | undefined> | undefined {
-  return roster && !isJointEntry(entry) ? planBequest(state, roster, heir) : undefined;
+  return change.roster && !isJointEntry(entry) ? planBequest(state, change.roster, change) : undefined;
 }
 
 function isJointEntry({ configuration }: Entry): boolean {
@@ -48,7 +48,7 @@ export function applyChange(
   if (change.roster) {
     const { version, lastChange } = state.roster;
     const stamp = change.command ? { version: version + 1n, lastChange: transition } : { version, lastChange };
-    setRoster(state, { ...change.roster, ...stamp }, entry.index, change.heir, prepared);
+    setRoster(state, { ...change.roster, ...stamp }, entry.index, change, prepared);
   }
   if (!change.command) return;
   const { succession } = change;
@@ -84,12 +84,12 @@ export function transitionOf(before: Roster, change: Change, traceparent: string
   });
 }
 
-export function setRoster(state: State, next: Roster, index: number, heir: string, prepared?: Bequest): void {
+export function setRoster(state: State, next: Roster, index: number, will?: Will, prepared?: Bequest): void {
   const roster = withByteLimit(state, next);
   for (const { name, disk } of state.roster.members) {
     if (disk !== "" && memberOf(roster, name)?.disk !== disk) state.retiredDisks.add(disk);
   }
-  Object.assign(state, prepared ?? bequestOf(state, roster, heir));
+  Object.assign(state, prepared ?? (will && bequestOf(state, roster, will)));
   if (roster.version > state.roster.version) state.rosters.push(roster);
   state.roster = roster;
   state.rosterIndex = index;

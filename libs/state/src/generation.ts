@@ -11,17 +11,17 @@ import type { State } from "./state.ts";
 import { succeed } from "./succession.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
-/** The roster that a peers file asks for. Policy and zones carry over, and no key loses its home. */
+/** The roster that a peers file asks for. Policy, zones and marks carry over, and no key loses its home. */
 export function recoveredRoster(state: State, peers: readonly Peer[], diskOf: (name: string) => string): Roster {
   const homes = state.roster.members
     .filter(({ name }) => state.keysByHome.has(name))
     .map(({ name, zone }) => create(MemberSchema, { name, zone, held: true }));
   const listed = peers.map(({ name, address, nonVoter }) => {
-    const { zone, controlEndpoint } = memberOf(state.roster, name) ?? {};
+    const { zone, controlEndpoint, neverLead } = memberOf(state.roster, name) ?? {};
     const role = { voter: !nonVoter, held: nonVoter };
-    return create(MemberSchema, { name, address, zone, controlEndpoint, ...role, disk: diskOf(name) });
+    return create(MemberSchema, { name, address, zone, controlEndpoint, neverLead, ...role, disk: diskOf(name) });
   });
-  return listed.reduce(withMember, { ...state.roster, members: homes });
+  return listed.reduce(withMember, { ...state.roster, members: homes, application: undefined });
 }
 
 export interface Founding {
@@ -46,7 +46,7 @@ export function beginGeneration(state: State, founding: Founding): void {
     traceId: traceIdOf(traceparent),
   };
   const lastChange = create(TransitionSchema, { ...facts, phase: Phase.APPLIED });
-  setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index, "");
+  setRoster(state, { ...roster, version: state.roster.version + 1n, lastChange }, position.index);
   succeed(state, generation);
   // A lost write may have given any key another home, or any record another value. Neither may outrank what is there now.
   if (founding.lossy) state.keys.update((ownership) => ({ ...ownership, epoch: ++state.epoch }));

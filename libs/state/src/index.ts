@@ -1,6 +1,7 @@
 export { type Applied, apply, type Preparation, prepare } from "./apply.ts";
 export { digest, hashRecord, recordsAfter } from "./audit-chain.ts";
 export { admitBatch } from "./batch.ts";
+export { heirOf } from "./bequest.ts";
 export { usedBytes } from "./byte-limit.ts";
 export { transitionOf } from "./change.ts";
 export type { Timed } from "./context.ts";

@@ -1,6 +1,14 @@
 import type { DescField, DescMessage } from "@bufbuild/protobuf";
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
-import { BatchSchema, ChangeSchema, ExpirySchema, OriginSchema, PayloadSchema } from "@quorate/api/storage/v1/log";
+import {
+  BatchSchema,
+  ChangeSchema,
+  ExpirySchema,
+  MemberSchema,
+  OriginSchema,
+  PayloadSchema,
+  RosterSchema,
+} from "@quorate/api/storage/v1/log";
 import { CommandSchema } from "@quorate/api/v1/ownership";
 import { PolicySchema } from "@quorate/api/v1/roster";
 import { commandOperations, versionOfField } from "./operations/index.ts";
@@ -13,11 +21,18 @@ const versions = new Map<DescField, number>([
   [PayloadSchema.field.comparison, 2],
   [ChangeSchema.field.succession, 2],
   [ChangeSchema.field.revocation, 2],
+  [ChangeSchema.field.heirs, 2],
+  [RosterSchema.field.application, 2],
+  [MemberSchema.field.neverLead, 2],
+  [MemberSchema.field.maintenance, 2],
+  [MemberSchema.field.heldByHealing, 2],
   [ExpirySchema.field.presences, 2],
   [ExpirySchema.field.workers, 2],
   [BatchSchema.field.vacate, 2],
   [OriginSchema.field.prefix, 2],
   [PolicySchema.field.maxBytes, 2],
+  [PolicySchema.field.rebalanceZones, 2],
+  [PolicySchema.field.demoteExtraVoters, 2],
 ]);
 for (const operation of Object.values(commandOperations)) {
   versions.set(CommandSchema.field[operation.command], operation.version);

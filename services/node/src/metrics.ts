@@ -29,6 +29,11 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_state_agreed_index: ["The last entry at which a majority held the same state", (node) => node.agreedIndex],
 };
 
+const memberGauges: Record<string, [description: string, field: "lag" | "maintenance"]> = {
+  quorate_member_lag_entries: ["How many entries of the leader's log a member lacks; on the leader only", "lag"],
+  quorate_member_maintenance: ["1 while a member is in maintenance", "maintenance"],
+};
+
 export function createMeasure(meter: Meter): NodePorts["measure"] {
   const advice = { explicitBucketBoundaries: latencyBuckets };
   const histograms = {
@@ -51,11 +56,9 @@ export function observeGauges(meter: Meter, node: Pick<Node, "gauges">): void {
       if (value !== undefined) gauge.observe(Number(value));
     });
   }
-  meter
-    .createObservableGauge("quorate_member_lag_entries", {
-      description: "How many entries of the leader's log a member lacks; on the leader only",
-    })
-    .addCallback((gauge) => {
-      for (const [member, lag] of node.gauges().lag) gauge.observe(lag, { member });
+  for (const [name, [description, field]] of Object.entries(memberGauges)) {
+    meter.createObservableGauge(name, { description }).addCallback((gauge) => {
+      for (const [member, value] of node.gauges()[field]) gauge.observe(value, { member });
     });
+  }
 }

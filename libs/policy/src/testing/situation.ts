@@ -27,16 +27,17 @@ export function profile(name: string, identity = {}) {
 
 /**
  * A healthy cluster that `a` leads. In `a b@east +c +d! +e!?`, b is in a zone, `+` marks a learner,
- * `!` a hold and `?` an unfinished reseat. Each member is at `NAME:7000`.
+ * `!` a hold, `?` an unfinished reseat, `^` never-lead and `~` maintenance. Each member is at `NAME:7000`.
  */
 export function situation(
   spec: string,
   { policy, members = {}, progress = {}, occupants = {}, clusterVersion = newestClusterVersion, ...rest } = {},
 ): Situation {
   const parsed = spec.split(" ").map((word) => {
-    const [, learner, name, zone = "", marks] = /^(\+?)(\w+)(?:@(\w+))?([!?]*)$/.exec(word);
+    const [, learner, name, zone = "", marks] = /^(\+?)(\w+)(?:@(\w+))?([!?^~]*)$/.exec(word);
     const role = { voter: !learner, held: marks.includes("!"), reseating: marks.includes("?") };
-    return { name, zone, address: `${name}:7000`, disk: diskOf(name), ...role, ...members[name] };
+    const duty = { neverLead: marks.includes("^"), maintenance: marks.includes("~") ? { endsMs: 60_000n } : undefined };
+    return { name, zone, ...duty, address: `${name}:7000`, disk: diskOf(name), ...role, ...members[name] };
   });
   const view = create(ViewSchema, {
     clusterId,
@@ -47,7 +48,8 @@ export function situation(
     progress: parsed.map(({ name }) => ({ name, health: Health.HEALTHY, ...progress[name] })),
     ...rest,
   });
-  return { view, roster: view.roster, occupants: new Map(Object.entries(occupants)) };
+  const caller = { actor: "admin", fingerprint: "f", traceparent: "" };
+  return { view, roster: view.roster, caller, occupants: new Map(Object.entries(occupants)) };
 }
 
 const schemas = {
@@ -59,6 +61,9 @@ const schemas = {
   replace: api.ReplaceMemberRequestSchema,
   update: api.UpdateMemberRequestSchema,
   reseat: api.ReseatMemberRequestSchema,
+  maintain: api.MaintainMemberRequestSchema,
+  resume: api.ResumeMemberRequestSchema,
+  apply: api.ApplyRosterRequestSchema,
   join: api.JoinRequestSchema,
   transfer: api.TransferLeadershipRequestSchema,
   policy: api.SetPolicyRequestSchema,
@@ -81,8 +86,8 @@ export function show(decision): string {
   if (isRefusal(decision)) return Reason[decision.reason];
   if (decision.successor) return `${decision.successor} leads`;
   const words = decision.roster?.members.map(
-    ({ name, zone, voter, held, reseating }) =>
-      `${voter ? "" : "+"}${name}${zone && `@${zone}`}${held ? "!" : ""}${reseating ? "?" : ""}`,
+    ({ name, zone, voter, held, reseating, neverLead, maintenance }) =>
+      `${voter ? "" : "+"}${name}${zone && `@${zone}`}${held ? "!" : ""}${reseating ? "?" : ""}${neverLead ? "^" : ""}${maintenance ? "~" : ""}`,
   );
   return words?.join(" ") ?? "no change";
 }

@@ -3,14 +3,14 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
 import type { GetStatusResponse, MembershipService } from "@quorate/api/v1/membership";
 import { AuthoritySchema, type Share } from "@quorate/api/v1/roster";
-import type { MembershipCommand } from "@quorate/policy";
+import { compareRoster, type MembershipCommand } from "@quorate/policy";
 import { type Runtime, softwareVersion } from "@quorate/runtime";
-import { newestClusterVersion } from "@quorate/state";
+import { isRefusal, newestClusterVersion, noRoster } from "@quorate/state";
 import type { Authority, Changed } from "../logic/authority.ts";
 import { relayBackup } from "./backup.ts";
 import { callOf } from "./call.ts";
 import { change } from "./change.ts";
-import { unwrap } from "./errors.ts";
+import { errorOf, unwrap } from "./errors.ts";
 import type { Heartbeats } from "./heartbeats.ts";
 
 export interface MembershipParts {
@@ -53,6 +53,9 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
     replaceMember: (request, context) => run({ kind: "replace", request }, context),
     updateMember: (request, context) => run({ kind: "update", request }, context),
     reseatMember: (request, context) => run({ kind: "reseat", request }, context),
+    maintainMember: (request, context) => run({ kind: "maintain", request }, context),
+    resumeMember: (request, context) => run({ kind: "resume", request }, context),
+    applyRoster: (request, context) => run({ kind: "apply", request }, context),
     join: (request, context) => run({ kind: "join", request }, context),
     transferLeadership: (request, context) => run({ kind: "transfer", request }, context),
     setPolicy: (request, context) => run({ kind: "policy", request }, context),
@@ -62,6 +65,14 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
       const { caller } = callOf(context);
       const { roster } = unwrap(await authority.view(caller), caller);
       return { policy: roster?.policy, rosterVersion: roster?.version };
+    },
+
+    async compareRoster(request, context) {
+      const { caller } = callOf(context);
+      const { roster = noRoster } = unwrap(await authority.view(caller), caller);
+      const compared = compareRoster(roster, request);
+      if (isRefusal(compared)) throw errorOf(compared, caller);
+      return compared;
     },
 
     async getStatus(_request, context) {

@@ -110,7 +110,8 @@ export class ChangeRun {
   async #observe(): Promise<View | Refusal> {
     const { awaitMember, awaitTransition } = this.#awaiting;
     const lease = this.#command.kind === "revoke-lease" ? this.#command.request.lease : "";
-    const value = create(ObserveSchema, { origin: this.#origin, awaitMember, awaitTransition, lease });
+    const applying = this.#command.kind === "apply" && !this.#dryRun;
+    const value = create(ObserveSchema, { origin: this.#origin, awaitMember, awaitTransition, lease, applying });
     this.#awaiting = {};
     const name = awaitMember ? "await.catch_up" : awaitTransition ? "await.transition" : "observe";
     const reply = await this.#traced(name, { case: "observe", value }, askLeader);
@@ -118,14 +119,15 @@ export class ChangeRun {
   }
 
   async #probe(view: View): Promise<Situation | Refusal> {
-    const roster = view.roster ?? noRoster;
     const occupants = new Map<string, Profile>();
-    for (const address of addressesToProbe(roster, this.#command)) {
+    const probes = addressesToProbe(view, this.#command).map(async (address) => {
       const reply = await this.#traced("probe", { case: "probe", value: address }, askLeader);
-      if (reply.case === "refusal") return reply.value;
       if (reply.case === "profile") occupants.set(address, reply.value);
-    }
-    return { view, roster, occupants };
+      return reply.case === "refusal" ? reply.value : undefined;
+    });
+    const { actor, fingerprint } = this.#origin;
+    const caller = { actor, fingerprint, traceparent: this.#caller.traceparent };
+    return (await Promise.all(probes)).find(Boolean) ?? { view, roster: view.roster ?? noRoster, occupants, caller };
   }
 
   #awaitLearner(view: View, name: string, effect: Effect): RoundEnd {
@@ -140,10 +142,11 @@ export class ChangeRun {
     return undefined;
   }
 
-  async #propose({ rosterIndex }: View, step: Step, effect: Effect): Promise<RoundEnd> {
+  async #propose({ rosterIndex, roster }: View, step: Step, effect: Effect): Promise<RoundEnd> {
     const change = toChange(step, this.#command.kind, targetOf(this.#command), this.#origin);
     const value = create(ProposalSchema, { change, rosterIndex, dryRun: this.#dryRun, successor: step.successor });
-    const reply = await this.#traced("propose", { case: "propose", value }, tellLeader);
+    const resumed = this.#command.kind === "apply" && !this.#dryRun ? roster?.application?.traceparent : undefined;
+    const reply = await this.#traced("propose", { case: "propose", value }, tellLeader, resumed);
     if (reply.case === "refusal") {
       // The learner fell silent just now. It may still come back in time.
       if (reply.value.reason !== Reason.LEARNER_NOT_READY || this.#dryRun) return { refusal: reply.value };
@@ -156,12 +159,18 @@ export class ChangeRun {
     if (!this.#effect || step.successor) this.#effect = effect;
     if (reply.case === "receipt") return { value: { receipt: reply.value, effect: this.#effect } };
     if (!change.partial) this.#lastInDoubt = true;
-    else if (reply.case === "unknown") this.#stepInDoubt = rosterIndex;
+    // A transfer on the way changes nothing that a refusal would deny.
+    else if (reply.case === "unknown" && step.roster) this.#stepInDoubt = rosterIndex;
     return undefined;
   }
 
-  async #traced(name: string, question: Question, send: typeof tellLeader): Promise<Reply> {
-    const span = this.#cluster.ports.tracer.child(name, this.#caller.traceparent);
+  async #traced(
+    name: string,
+    question: Question,
+    send: typeof tellLeader,
+    parent = this.#caller.traceparent,
+  ): Promise<Reply> {
+    const span = this.#cluster.ports.tracer.child(name, parent);
     const reply = await send(this.#cluster, question, { ...this.#caller, traceparent: span.traceparent });
     span.end(reply.case === "refusal" ? Reason[reply.value.reason] : undefined);
     return reply;

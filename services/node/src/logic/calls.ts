@@ -18,6 +18,7 @@ import {
 } from "@quorate/state";
 import { nothing, type Reply, refused, retry, withResults } from "./answers.ts";
 import { bootstrap } from "./bootstrap.ts";
+import type { Autopilot } from "./leader/autopilot.ts";
 import type { Changes } from "./leader/changes.ts";
 import { confirmLeadership } from "./leader/confirm.ts";
 import type { Proposer } from "./leader/proposer.ts";
@@ -27,6 +28,7 @@ import { awaitTurn, awaitTurns } from "./turns.ts";
 import type { Observer } from "./view.ts";
 
 export interface Parts {
+  readonly autopilot: Autopilot;
   readonly replica: Replica;
   readonly observer: Observer;
   readonly proposer: Proposer;
@@ -88,8 +90,9 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
   }
 }
 
-async function observe({ replica, observer }: Parts, request: Observe, deadline: number): Promise<Reply> {
-  const { awaitMember, awaitTransition, origin, rostersAfter, stale, lease } = request;
+async function observe({ replica, observer, autopilot }: Parts, request: Observe, deadline: number): Promise<Reply> {
+  const { awaitMember, awaitTransition, origin, rostersAfter, stale, lease, applying } = request;
+  if (applying) autopilot.sawApply(origin?.fingerprint ?? "");
   if (!stale) {
     const { term } = replica;
     const { rosterIndex } = replica.state;

@@ -57,11 +57,12 @@ export function assembleNode(
     stateReplacement,
   });
   const comparer = new Comparer(replica, { digests, sightings, standing, proposer });
-  const observer = new Observer(replica, { links, reachability, sightings, services, comparer });
+  const observer = new Observer(replica, { links, reachability, sightings, services, comparer, proposer });
   const changes = new Changes(replica, { proposer, links, sightings, services });
   const leaseTimer = new LeaseTimer(replica, proposer);
   const notices = new Notices(replica, ownProfile);
-  const parts = { replica, observer, proposer, changes, links };
+  const autopilot = new Autopilot(replica, observer, changes, sightings, proposer);
+  const parts = { replica, observer, proposer, changes, links, autopilot };
 
   replica.run({
     send: (outgoing) => router.send(outgoing),
@@ -84,7 +85,7 @@ export function assembleNode(
   replica.spawn(sightings.run());
   replica.spawn(comparer.run());
   replica.spawn(handOverWhenUnreached(replica, reachability));
-  replica.spawn(new Autopilot(replica, observer, changes, sightings, proposer).run());
+  replica.spawn(autopilot.run());
   replica.spawn(new Convergence(replica, links, ownProfile, snapshots).run());
 
   return {
@@ -131,6 +132,7 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     statesDisputed: comparer.disputed,
     agreedIndex: Number(comparer.agreedIndex),
     failureTolerance: view && failureTolerance(view),
+    maintenance: new Map(state.roster.members.map(({ name, maintenance }) => [name, maintenance ? 1 : 0])),
     lag: new Map(view?.progress.map(({ name, lag }) => [name, Number(lag)])),
   };
 }

@@ -124,5 +124,6 @@ export interface NodeGauges {
   readonly agreedIndex: number;
   /** Only a leader knows these two. */
   readonly failureTolerance: number | undefined;
+  readonly maintenance: ReadonlyMap<string, number>;
   readonly lag: ReadonlyMap<string, number>;
 }

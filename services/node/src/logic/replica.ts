@@ -1,5 +1,6 @@
 import type { Identity } from "@quorate/api/storage/v1/identity";
 import type { Payload } from "@quorate/api/storage/v1/log";
+import { reluctanceOf } from "@quorate/policy";
 import { type Base, type Durable, type Entry, isJoint, type Outgoing, Raft, type Write } from "@quorate/raft";
 import { Conditions } from "@quorate/runtime/conditions";
 import {
@@ -7,6 +8,7 @@ import {
   apply,
   clusterVersionIn,
   clusterVersionOf,
+  memberOf,
   type Preparation,
   payloadOf,
   prepare,
@@ -291,6 +293,11 @@ export class Replica {
       now: () => clock.now(),
       random: () => random.fraction(),
       isReachable: () => this.#hooks?.isReachable() ?? false,
+      reluctanceOf: (voter) => {
+        const roster = this.state.nextRoster ?? this.state.roster;
+        // Members at cluster version 1 must agree on the order of elections with those that run the release.
+        return clusterVersionOf(roster) > 1 ? reluctanceOf(roster, memberOf(roster, voter)) : 0;
+      },
     });
   }
 }

@@ -13,6 +13,7 @@ import {
 } from "@quorate/state";
 import type { Comparer } from "./agreement/comparer.ts";
 import type { ConnectedServices } from "./connected-services.ts";
+import type { Proposer } from "./leader/proposer.ts";
 import type { Links } from "./peers/links.ts";
 import type { Reachability } from "./peers/reachability.ts";
 import type { Sightings } from "./peers/sightings.ts";
@@ -31,10 +32,13 @@ export interface ObserverParts {
   readonly sightings: Sightings;
   readonly services: ConnectedServices;
   readonly comparer: Comparer;
+  readonly proposer: Proposer;
 }
 
 /** Puts what this node knows of the cluster into a view. */
 export class Observer {
+  /** Why the guards refused what automation last proposed, in that term. */
+  automationRefusal = { term: 0, message: "" };
   readonly #replica: Replica;
   readonly #parts: ObserverParts;
   /** Since when this leader has found each member healthy whenever it looked. */
@@ -47,7 +51,7 @@ export class Observer {
 
   view(): View {
     const { identity, raft, state, term } = this.#replica;
-    const { services, comparer } = this.#parts;
+    const { services, comparer, proposer } = this.#parts;
     const before = this.#steady.term === term ? this.#steady.since : undefined;
     this.#steady = { term, since: new Map() };
     const head = state.records.newest;
@@ -68,6 +72,11 @@ export class Observer {
       agreedIndex: comparer.agreedIndex,
       usedBytes: BigInt(usedBytes(state)),
     });
+    if (this.#replica.leads() && this.#replica.clusterVersion > 1) {
+      view.clockMs = BigInt(Math.floor(proposer.clusterClock()));
+      view.wallMs = BigInt(Math.max(0, this.#replica.ports.clock.wall()));
+      if (this.automationRefusal.term === term) view.automationRefusal = this.automationRefusal.message;
+    }
     const entry = this.#replica.inTransition ? raft.log.configurationEntry : undefined;
     const { kind, traceparent = "" } = entry ? payloadOf(entry) : {};
     if (kind?.case !== "change") return view;

@@ -41,8 +41,8 @@ export type Record = Message<"quorate.v1.Record"> & {
 
   /**
    * `bootstrap`, `add`, `promote`, `demote`, `remove`, `replace`, `update`, `reseat`, `join`,
-   * `transfer`, `policy`, `upgrade`, `resume-leases`, `revoke-lease` or `recover`. For a denied read,
-   * the RPC's name.
+   * `maintain`, `resume`, `apply`, `rebalance`, `transfer`, `policy`, `upgrade`, `resume-leases`,
+   * `revoke-lease` or `recover`. For a denied read, the RPC's name.
    *
    * @generated from field: string command = 4;
    */

@@ -4,9 +4,11 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { SinkStatus } from "./audit_pb.ts";
 import { file_quorate_v1_audit } from "./audit_pb.ts";
-import type { Authority, ConnectedService, Member, Policy, Share, Transition } from "./roster_pb.ts";
+import type { Authority, ConnectedService, DeclaredRoster, Member, Policy, Share, Transition } from "./roster_pb.ts";
 import { file_quorate_v1_roster } from "./roster_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/membership.proto.
  */
 export const file_quorate_v1_membership: GenFile = /*@__PURE__*/
-  fileDesc("ChtxdW9yYXRlL3YxL21lbWJlcnNoaXAucHJvdG8SCnF1b3JhdGUudjEingEKB1JlY2VpcHQSJAoHb3V0Y29tZRgBIAEoDjITLnF1b3JhdGUudjEuT3V0Y29tZRIMCgR0ZXJtGAIgASgEEg0KBWluZGV4GAMgASgEEhYKDnJvc3Rlcl92ZXJzaW9uGAQgASgEEhIKCm9sZF92b3RlcnMYBSADKAkSEgoKbmV3X3ZvdGVycxgGIAMoCRIQCgh0cmFjZV9pZBgHIAEoCSLbAQoGRWZmZWN0EhYKDnJvc3Rlcl92ZXJzaW9uGAEgASgEEhEKCW5vX2NoYW5nZRgCIAEoCBISCgpvbGRfdm90ZXJzGAMgAygJEhIKCm5ld192b3RlcnMYBCADKAkSHQoVb2xkX2ZhaWx1cmVfdG9sZXJhbmNlGAUgASgNEh0KFW5ld19mYWlsdXJlX3RvbGVyYW5jZRgGIAEoDRIQCgh3YXJuaW5ncxgHIAMoCRIRCglzdWNjZXNzb3IYCCABKAkSGwoTbmV3X2NsdXN0ZXJfdmVyc2lvbhgJIAEoDSKpAQoQQm9vdHN0cmFwUmVxdWVzdBIiCgZwb2xpY3kYASABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRITCgtuZXdfY2x1c3RlchgCIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ixQEKEEFkZE1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEgwKBHpvbmUYAyABKAkSGAoQY29udHJvbF9lbmRwb2ludBgEIAEoCRIMCgRob2xkGAUgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKCAQoUUHJvbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ilwEKE0RlbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIUCgxiZWxvd190YXJnZXQYAiABKAgSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIqgBChNSZW1vdmVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFAoMYmVsb3dfdGFyZ2V0GAIgASgIEg8KB2tleXNfdG8YAyABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uItEBChRSZXBsYWNlTWVtYmVyUmVxdWVzdBIQCghvbGRfbmFtZRgBIAEoCRIQCghuZXdfbmFtZRgCIAEoCRIPCgdhZGRyZXNzGAMgASgJEgwKBHpvbmUYBCABKAkSGAoQY29udHJvbF9lbmRwb2ludBgFIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ijwIKE1VwZGF0ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIUCgdhZGRyZXNzGAIgASgJSACIAQESEQoEem9uZRgDIAEoCUgBiAEBEh0KEGNvbnRyb2xfZW5kcG9pbnQYBCABKAlIAogBARIRCgRob2xkGAUgASgISAOIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgEiAEBQgoKCF9hZGRyZXNzQgcKBV96b25lQhMKEV9jb250cm9sX2VuZHBvaW50QgcKBV9ob2xkQhMKEV9leHBlY3RlZF92ZXJzaW9uIpIBChNSZXNlYXRNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24i5QEKC0pvaW5SZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDAoEaG9sZBgFIAEoCBIPCgdkaXNrX2lkGAYgASgJEhIKCmNsdXN0ZXJfaWQYByABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIocBChlUcmFuc2ZlckxlYWRlcnNoaXBSZXF1ZXN0EgwKBG5hbWUYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIpQBChBTZXRQb2xpY3lSZXF1ZXN0EiIKBnBvbGljeRgBIAEoCzISLnF1b3JhdGUudjEuUG9saWN5EhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiJ0ChRGaW5pc2hVcGdyYWRlUmVxdWVzdBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iXQoRQm9vdHN0cmFwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFBZGRNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFVByb21vdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFERlbW90ZU1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiYAoUUmVtb3ZlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJhChVSZXBsYWNlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJgChRVcGRhdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFFJlc2VhdE1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiWAoMSm9pblJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiZgoaVHJhbnNmZXJMZWFkZXJzaGlwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFTZXRQb2xpY3lSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFUZpbmlzaFVwZ3JhZGVSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0IhIKEEdldFBvbGljeVJlcXVlc3QiTwoRR2V0UG9saWN5UmVzcG9uc2USIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSFgoOcm9zdGVyX3ZlcnNpb24YAiABKAQiEgoQR2V0U3RhdHVzUmVxdWVzdCLLBQoRR2V0U3RhdHVzUmVzcG9uc2USEgoKY2x1c3Rlcl9pZBgBIAEoCRIOCgZsZWFkZXIYAiABKAkSDAoEdGVybRgDIAEoBBIWCg5yb3N0ZXJfdmVyc2lvbhgEIAEoBBIZChFmYWlsdXJlX3RvbGVyYW5jZRgFIAEoDRINCgVzdGFsZRgGIAEoCBIjCgdtZW1iZXJzGAcgAygLMhIucXVvcmF0ZS52MS5NZW1iZXISIgoGcG9saWN5GAggASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSKgoKdHJhbnNpdGlvbhgJIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIaChJzdXJ2aXZlc196b25lX2xvc3MYCiABKAgSEAoId2FybmluZ3MYCyADKAkSEgoKZ2VuZXJhdGlvbhgMIAEoBBIUCgxjb21taXRfaW5kZXgYDSABKAQSEwoLcXVvcnVtX2xvc3QYDiABKAgSKwoLbGFzdF9jaGFuZ2UYDyABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SFQoNbGVhc2VzX3BhdXNlZBgQIAEoCBIoCglhdXRob3JpdHkYESABKAsyFS5xdW9yYXRlLnYxLkF1dGhvcml0eRIXCg9jbHVzdGVyX3ZlcnNpb24YEiABKA0SFwoPdXBncmFkZV9wZW5kaW5nGBMgASgIEi4KCHNlcnZpY2VzGBQgAygLMhwucXVvcmF0ZS52MS5Db25uZWN0ZWRTZXJ2aWNlEhcKD3N0YXRlc19kaXNwdXRlZBgVIAEoCBIUCgxhZ3JlZWRfaW5kZXgYFiABKAQSIQoGc2hhcmVzGBcgAygLMhEucXVvcmF0ZS52MS5TaGFyZRISCgp1c2VkX2J5dGVzGBggASgEEioKCmF1ZGl0X3NpbmsYGSABKAsyFi5xdW9yYXRlLnYxLlNpbmtTdGF0dXMiVgoSV2F0Y2hTdGF0dXNSZXF1ZXN0EhoKDWFmdGVyX3ZlcnNpb24YASABKARIAIgBARISCgpoZWFydGJlYXRzGAIgASgIQhAKDl9hZnRlcl92ZXJzaW9uInAKE1dhdGNoU3RhdHVzUmVzcG9uc2USLQoGc3RhdHVzGAEgASgLMh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZRIZCgxoZWFydGJlYXRfbXMYAiABKA1IAIgBAUIPCg1faGVhcnRiZWF0X21zIg8KDUJhY2t1cFJlcXVlc3QiHgoOQmFja3VwUmVzcG9uc2USDAoEZGF0YRgBIAEoDCISChBHZXRDYWxsZXJSZXF1ZXN0Im8KEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSDgoGc2NvcGVzGAIgAygJEg4KBnByZWZpeBgDIAEoCRIZChFjb250cm9sX2VuZHBvaW50cxgEIAMoCRIRCgl0cmFjZV91cmwYBSABKAkqUAoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFQoRT1VUQ09NRV9DT01NSVRURUQQARIVChFPVVRDT01FX05PX0NIQU5HRRACMtIKChFNZW1iZXJzaGlwU2VydmljZRJICglCb290c3RyYXASHC5xdW9yYXRlLnYxLkJvb3RzdHJhcFJlcXVlc3QaHS5xdW9yYXRlLnYxLkJvb3RzdHJhcFJlc3BvbnNlEkgKCUFkZE1lbWJlchIcLnF1b3JhdGUudjEuQWRkTWVtYmVyUmVxdWVzdBodLnF1b3JhdGUudjEuQWRkTWVtYmVyUmVzcG9uc2USVAoNUHJvbW90ZU1lbWJlchIgLnF1b3JhdGUudjEuUHJvbW90ZU1lbWJlclJlcXVlc3QaIS5xdW9yYXRlLnYxLlByb21vdGVNZW1iZXJSZXNwb25zZRJRCgxEZW1vdGVNZW1iZXISHy5xdW9yYXRlLnYxLkRlbW90ZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLkRlbW90ZU1lbWJlclJlc3BvbnNlElEKDFJlbW92ZU1lbWJlchIfLnF1b3JhdGUudjEuUmVtb3ZlTWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuUmVtb3ZlTWVtYmVyUmVzcG9uc2USVAoNUmVwbGFjZU1lbWJlchIgLnF1b3JhdGUudjEuUmVwbGFjZU1lbWJlclJlcXVlc3QaIS5xdW9yYXRlLnYxLlJlcGxhY2VNZW1iZXJSZXNwb25zZRJRCgxVcGRhdGVNZW1iZXISHy5xdW9yYXRlLnYxLlVwZGF0ZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLlVwZGF0ZU1lbWJlclJlc3BvbnNlElEKDFJlc2VhdE1lbWJlchIfLnF1b3JhdGUudjEuUmVzZWF0TWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuUmVzZWF0TWVtYmVyUmVzcG9uc2USOQoESm9pbhIXLnF1b3JhdGUudjEuSm9pblJlcXVlc3QaGC5xdW9yYXRlLnYxLkpvaW5SZXNwb25zZRJjChJUcmFuc2ZlckxlYWRlcnNoaXASJS5xdW9yYXRlLnYxLlRyYW5zZmVyTGVhZGVyc2hpcFJlcXVlc3QaJi5xdW9yYXRlLnYxLlRyYW5zZmVyTGVhZGVyc2hpcFJlc3BvbnNlEkgKCVNldFBvbGljeRIcLnF1b3JhdGUudjEuU2V0UG9saWN5UmVxdWVzdBodLnF1b3JhdGUudjEuU2V0UG9saWN5UmVzcG9uc2USVAoNRmluaXNoVXBncmFkZRIgLnF1b3JhdGUudjEuRmluaXNoVXBncmFkZVJlcXVlc3QaIS5xdW9yYXRlLnYxLkZpbmlzaFVwZ3JhZGVSZXNwb25zZRJICglHZXRQb2xpY3kSHC5xdW9yYXRlLnYxLkdldFBvbGljeVJlcXVlc3QaHS5xdW9yYXRlLnYxLkdldFBvbGljeVJlc3BvbnNlEkgKCUdldFN0YXR1cxIcLnF1b3JhdGUudjEuR2V0U3RhdHVzUmVxdWVzdBodLnF1b3JhdGUudjEuR2V0U3RhdHVzUmVzcG9uc2USUAoLV2F0Y2hTdGF0dXMSHi5xdW9yYXRlLnYxLldhdGNoU3RhdHVzUmVxdWVzdBofLnF1b3JhdGUudjEuV2F0Y2hTdGF0dXNSZXNwb25zZTABEkEKBkJhY2t1cBIZLnF1b3JhdGUudjEuQmFja3VwUmVxdWVzdBoaLnF1b3JhdGUudjEuQmFja3VwUmVzcG9uc2UwARJICglHZXRDYWxsZXISHC5xdW9yYXRlLnYxLkdldENhbGxlclJlcXVlc3QaHS5xdW9yYXRlLnYxLkdldENhbGxlclJlc3BvbnNlQhhQAVoUcXVvcmF0ZS92MTtxdW9yYXRldjFiBnByb3RvMw", [file_quorate_v1_audit, file_quorate_v1_roster]);
+  fileDesc("ChtxdW9yYXRlL3YxL21lbWJlcnNoaXAucHJvdG8SCnF1b3JhdGUudjEingEKB1JlY2VpcHQSJAoHb3V0Y29tZRgBIAEoDjITLnF1b3JhdGUudjEuT3V0Y29tZRIMCgR0ZXJtGAIgASgEEg0KBWluZGV4GAMgASgEEhYKDnJvc3Rlcl92ZXJzaW9uGAQgASgEEhIKCm9sZF92b3RlcnMYBSADKAkSEgoKbmV3X3ZvdGVycxgGIAMoCRIQCgh0cmFjZV9pZBgHIAEoCSKDAgoGRWZmZWN0EhYKDnJvc3Rlcl92ZXJzaW9uGAEgASgEEhEKCW5vX2NoYW5nZRgCIAEoCBISCgpvbGRfdm90ZXJzGAMgAygJEhIKCm5ld192b3RlcnMYBCADKAkSHQoVb2xkX2ZhaWx1cmVfdG9sZXJhbmNlGAUgASgNEh0KFW5ld19mYWlsdXJlX3RvbGVyYW5jZRgGIAEoDRIQCgh3YXJuaW5ncxgHIAMoCRIRCglzdWNjZXNzb3IYCCABKAkSGwoTbmV3X2NsdXN0ZXJfdmVyc2lvbhgJIAEoDRImCgVzdGVwcxgKIAMoCzIXLnF1b3JhdGUudjEuUGxhbm5lZFN0ZXAiSQoLUGxhbm5lZFN0ZXASDwoHY2hhbmdlcxgBIAMoCRIOCgZ2b3RlcnMYAiADKAkSGQoRZmFpbHVyZV90b2xlcmFuY2UYAyABKA0iqQEKEEJvb3RzdHJhcFJlcXVlc3QSIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSEwoLbmV3X2NsdXN0ZXIYAiABKAgSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uItkBChBBZGRNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDAoEaG9sZBgFIAEoCBISCgpuZXZlcl9sZWFkGAYgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKCAQoUUHJvbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24ilwEKE0RlbW90ZU1lbWJlclJlcXVlc3QSDAoEbmFtZRgBIAEoCRIUCgxiZWxvd190YXJnZXQYAiABKAgSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIqgBChNSZW1vdmVNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSFAoMYmVsb3dfdGFyZ2V0GAIgASgIEg8KB2tleXNfdG8YAyABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIuUBChRSZXBsYWNlTWVtYmVyUmVxdWVzdBIQCghvbGRfbmFtZRgBIAEoCRIQCghuZXdfbmFtZRgCIAEoCRIPCgdhZGRyZXNzGAMgASgJEgwKBHpvbmUYBCABKAkSGAoQY29udHJvbF9lbmRwb2ludBgFIAEoCRISCgpuZXZlcl9sZWFkGAYgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiK3AgoTVXBkYXRlTWVtYmVyUmVxdWVzdBIMCgRuYW1lGAEgASgJEhQKB2FkZHJlc3MYAiABKAlIAIgBARIRCgR6b25lGAMgASgJSAGIAQESHQoQY29udHJvbF9lbmRwb2ludBgEIAEoCUgCiAEBEhEKBGhvbGQYBSABKAhIA4gBARIXCgpuZXZlcl9sZWFkGAYgASgISASIAQESFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgFiAEBQgoKCF9hZGRyZXNzQgcKBV96b25lQhMKEV9jb250cm9sX2VuZHBvaW50QgcKBV9ob2xkQg0KC19uZXZlcl9sZWFkQhMKEV9leHBlY3RlZF92ZXJzaW9uIpIBChNSZXNlYXRNZW1iZXJSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24isAEKFU1haW50YWluTWVtYmVyUmVxdWVzdBIMCgRuYW1lGAEgASgJEisKCGR1cmF0aW9uGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKBAQoTUmVzdW1lTWVtYmVyUmVxdWVzdBIMCgRuYW1lGAEgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiKtAQoSQXBwbHlSb3N0ZXJSZXF1ZXN0EioKBnJvc3RlchgBIAEoCzIaLnF1b3JhdGUudjEuRGVjbGFyZWRSb3N0ZXISDQoFcHJ1bmUYAiABKAgSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIlEKFENvbXBhcmVSb3N0ZXJSZXF1ZXN0EioKBnJvc3RlchgBIAEoCzIaLnF1b3JhdGUudjEuRGVjbGFyZWRSb3N0ZXISDQoFcHJ1bmUYAiABKAgiWAoVQ29tcGFyZVJvc3RlclJlc3BvbnNlEhMKC2RpZmZlcmVuY2VzGAEgAygJEhYKDnJvc3Rlcl92ZXJzaW9uGAIgASgEEhIKCnVuZGVjbGFyZWQYAyADKAki5QEKC0pvaW5SZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDAoEaG9sZBgFIAEoCBIPCgdkaXNrX2lkGAYgASgJEhIKCmNsdXN0ZXJfaWQYByABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIocBChlUcmFuc2ZlckxlYWRlcnNoaXBSZXF1ZXN0EgwKBG5hbWUYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GA0gASgJEg8KB2RyeV9ydW4YDiABKAgSHQoQZXhwZWN0ZWRfdmVyc2lvbhgPIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIpQBChBTZXRQb2xpY3lSZXF1ZXN0EiIKBnBvbGljeRgBIAEoCzISLnF1b3JhdGUudjEuUG9saWN5EhcKD2lkZW1wb3RlbmN5X2tleRgNIAEoCRIPCgdkcnlfcnVuGA4gASgIEh0KEGV4cGVjdGVkX3ZlcnNpb24YDyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiJ0ChRGaW5pc2hVcGdyYWRlUmVxdWVzdBIXCg9pZGVtcG90ZW5jeV9rZXkYDSABKAkSDwoHZHJ5X3J1bhgOIAEoCBIdChBleHBlY3RlZF92ZXJzaW9uGA8gASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iXQoRQm9vdHN0cmFwUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJdChFBZGRNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImEKFVByb21vdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFERlbW90ZU1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiYAoUUmVtb3ZlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJhChVSZXBsYWNlTWVtYmVyUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJgChRVcGRhdGVNZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFFJlc2VhdE1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiYgoWTWFpbnRhaW5NZW1iZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImAKFFJlc3VtZU1lbWJlclJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiXwoTQXBwbHlSb3N0ZXJSZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0IlgKDEpvaW5SZXNwb25zZRIkCgdyZWNlaXB0GAEgASgLMhMucXVvcmF0ZS52MS5SZWNlaXB0EiIKBmVmZmVjdBgCIAEoCzISLnF1b3JhdGUudjEuRWZmZWN0ImYKGlRyYW5zZmVyTGVhZGVyc2hpcFJlc3BvbnNlEiQKB3JlY2VpcHQYASABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQSIgoGZWZmZWN0GAIgASgLMhIucXVvcmF0ZS52MS5FZmZlY3QiXQoRU2V0UG9saWN5UmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCJhChVGaW5pc2hVcGdyYWRlUmVzcG9uc2USJAoHcmVjZWlwdBgBIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdBIiCgZlZmZlY3QYAiABKAsyEi5xdW9yYXRlLnYxLkVmZmVjdCISChBHZXRQb2xpY3lSZXF1ZXN0Ik8KEUdldFBvbGljeVJlc3BvbnNlEiIKBnBvbGljeRgBIAEoCzISLnF1b3JhdGUudjEuUG9saWN5EhYKDnJvc3Rlcl92ZXJzaW9uGAIgASgEIhIKEEdldFN0YXR1c1JlcXVlc3Qi3wUKEUdldFN0YXR1c1Jlc3BvbnNlEhIKCmNsdXN0ZXJfaWQYASABKAkSDgoGbGVhZGVyGAIgASgJEgwKBHRlcm0YAyABKAQSFgoOcm9zdGVyX3ZlcnNpb24YBCABKAQSGQoRZmFpbHVyZV90b2xlcmFuY2UYBSABKA0SDQoFc3RhbGUYBiABKAgSIwoHbWVtYmVycxgHIAMoCzISLnF1b3JhdGUudjEuTWVtYmVyEiIKBnBvbGljeRgIIAEoCzISLnF1b3JhdGUudjEuUG9saWN5EioKCnRyYW5zaXRpb24YCSABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SGgoSc3Vydml2ZXNfem9uZV9sb3NzGAogASgIEhAKCHdhcm5pbmdzGAsgAygJEhIKCmdlbmVyYXRpb24YDCABKAQSFAoMY29tbWl0X2luZGV4GA0gASgEEhMKC3F1b3J1bV9sb3N0GA4gASgIEisKC2xhc3RfY2hhbmdlGA8gASgLMhYucXVvcmF0ZS52MS5UcmFuc2l0aW9uEhUKDWxlYXNlc19wYXVzZWQYECABKAgSKAoJYXV0aG9yaXR5GBEgASgLMhUucXVvcmF0ZS52MS5BdXRob3JpdHkSFwoPY2x1c3Rlcl92ZXJzaW9uGBIgASgNEhcKD3VwZ3JhZGVfcGVuZGluZxgTIAEoCBIuCghzZXJ2aWNlcxgUIAMoCzIcLnF1b3JhdGUudjEuQ29ubmVjdGVkU2VydmljZRIXCg9zdGF0ZXNfZGlzcHV0ZWQYFSABKAgSFAoMYWdyZWVkX2luZGV4GBYgASgEEiEKBnNoYXJlcxgXIAMoCzIRLnF1b3JhdGUudjEuU2hhcmUSEgoKdXNlZF9ieXRlcxgYIAEoBBIqCgphdWRpdF9zaW5rGBkgASgLMhYucXVvcmF0ZS52MS5TaW5rU3RhdHVzEhIKCmF1dG9tYXRpb24YGiADKAkiVgoSV2F0Y2hTdGF0dXNSZXF1ZXN0EhoKDWFmdGVyX3ZlcnNpb24YASABKARIAIgBARISCgpoZWFydGJlYXRzGAIgASgIQhAKDl9hZnRlcl92ZXJzaW9uInAKE1dhdGNoU3RhdHVzUmVzcG9uc2USLQoGc3RhdHVzGAEgASgLMh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZRIZCgxoZWFydGJlYXRfbXMYAiABKA1IAIgBAUIPCg1faGVhcnRiZWF0X21zIg8KDUJhY2t1cFJlcXVlc3QiHgoOQmFja3VwUmVzcG9uc2USDAoEZGF0YRgBIAEoDCISChBHZXRDYWxsZXJSZXF1ZXN0Im8KEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSDgoGc2NvcGVzGAIgAygJEg4KBnByZWZpeBgDIAEoCRIZChFjb250cm9sX2VuZHBvaW50cxgEIAMoCRIRCgl0cmFjZV91cmwYBSABKAkqUAoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASFQoRT1VUQ09NRV9DT01NSVRURUQQARIVChFPVVRDT01FX05PX0NIQU5HRRACMqQNChFNZW1iZXJzaGlwU2VydmljZRJICglCb290c3RyYXASHC5xdW9yYXRlLnYxLkJvb3RzdHJhcFJlcXVlc3QaHS5xdW9yYXRlLnYxLkJvb3RzdHJhcFJlc3BvbnNlEkgKCUFkZE1lbWJlchIcLnF1b3JhdGUudjEuQWRkTWVtYmVyUmVxdWVzdBodLnF1b3JhdGUudjEuQWRkTWVtYmVyUmVzcG9uc2USVAoNUHJvbW90ZU1lbWJlchIgLnF1b3JhdGUudjEuUHJvbW90ZU1lbWJlclJlcXVlc3QaIS5xdW9yYXRlLnYxLlByb21vdGVNZW1iZXJSZXNwb25zZRJRCgxEZW1vdGVNZW1iZXISHy5xdW9yYXRlLnYxLkRlbW90ZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLkRlbW90ZU1lbWJlclJlc3BvbnNlElEKDFJlbW92ZU1lbWJlchIfLnF1b3JhdGUudjEuUmVtb3ZlTWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuUmVtb3ZlTWVtYmVyUmVzcG9uc2USVAoNUmVwbGFjZU1lbWJlchIgLnF1b3JhdGUudjEuUmVwbGFjZU1lbWJlclJlcXVlc3QaIS5xdW9yYXRlLnYxLlJlcGxhY2VNZW1iZXJSZXNwb25zZRJRCgxVcGRhdGVNZW1iZXISHy5xdW9yYXRlLnYxLlVwZGF0ZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLlVwZGF0ZU1lbWJlclJlc3BvbnNlElEKDFJlc2VhdE1lbWJlchIfLnF1b3JhdGUudjEuUmVzZWF0TWVtYmVyUmVxdWVzdBogLnF1b3JhdGUudjEuUmVzZWF0TWVtYmVyUmVzcG9uc2USVwoOTWFpbnRhaW5NZW1iZXISIS5xdW9yYXRlLnYxLk1haW50YWluTWVtYmVyUmVxdWVzdBoiLnF1b3JhdGUudjEuTWFpbnRhaW5NZW1iZXJSZXNwb25zZRJRCgxSZXN1bWVNZW1iZXISHy5xdW9yYXRlLnYxLlJlc3VtZU1lbWJlclJlcXVlc3QaIC5xdW9yYXRlLnYxLlJlc3VtZU1lbWJlclJlc3BvbnNlEk4KC0FwcGx5Um9zdGVyEh4ucXVvcmF0ZS52MS5BcHBseVJvc3RlclJlcXVlc3QaHy5xdW9yYXRlLnYxLkFwcGx5Um9zdGVyUmVzcG9uc2USVAoNQ29tcGFyZVJvc3RlchIgLnF1b3JhdGUudjEuQ29tcGFyZVJvc3RlclJlcXVlc3QaIS5xdW9yYXRlLnYxLkNvbXBhcmVSb3N0ZXJSZXNwb25zZRI5CgRKb2luEhcucXVvcmF0ZS52MS5Kb2luUmVxdWVzdBoYLnF1b3JhdGUudjEuSm9pblJlc3BvbnNlEmMKElRyYW5zZmVyTGVhZGVyc2hpcBIlLnF1b3JhdGUudjEuVHJhbnNmZXJMZWFkZXJzaGlwUmVxdWVzdBomLnF1b3JhdGUudjEuVHJhbnNmZXJMZWFkZXJzaGlwUmVzcG9uc2USSAoJU2V0UG9saWN5EhwucXVvcmF0ZS52MS5TZXRQb2xpY3lSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5TZXRQb2xpY3lSZXNwb25zZRJUCg1GaW5pc2hVcGdyYWRlEiAucXVvcmF0ZS52MS5GaW5pc2hVcGdyYWRlUmVxdWVzdBohLnF1b3JhdGUudjEuRmluaXNoVXBncmFkZVJlc3BvbnNlEkgKCUdldFBvbGljeRIcLnF1b3JhdGUudjEuR2V0UG9saWN5UmVxdWVzdBodLnF1b3JhdGUudjEuR2V0UG9saWN5UmVzcG9uc2USSAoJR2V0U3RhdHVzEhwucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXF1ZXN0Gh0ucXVvcmF0ZS52MS5HZXRTdGF0dXNSZXNwb25zZRJQCgtXYXRjaFN0YXR1cxIeLnF1b3JhdGUudjEuV2F0Y2hTdGF0dXNSZXF1ZXN0Gh8ucXVvcmF0ZS52MS5XYXRjaFN0YXR1c1Jlc3BvbnNlMAESQQoGQmFja3VwEhkucXVvcmF0ZS52MS5CYWNrdXBSZXF1ZXN0GhoucXVvcmF0ZS52MS5CYWNrdXBSZXNwb25zZTABEkgKCUdldENhbGxlchIcLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVxdWVzdBodLnF1b3JhdGUudjEuR2V0Q2FsbGVyUmVzcG9uc2VCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_google_protobuf_duration, file_quorate_v1_audit, file_quorate_v1_roster]);
 
 /**
  * Proof that a command was committed.
@@ -125,6 +127,13 @@ export type Effect = Message<"quorate.v1.Effect"> & {
    * @generated from field: uint32 new_cluster_version = 9;
    */
   newClusterVersion: number;
+
+  /**
+   * The steps of ApplyRoster, in order. Empty for any other change.
+   *
+   * @generated from field: repeated quorate.v1.PlannedStep steps = 10;
+   */
+  steps: PlannedStep[];
 };
 
 /**
@@ -133,6 +142,39 @@ export type Effect = Message<"quorate.v1.Effect"> & {
  */
 export const EffectSchema: GenMessage<Effect> = /*@__PURE__*/
   messageDesc(file_quorate_v1_membership, 1);
+
+/**
+ * One entry of the log, or for a change of voters one joint transition.
+ *
+ * @generated from message quorate.v1.PlannedStep
+ */
+export type PlannedStep = Message<"quorate.v1.PlannedStep"> & {
+  /**
+   * What it does, in words.
+   *
+   * @generated from field: repeated string changes = 1;
+   */
+  changes: string[];
+
+  /**
+   * After it.
+   *
+   * @generated from field: repeated string voters = 2;
+   */
+  voters: string[];
+
+  /**
+   * @generated from field: uint32 failure_tolerance = 3;
+   */
+  failureTolerance: number;
+};
+
+/**
+ * Describes the message quorate.v1.PlannedStep.
+ * Use `create(PlannedStepSchema)` to create a new message.
+ */
+export const PlannedStepSchema: GenMessage<PlannedStep> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 2);
 
 /**
  * @generated from message quorate.v1.BootstrapRequest
@@ -174,7 +216,7 @@ export type BootstrapRequest = Message<"quorate.v1.BootstrapRequest"> & {
  * Use `create(BootstrapRequestSchema)` to create a new message.
  */
 export const BootstrapRequestSchema: GenMessage<BootstrapRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 2);
+  messageDesc(file_quorate_v1_membership, 3);
 
 /**
  * @generated from message quorate.v1.AddMemberRequest
@@ -212,6 +254,13 @@ export type AddMemberRequest = Message<"quorate.v1.AddMemberRequest"> & {
   hold: boolean;
 
   /**
+   * As in Member. Needs cluster version 2.
+   *
+   * @generated from field: bool never_lead = 6;
+   */
+  neverLead: boolean;
+
+  /**
    * @generated from field: string idempotency_key = 13;
    */
   idempotencyKey: string;
@@ -232,7 +281,7 @@ export type AddMemberRequest = Message<"quorate.v1.AddMemberRequest"> & {
  * Use `create(AddMemberRequestSchema)` to create a new message.
  */
 export const AddMemberRequestSchema: GenMessage<AddMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 3);
+  messageDesc(file_quorate_v1_membership, 4);
 
 /**
  * @generated from message quorate.v1.PromoteMemberRequest
@@ -264,7 +313,7 @@ export type PromoteMemberRequest = Message<"quorate.v1.PromoteMemberRequest"> & 
  * Use `create(PromoteMemberRequestSchema)` to create a new message.
  */
 export const PromoteMemberRequestSchema: GenMessage<PromoteMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 4);
+  messageDesc(file_quorate_v1_membership, 5);
 
 /**
  * @generated from message quorate.v1.DemoteMemberRequest
@@ -303,7 +352,7 @@ export type DemoteMemberRequest = Message<"quorate.v1.DemoteMemberRequest"> & {
  * Use `create(DemoteMemberRequestSchema)` to create a new message.
  */
 export const DemoteMemberRequestSchema: GenMessage<DemoteMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 5);
+  messageDesc(file_quorate_v1_membership, 6);
 
 /**
  * @generated from message quorate.v1.RemoveMemberRequest
@@ -349,7 +398,7 @@ export type RemoveMemberRequest = Message<"quorate.v1.RemoveMemberRequest"> & {
  * Use `create(RemoveMemberRequestSchema)` to create a new message.
  */
 export const RemoveMemberRequestSchema: GenMessage<RemoveMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 6);
+  messageDesc(file_quorate_v1_membership, 7);
 
 /**
  * @generated from message quorate.v1.ReplaceMemberRequest
@@ -385,6 +434,13 @@ export type ReplaceMemberRequest = Message<"quorate.v1.ReplaceMemberRequest"> & 
   controlEndpoint: string;
 
   /**
+   * Mark the incoming member so. It does not inherit the outgoing one's mark.
+   *
+   * @generated from field: bool never_lead = 6;
+   */
+  neverLead: boolean;
+
+  /**
    * @generated from field: string idempotency_key = 13;
    */
   idempotencyKey: string;
@@ -405,7 +461,7 @@ export type ReplaceMemberRequest = Message<"quorate.v1.ReplaceMemberRequest"> & 
  * Use `create(ReplaceMemberRequestSchema)` to create a new message.
  */
 export const ReplaceMemberRequestSchema: GenMessage<ReplaceMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 7);
+  messageDesc(file_quorate_v1_membership, 8);
 
 /**
  * Absent fields stay as they are. An empty zone or control endpoint clears it.
@@ -439,6 +495,11 @@ export type UpdateMemberRequest = Message<"quorate.v1.UpdateMemberRequest"> & {
   hold?: boolean | undefined;
 
   /**
+   * @generated from field: optional bool never_lead = 6;
+   */
+  neverLead?: boolean | undefined;
+
+  /**
    * @generated from field: string idempotency_key = 13;
    */
   idempotencyKey: string;
@@ -459,7 +520,7 @@ export type UpdateMemberRequest = Message<"quorate.v1.UpdateMemberRequest"> & {
  * Use `create(UpdateMemberRequestSchema)` to create a new message.
  */
 export const UpdateMemberRequestSchema: GenMessage<UpdateMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 8);
+  messageDesc(file_quorate_v1_membership, 9);
 
 /**
  * @generated from message quorate.v1.ReseatMemberRequest
@@ -498,7 +559,170 @@ export type ReseatMemberRequest = Message<"quorate.v1.ReseatMemberRequest"> & {
  * Use `create(ReseatMemberRequestSchema)` to create a new message.
  */
 export const ReseatMemberRequestSchema: GenMessage<ReseatMemberRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 9);
+  messageDesc(file_quorate_v1_membership, 10);
+
+/**
+ * @generated from message quorate.v1.MaintainMemberRequest
+ */
+export type MaintainMemberRequest = Message<"quorate.v1.MaintainMemberRequest"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * From now: 1 s to 7 days.
+   *
+   * @generated from field: google.protobuf.Duration duration = 2;
+   */
+  duration?: Duration | undefined;
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+
+  /**
+   * @generated from field: bool dry_run = 14;
+   */
+  dryRun: boolean;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 15;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.MaintainMemberRequest.
+ * Use `create(MaintainMemberRequestSchema)` to create a new message.
+ */
+export const MaintainMemberRequestSchema: GenMessage<MaintainMemberRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 11);
+
+/**
+ * @generated from message quorate.v1.ResumeMemberRequest
+ */
+export type ResumeMemberRequest = Message<"quorate.v1.ResumeMemberRequest"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+
+  /**
+   * @generated from field: bool dry_run = 14;
+   */
+  dryRun: boolean;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 15;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.ResumeMemberRequest.
+ * Use `create(ResumeMemberRequestSchema)` to create a new message.
+ */
+export const ResumeMemberRequestSchema: GenMessage<ResumeMemberRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 12);
+
+/**
+ * @generated from message quorate.v1.ApplyRosterRequest
+ */
+export type ApplyRosterRequest = Message<"quorate.v1.ApplyRosterRequest"> & {
+  /**
+   * @generated from field: quorate.v1.DeclaredRoster roster = 1;
+   */
+  roster?: DeclaredRoster | undefined;
+
+  /**
+   * Remove the members that it omits. Otherwise they stay as they are.
+   *
+   * @generated from field: bool prune = 2;
+   */
+  prune: boolean;
+
+  /**
+   * @generated from field: string idempotency_key = 13;
+   */
+  idempotencyKey: string;
+
+  /**
+   * @generated from field: bool dry_run = 14;
+   */
+  dryRun: boolean;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 15;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.ApplyRosterRequest.
+ * Use `create(ApplyRosterRequestSchema)` to create a new message.
+ */
+export const ApplyRosterRequestSchema: GenMessage<ApplyRosterRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 13);
+
+/**
+ * @generated from message quorate.v1.CompareRosterRequest
+ */
+export type CompareRosterRequest = Message<"quorate.v1.CompareRosterRequest"> & {
+  /**
+   * @generated from field: quorate.v1.DeclaredRoster roster = 1;
+   */
+  roster?: DeclaredRoster | undefined;
+
+  /**
+   * @generated from field: bool prune = 2;
+   */
+  prune: boolean;
+};
+
+/**
+ * Describes the message quorate.v1.CompareRosterRequest.
+ * Use `create(CompareRosterRequestSchema)` to create a new message.
+ */
+export const CompareRosterRequestSchema: GenMessage<CompareRosterRequest> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 14);
+
+/**
+ * @generated from message quorate.v1.CompareRosterResponse
+ */
+export type CompareRosterResponse = Message<"quorate.v1.CompareRosterResponse"> & {
+  /**
+   * In words. Empty if the cluster is as declared.
+   *
+   * @generated from field: repeated string differences = 1;
+   */
+  differences: string[];
+
+  /**
+   * @generated from field: uint64 roster_version = 2;
+   */
+  rosterVersion: bigint;
+
+  /**
+   * The members that are not declared, and stay for want of `prune`.
+   *
+   * @generated from field: repeated string undeclared = 3;
+   */
+  undeclared: string[];
+};
+
+/**
+ * Describes the message quorate.v1.CompareRosterResponse.
+ * Use `create(CompareRosterResponseSchema)` to create a new message.
+ */
+export const CompareRosterResponseSchema: GenMessage<CompareRosterResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 15);
 
 /**
  * @generated from message quorate.v1.JoinRequest
@@ -562,14 +786,14 @@ export type JoinRequest = Message<"quorate.v1.JoinRequest"> & {
  * Use `create(JoinRequestSchema)` to create a new message.
  */
 export const JoinRequestSchema: GenMessage<JoinRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 10);
+  messageDesc(file_quorate_v1_membership, 16);
 
 /**
  * @generated from message quorate.v1.TransferLeadershipRequest
  */
 export type TransferLeadershipRequest = Message<"quorate.v1.TransferLeadershipRequest"> & {
   /**
-   * Empty picks the healthy voter that is furthest along.
+   * Empty picks, of the healthy voters that may lead, the one that is furthest along.
    *
    * @generated from field: string name = 1;
    */
@@ -596,7 +820,7 @@ export type TransferLeadershipRequest = Message<"quorate.v1.TransferLeadershipRe
  * Use `create(TransferLeadershipRequestSchema)` to create a new message.
  */
 export const TransferLeadershipRequestSchema: GenMessage<TransferLeadershipRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 11);
+  messageDesc(file_quorate_v1_membership, 17);
 
 /**
  * @generated from message quorate.v1.SetPolicyRequest
@@ -628,7 +852,7 @@ export type SetPolicyRequest = Message<"quorate.v1.SetPolicyRequest"> & {
  * Use `create(SetPolicyRequestSchema)` to create a new message.
  */
 export const SetPolicyRequestSchema: GenMessage<SetPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 12);
+  messageDesc(file_quorate_v1_membership, 18);
 
 /**
  * @generated from message quorate.v1.FinishUpgradeRequest
@@ -655,7 +879,7 @@ export type FinishUpgradeRequest = Message<"quorate.v1.FinishUpgradeRequest"> & 
  * Use `create(FinishUpgradeRequestSchema)` to create a new message.
  */
 export const FinishUpgradeRequestSchema: GenMessage<FinishUpgradeRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 13);
+  messageDesc(file_quorate_v1_membership, 19);
 
 /**
  * @generated from message quorate.v1.BootstrapResponse
@@ -677,7 +901,7 @@ export type BootstrapResponse = Message<"quorate.v1.BootstrapResponse"> & {
  * Use `create(BootstrapResponseSchema)` to create a new message.
  */
 export const BootstrapResponseSchema: GenMessage<BootstrapResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 14);
+  messageDesc(file_quorate_v1_membership, 20);
 
 /**
  * @generated from message quorate.v1.AddMemberResponse
@@ -699,7 +923,7 @@ export type AddMemberResponse = Message<"quorate.v1.AddMemberResponse"> & {
  * Use `create(AddMemberResponseSchema)` to create a new message.
  */
 export const AddMemberResponseSchema: GenMessage<AddMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 15);
+  messageDesc(file_quorate_v1_membership, 21);
 
 /**
  * @generated from message quorate.v1.PromoteMemberResponse
@@ -721,7 +945,7 @@ export type PromoteMemberResponse = Message<"quorate.v1.PromoteMemberResponse"> 
  * Use `create(PromoteMemberResponseSchema)` to create a new message.
  */
 export const PromoteMemberResponseSchema: GenMessage<PromoteMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 16);
+  messageDesc(file_quorate_v1_membership, 22);
 
 /**
  * @generated from message quorate.v1.DemoteMemberResponse
@@ -743,7 +967,7 @@ export type DemoteMemberResponse = Message<"quorate.v1.DemoteMemberResponse"> & 
  * Use `create(DemoteMemberResponseSchema)` to create a new message.
  */
 export const DemoteMemberResponseSchema: GenMessage<DemoteMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 17);
+  messageDesc(file_quorate_v1_membership, 23);
 
 /**
  * @generated from message quorate.v1.RemoveMemberResponse
@@ -765,7 +989,7 @@ export type RemoveMemberResponse = Message<"quorate.v1.RemoveMemberResponse"> & 
  * Use `create(RemoveMemberResponseSchema)` to create a new message.
  */
 export const RemoveMemberResponseSchema: GenMessage<RemoveMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 18);
+  messageDesc(file_quorate_v1_membership, 24);
 
 /**
  * @generated from message quorate.v1.ReplaceMemberResponse
@@ -787,7 +1011,7 @@ export type ReplaceMemberResponse = Message<"quorate.v1.ReplaceMemberResponse"> 
  * Use `create(ReplaceMemberResponseSchema)` to create a new message.
  */
 export const ReplaceMemberResponseSchema: GenMessage<ReplaceMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 19);
+  messageDesc(file_quorate_v1_membership, 25);
 
 /**
  * @generated from message quorate.v1.UpdateMemberResponse
@@ -809,7 +1033,7 @@ export type UpdateMemberResponse = Message<"quorate.v1.UpdateMemberResponse"> & 
  * Use `create(UpdateMemberResponseSchema)` to create a new message.
  */
 export const UpdateMemberResponseSchema: GenMessage<UpdateMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 20);
+  messageDesc(file_quorate_v1_membership, 26);
 
 /**
  * @generated from message quorate.v1.ReseatMemberResponse
@@ -831,7 +1055,73 @@ export type ReseatMemberResponse = Message<"quorate.v1.ReseatMemberResponse"> & 
  * Use `create(ReseatMemberResponseSchema)` to create a new message.
  */
 export const ReseatMemberResponseSchema: GenMessage<ReseatMemberResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 21);
+  messageDesc(file_quorate_v1_membership, 27);
+
+/**
+ * @generated from message quorate.v1.MaintainMemberResponse
+ */
+export type MaintainMemberResponse = Message<"quorate.v1.MaintainMemberResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Effect effect = 2;
+   */
+  effect?: Effect | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.MaintainMemberResponse.
+ * Use `create(MaintainMemberResponseSchema)` to create a new message.
+ */
+export const MaintainMemberResponseSchema: GenMessage<MaintainMemberResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 28);
+
+/**
+ * @generated from message quorate.v1.ResumeMemberResponse
+ */
+export type ResumeMemberResponse = Message<"quorate.v1.ResumeMemberResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Effect effect = 2;
+   */
+  effect?: Effect | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.ResumeMemberResponse.
+ * Use `create(ResumeMemberResponseSchema)` to create a new message.
+ */
+export const ResumeMemberResponseSchema: GenMessage<ResumeMemberResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 29);
+
+/**
+ * @generated from message quorate.v1.ApplyRosterResponse
+ */
+export type ApplyRosterResponse = Message<"quorate.v1.ApplyRosterResponse"> & {
+  /**
+   * @generated from field: quorate.v1.Receipt receipt = 1;
+   */
+  receipt?: Receipt | undefined;
+
+  /**
+   * @generated from field: quorate.v1.Effect effect = 2;
+   */
+  effect?: Effect | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.ApplyRosterResponse.
+ * Use `create(ApplyRosterResponseSchema)` to create a new message.
+ */
+export const ApplyRosterResponseSchema: GenMessage<ApplyRosterResponse> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_membership, 30);
 
 /**
  * @generated from message quorate.v1.JoinResponse
@@ -853,7 +1143,7 @@ export type JoinResponse = Message<"quorate.v1.JoinResponse"> & {
  * Use `create(JoinResponseSchema)` to create a new message.
  */
 export const JoinResponseSchema: GenMessage<JoinResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 22);
+  messageDesc(file_quorate_v1_membership, 31);
 
 /**
  * @generated from message quorate.v1.TransferLeadershipResponse
@@ -875,7 +1165,7 @@ export type TransferLeadershipResponse = Message<"quorate.v1.TransferLeadershipR
  * Use `create(TransferLeadershipResponseSchema)` to create a new message.
  */
 export const TransferLeadershipResponseSchema: GenMessage<TransferLeadershipResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 23);
+  messageDesc(file_quorate_v1_membership, 32);
 
 /**
  * @generated from message quorate.v1.SetPolicyResponse
@@ -897,7 +1187,7 @@ export type SetPolicyResponse = Message<"quorate.v1.SetPolicyResponse"> & {
  * Use `create(SetPolicyResponseSchema)` to create a new message.
  */
 export const SetPolicyResponseSchema: GenMessage<SetPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 24);
+  messageDesc(file_quorate_v1_membership, 33);
 
 /**
  * @generated from message quorate.v1.FinishUpgradeResponse
@@ -919,7 +1209,7 @@ export type FinishUpgradeResponse = Message<"quorate.v1.FinishUpgradeResponse"> 
  * Use `create(FinishUpgradeResponseSchema)` to create a new message.
  */
 export const FinishUpgradeResponseSchema: GenMessage<FinishUpgradeResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 25);
+  messageDesc(file_quorate_v1_membership, 34);
 
 /**
  * @generated from message quorate.v1.GetPolicyRequest
@@ -932,7 +1222,7 @@ export type GetPolicyRequest = Message<"quorate.v1.GetPolicyRequest"> & {
  * Use `create(GetPolicyRequestSchema)` to create a new message.
  */
 export const GetPolicyRequestSchema: GenMessage<GetPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 26);
+  messageDesc(file_quorate_v1_membership, 35);
 
 /**
  * @generated from message quorate.v1.GetPolicyResponse
@@ -954,7 +1244,7 @@ export type GetPolicyResponse = Message<"quorate.v1.GetPolicyResponse"> & {
  * Use `create(GetPolicyResponseSchema)` to create a new message.
  */
 export const GetPolicyResponseSchema: GenMessage<GetPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 27);
+  messageDesc(file_quorate_v1_membership, 36);
 
 /**
  * @generated from message quorate.v1.GetStatusRequest
@@ -967,7 +1257,7 @@ export type GetStatusRequest = Message<"quorate.v1.GetStatusRequest"> & {
  * Use `create(GetStatusRequestSchema)` to create a new message.
  */
 export const GetStatusRequestSchema: GenMessage<GetStatusRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 28);
+  messageDesc(file_quorate_v1_membership, 37);
 
 /**
  * The cluster as its leader sees it.
@@ -1144,6 +1434,13 @@ export type GetStatusResponse = Message<"quorate.v1.GetStatusResponse"> & {
    * @generated from field: quorate.v1.SinkStatus audit_sink = 25;
    */
   auditSink?: SinkStatus | undefined;
+
+  /**
+   * What automation is about to do, waits for or is blocked by, in words. What blocks it is among the warnings too.
+   *
+   * @generated from field: repeated string automation = 26;
+   */
+  automation: string[];
 };
 
 /**
@@ -1151,7 +1448,7 @@ export type GetStatusResponse = Message<"quorate.v1.GetStatusResponse"> & {
  * Use `create(GetStatusResponseSchema)` to create a new message.
  */
 export const GetStatusResponseSchema: GenMessage<GetStatusResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 29);
+  messageDesc(file_quorate_v1_membership, 38);
 
 /**
  * @generated from message quorate.v1.WatchStatusRequest
@@ -1178,7 +1475,7 @@ export type WatchStatusRequest = Message<"quorate.v1.WatchStatusRequest"> & {
  * Use `create(WatchStatusRequestSchema)` to create a new message.
  */
 export const WatchStatusRequestSchema: GenMessage<WatchStatusRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 30);
+  messageDesc(file_quorate_v1_membership, 39);
 
 /**
  * @generated from message quorate.v1.WatchStatusResponse
@@ -1204,7 +1501,7 @@ export type WatchStatusResponse = Message<"quorate.v1.WatchStatusResponse"> & {
  * Use `create(WatchStatusResponseSchema)` to create a new message.
  */
 export const WatchStatusResponseSchema: GenMessage<WatchStatusResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 31);
+  messageDesc(file_quorate_v1_membership, 40);
 
 /**
  * @generated from message quorate.v1.BackupRequest
@@ -1217,7 +1514,7 @@ export type BackupRequest = Message<"quorate.v1.BackupRequest"> & {
  * Use `create(BackupRequestSchema)` to create a new message.
  */
 export const BackupRequestSchema: GenMessage<BackupRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 32);
+  messageDesc(file_quorate_v1_membership, 41);
 
 /**
  * @generated from message quorate.v1.BackupResponse
@@ -1234,7 +1531,7 @@ export type BackupResponse = Message<"quorate.v1.BackupResponse"> & {
  * Use `create(BackupResponseSchema)` to create a new message.
  */
 export const BackupResponseSchema: GenMessage<BackupResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 33);
+  messageDesc(file_quorate_v1_membership, 42);
 
 /**
  * @generated from message quorate.v1.GetCallerRequest
@@ -1247,7 +1544,7 @@ export type GetCallerRequest = Message<"quorate.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 34);
+  messageDesc(file_quorate_v1_membership, 43);
 
 /**
  * @generated from message quorate.v1.GetCallerResponse
@@ -1290,7 +1587,7 @@ export type GetCallerResponse = Message<"quorate.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_membership, 35);
+  messageDesc(file_quorate_v1_membership, 44);
 
 /**
  * @generated from enum quorate.v1.Outcome
@@ -1398,7 +1695,7 @@ export const MembershipService: GenService<{
     output: typeof ReplaceMemberResponseSchema;
   },
   /**
-   * Changes a member's address, zone, control endpoint or hold.
+   * Changes a member's address, zone, control endpoint, hold or `never_lead`.
    *
    * @generated from rpc quorate.v1.MembershipService.UpdateMember
    */
@@ -1416,6 +1713,51 @@ export const MembershipService: GenService<{
     methodKind: "unary";
     input: typeof ReseatMemberRequestSchema;
     output: typeof ReseatMemberResponseSchema;
+  },
+  /**
+   * Says that a member is about to be down for a while. Leadership moves off it before this answers, and automation
+   * leaves it alone. It is refused with QUORUM_AT_RISK if the other voters that are healthy, and not in maintenance
+   * themselves, are no quorum. Sent again, it sets a new end. Needs cluster version 2, as the next two do.
+   *
+   * @generated from rpc quorate.v1.MembershipService.MaintainMember
+   */
+  maintainMember: {
+    methodKind: "unary";
+    input: typeof MaintainMemberRequestSchema;
+    output: typeof MaintainMemberResponseSchema;
+  },
+  /**
+   * Ends a member's maintenance before its time.
+   *
+   * @generated from rpc quorate.v1.MembershipService.ResumeMember
+   */
+  resumeMember: {
+    methodKind: "unary";
+    input: typeof ResumeMemberRequestSchema;
+    output: typeof ResumeMemberResponseSchema;
+  },
+  /**
+   * Takes the cluster to the declared roster: it admits learners, waits for them, and changes all voters in one
+   * joint step. No step leaves failure tolerance below the lower of the start and the goal, and a goal that cannot be
+   * reached so is refused before the first. Sent again, it resumes. Meanwhile automation pauses, and a different
+   * request gets TRANSITION_IN_FLIGHT, until this one has ended or has not been sent for 30 s.
+   *
+   * @generated from rpc quorate.v1.MembershipService.ApplyRoster
+   */
+  applyRoster: {
+    methodKind: "unary";
+    input: typeof ApplyRosterRequestSchema;
+    output: typeof ApplyRosterResponseSchema;
+  },
+  /**
+   * Says what ApplyRoster would have to change. It needs only `administration:read`, and tests no guard.
+   *
+   * @generated from rpc quorate.v1.MembershipService.CompareRoster
+   */
+  compareRoster: {
+    methodKind: "unary";
+    input: typeof CompareRosterRequestSchema;
+    output: typeof CompareRosterResponseSchema;
   },
   /**
    * What a node started with `--join` calls for itself. Needs `membership:join`.

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/v1/roster.proto.
  */
 export const file_quorate_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSLrAgoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgPIAEoDSKYAQoKVHJhbnNpdGlvbhIPCgdjb21tYW5kGAEgASgJEg4KBnRhcmdldBgCIAEoCRINCgVhY3RvchgDIAEoCRISCgpvbGRfdm90ZXJzGAQgAygJEhIKCm5ld192b3RlcnMYBSADKAkSIAoFcGhhc2UYBiABKA4yES5xdW9yYXRlLnYxLlBoYXNlEhAKCHRyYWNlX2lkGAcgASgJItgDCgZQb2xpY3kSLQoJcHJvbW90aW9uGAEgASgOMhUucXVvcmF0ZS52MS5Qcm9tb3Rpb25IAIgBARIaCg10YXJnZXRfdm90ZXJzGAIgASgNSAGIAQESJwoEam9pbhgDIAEoDjIULnF1b3JhdGUudjEuSm9pbk1vZGVIAogBARI3ChRyZXBsYWNlX2ZhaWxlZF9hZnRlchgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIjChZyZXF1aXJlX3pvbmVfdG9sZXJhbmNlGAUgASgISAOIAQESIgoVcHJlZmVycmVkX2xlYWRlcl96b25lGAYgASgJSASIAQESMAoNbWF4X2xlYXNlX3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIVCghtYXhfa2V5cxgIIAEoDUgFiAEBEhYKCW1heF9ieXRlcxgJIAEoBEgGiAEBQgwKCl9wcm9tb3Rpb25CEAoOX3RhcmdldF92b3RlcnNCBwoFX2pvaW5CGQoXX3JlcXVpcmVfem9uZV90b2xlcmFuY2VCGAoWX3ByZWZlcnJlZF9sZWFkZXJfem9uZUILCglfbWF4X2tleXNCDAoKX21heF9ieXRlcyKsAQoJQXV0aG9yaXR5EhgKEHNvZnR3YXJlX3ZlcnNpb24YASABKAkSGQoRcHJpbmNpcGFsc19kaWdlc3QYAiABKAkSNgoSY2VydGlmaWNhdGVfZXhwaXJ5GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1zdGF0aWNfcm9zdGVyGAQgASgIEhsKE21heF9jbHVzdGVyX3ZlcnNpb24YBSABKA0iZQoQQ29ubmVjdGVkU2VydmljZRIMCgRyb2xlGAEgASgJEgwKBGhvc3QYAiABKAkSGAoQc29mdHdhcmVfdmVyc2lvbhgDIAEoCRIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAQgASgNIloKBVNoYXJlEgwKBG5hbWUYASABKAkSDQoFbGltaXQYAiABKAQSDAoEdXNlZBgDIAEoBBImCgZhY3RvcnMYBCADKAsyFi5xdW9yYXRlLnYxLkFjdG9yVXNhZ2UiOAoKQWN0b3JVc2FnZRINCgVhY3RvchgBIAEoCRIMCgR1c2VkGAIgASgEEg0KBWxpbWl0GAMgASgEKj4KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfVk9URVIQARIQCgxST0xFX0xFQVJORVIQAirWAQoGSGVhbHRoEhYKEkhFQUxUSF9VTlNQRUNJRklFRBAAEhIKDkhFQUxUSF9IRUFMVEhZEAESFgoSSEVBTFRIX0NBVENISU5HX1VQEAISFgoSSEVBTFRIX1VOUkVBQ0hBQkxFEAMSGQoVSEVBTFRIX1dST05HX0lERU5USVRZEAQSFAoQSEVBTFRIX0RJU0tfTE9TVBAFEhUKEUhFQUxUSF9SRUNPVkVSSU5HEAYSEwoPSEVBTFRIX0RJVkVSR0VEEAcSEwoPSEVBTFRIX09VVERBVEVEEAgqUwoFUGhhc2USFQoRUEhBU0VfVU5TUEVDSUZJRUQQABIPCgtQSEFTRV9KT0lOVBABEg8KC1BIQVNFX0ZJTkFMEAISEQoNUEhBU0VfQVBQTElFRBADKlUKCVByb21vdGlvbhIZChVQUk9NT1RJT05fVU5TUEVDSUZJRUQQABIXChNQUk9NT1RJT05fQVVUT01BVElDEAESFAoQUFJPTU9USU9OX01BTlVBTBACKmAKCEpvaW5Nb2RlEhkKFUpPSU5fTU9ERV9VTlNQRUNJRklFRBAAEhIKDkpPSU5fTU9ERV9PUEVOEAESEgoOSk9JTl9NT0RFX0hFTEQQAhIRCg1KT0lOX01PREVfT0ZGEANCGFABWhRxdW9yYXRlL3YxO3F1b3JhdGV2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdxdW9yYXRlL3YxL3Jvc3Rlci5wcm90bxIKcXVvcmF0ZS52MSK2AwoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEh4KBHJvbGUYBCABKA4yEC5xdW9yYXRlLnYxLlJvbGUSIgoGaGVhbHRoGAUgASgOMhIucXVvcmF0ZS52MS5IZWFsdGgSCwoDbGFnGAYgASgEEgwKBGhlbGQYByABKAgSGAoQY29udHJvbF9lbmRwb2ludBgIIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAkgASgJEhwKFG5vdF9wcm9tb3RlZF9iZWNhdXNlGAogASgJEg8KB3Byb2JsZW0YCyABKAkSDwoHZGlza19pZBgMIAEoCRIMCgRrZXlzGA0gASgEEjYKEmNlcnRpZmljYXRlX2V4cGlyeRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgPIAEoDRISCgpuZXZlcl9sZWFkGBAgASgIEjUKEW1haW50ZW5hbmNlX3VudGlsGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKCAQoORGVjbGFyZWRSb3N0ZXISIgoGcG9saWN5GAEgASgLMhIucXVvcmF0ZS52MS5Qb2xpY3kSKwoHbWVtYmVycxgCIAMoCzIaLnF1b3JhdGUudjEuRGVjbGFyZWRNZW1iZXISHwoFaGVpcnMYAyADKAsyEC5xdW9yYXRlLnYxLkhlaXIi4wEKDkRlY2xhcmVkTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIRCgR6b25lGAMgASgJSACIAQESHgoEcm9sZRgEIAEoDjIQLnF1b3JhdGUudjEuUm9sZRIdChBjb250cm9sX2VuZHBvaW50GAUgASgJSAGIAQESEQoEaG9sZBgGIAEoCEgCiAEBEhcKCm5ldmVyX2xlYWQYByABKAhIA4gBAUIHCgVfem9uZUITChFfY29udHJvbF9lbmRwb2ludEIHCgVfaG9sZEINCgtfbmV2ZXJfbGVhZCIkCgRIZWlyEg4KBm1lbWJlchgBIAEoCRIMCgRoZWlyGAIgASgJIpgBCgpUcmFuc2l0aW9uEg8KB2NvbW1hbmQYASABKAkSDgoGdGFyZ2V0GAIgASgJEg0KBWFjdG9yGAMgASgJEhIKCm9sZF92b3RlcnMYBCADKAkSEgoKbmV3X3ZvdGVycxgFIAMoCRIgCgVwaGFzZRgGIAEoDjIRLnF1b3JhdGUudjEuUGhhc2USEAoIdHJhY2VfaWQYByABKAkixAQKBlBvbGljeRItCglwcm9tb3Rpb24YASABKA4yFS5xdW9yYXRlLnYxLlByb21vdGlvbkgAiAEBEhoKDXRhcmdldF92b3RlcnMYAiABKA1IAYgBARInCgRqb2luGAMgASgOMhQucXVvcmF0ZS52MS5Kb2luTW9kZUgCiAEBEjcKFHJlcGxhY2VfZmFpbGVkX2FmdGVyGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiMKFnJlcXVpcmVfem9uZV90b2xlcmFuY2UYBSABKAhIA4gBARIiChVwcmVmZXJyZWRfbGVhZGVyX3pvbmUYBiABKAlIBIgBARIwCg1tYXhfbGVhc2VfdHRsGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhUKCG1heF9rZXlzGAggASgNSAWIAQESFgoJbWF4X2J5dGVzGAkgASgESAaIAQESHAoPcmViYWxhbmNlX3pvbmVzGAogASgISAeIAQESIAoTZGVtb3RlX2V4dHJhX3ZvdGVycxgLIAEoCEgIiAEBQgwKCl9wcm9tb3Rpb25CEAoOX3RhcmdldF92b3RlcnNCBwoFX2pvaW5CGQoXX3JlcXVpcmVfem9uZV90b2xlcmFuY2VCGAoWX3ByZWZlcnJlZF9sZWFkZXJfem9uZUILCglfbWF4X2tleXNCDAoKX21heF9ieXRlc0ISChBfcmViYWxhbmNlX3pvbmVzQhYKFF9kZW1vdGVfZXh0cmFfdm90ZXJzIqwBCglBdXRob3JpdHkSGAoQc29mdHdhcmVfdmVyc2lvbhgBIAEoCRIZChFwcmluY2lwYWxzX2RpZ2VzdBgCIAEoCRI2ChJjZXJ0aWZpY2F0ZV9leHBpcnkYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDXN0YXRpY19yb3N0ZXIYBCABKAgSGwoTbWF4X2NsdXN0ZXJfdmVyc2lvbhgFIAEoDSJlChBDb25uZWN0ZWRTZXJ2aWNlEgwKBHJvbGUYASABKAkSDAoEaG9zdBgCIAEoCRIYChBzb2Z0d2FyZV92ZXJzaW9uGAMgASgJEhsKE21heF9jbHVzdGVyX3ZlcnNpb24YBCABKA0iWgoFU2hhcmUSDAoEbmFtZRgBIAEoCRINCgVsaW1pdBgCIAEoBBIMCgR1c2VkGAMgASgEEiYKBmFjdG9ycxgEIAMoCzIWLnF1b3JhdGUudjEuQWN0b3JVc2FnZSI4CgpBY3RvclVzYWdlEg0KBWFjdG9yGAEgASgJEgwKBHVzZWQYAiABKAQSDQoFbGltaXQYAyABKAQqPgoEUm9sZRIUChBST0xFX1VOU1BFQ0lGSUVEEAASDgoKUk9MRV9WT1RFUhABEhAKDFJPTEVfTEVBUk5FUhACKtYBCgZIZWFsdGgSFgoSSEVBTFRIX1VOU1BFQ0lGSUVEEAASEgoOSEVBTFRIX0hFQUxUSFkQARIWChJIRUFMVEhfQ0FUQ0hJTkdfVVAQAhIWChJIRUFMVEhfVU5SRUFDSEFCTEUQAxIZChVIRUFMVEhfV1JPTkdfSURFTlRJVFkQBBIUChBIRUFMVEhfRElTS19MT1NUEAUSFQoRSEVBTFRIX1JFQ09WRVJJTkcQBhITCg9IRUFMVEhfRElWRVJHRUQQBxITCg9IRUFMVEhfT1VUREFURUQQCCpTCgVQaGFzZRIVChFQSEFTRV9VTlNQRUNJRklFRBAAEg8KC1BIQVNFX0pPSU5UEAESDwoLUEhBU0VfRklOQUwQAhIRCg1QSEFTRV9BUFBMSUVEEAMqVQoJUHJvbW90aW9uEhkKFVBST01PVElPTl9VTlNQRUNJRklFRBAAEhcKE1BST01PVElPTl9BVVRPTUFUSUMQARIUChBQUk9NT1RJT05fTUFOVUFMEAIqYAoISm9pbk1vZGUSGQoVSk9JTl9NT0RFX1VOU1BFQ0lGSUVEEAASEgoOSk9JTl9NT0RFX09QRU4QARISCg5KT0lOX01PREVfSEVMRBACEhEKDUpPSU5fTU9ERV9PRkYQA0IYUAFaFHF1b3JhdGUvdjE7cXVvcmF0ZXYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message quorate.v1.Member
@@ -112,6 +112,20 @@ export type Member = Message<"quorate.v1.Member"> & {
    * @generated from field: uint32 max_cluster_version = 15;
    */
   maxClusterVersion: number;
+
+  /**
+   * As a voter it holds the log and votes, and leads only until another voter can.
+   *
+   * @generated from field: bool never_lead = 16;
+   */
+  neverLead: boolean;
+
+  /**
+   * Present during maintenance. That ends at this time, or later if the cluster was without a leader meanwhile.
+   *
+   * @generated from field: google.protobuf.Timestamp maintenance_until = 17;
+   */
+  maintenanceUntil?: Timestamp | undefined;
 };
 
 /**
@@ -120,6 +134,114 @@ export type Member = Message<"quorate.v1.Member"> & {
  */
 export const MemberSchema: GenMessage<Member> = /*@__PURE__*/
   messageDesc(file_quorate_v1_roster, 0);
+
+/**
+ * The roster as it should be. For a member that exists, an absent field keeps its value.
+ *
+ * @generated from message quorate.v1.DeclaredRoster
+ */
+export type DeclaredRoster = Message<"quorate.v1.DeclaredRoster"> & {
+  /**
+   * @generated from field: quorate.v1.Policy policy = 1;
+   */
+  policy?: Policy | undefined;
+
+  /**
+   * @generated from field: repeated quorate.v1.DeclaredMember members = 2;
+   */
+  members: DeclaredMember[];
+
+  /**
+   * One for each member that is pruned and is home to keys. Any for a name that is not in the roster are ignored.
+   *
+   * @generated from field: repeated quorate.v1.Heir heirs = 3;
+   */
+  heirs: Heir[];
+};
+
+/**
+ * Describes the message quorate.v1.DeclaredRoster.
+ * Use `create(DeclaredRosterSchema)` to create a new message.
+ */
+export const DeclaredRosterSchema: GenMessage<DeclaredRoster> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 1);
+
+/**
+ * @generated from message quorate.v1.DeclaredMember
+ */
+export type DeclaredMember = Message<"quorate.v1.DeclaredMember"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * It may be empty only for a member that exists.
+   *
+   * @generated from field: string address = 2;
+   */
+  address: string;
+
+  /**
+   * @generated from field: optional string zone = 3;
+   */
+  zone?: string | undefined;
+
+  /**
+   * If it is unspecified, a voter stays one. Any other member becomes one if automatic promotion would make it one.
+   *
+   * @generated from field: quorate.v1.Role role = 4;
+   */
+  role: Role;
+
+  /**
+   * @generated from field: optional string control_endpoint = 5;
+   */
+  controlEndpoint?: string | undefined;
+
+  /**
+   * Only for a learner.
+   *
+   * @generated from field: optional bool hold = 6;
+   */
+  hold?: boolean | undefined;
+
+  /**
+   * @generated from field: optional bool never_lead = 7;
+   */
+  neverLead?: boolean | undefined;
+};
+
+/**
+ * Describes the message quorate.v1.DeclaredMember.
+ * Use `create(DeclaredMemberSchema)` to create a new message.
+ */
+export const DeclaredMemberSchema: GenMessage<DeclaredMember> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 2);
+
+/**
+ * The keys of `member` go to `heir`.
+ *
+ * @generated from message quorate.v1.Heir
+ */
+export type Heir = Message<"quorate.v1.Heir"> & {
+  /**
+   * @generated from field: string member = 1;
+   */
+  member: string;
+
+  /**
+   * @generated from field: string heir = 2;
+   */
+  heir: string;
+};
+
+/**
+ * Describes the message quorate.v1.Heir.
+ * Use `create(HeirSchema)` to create a new message.
+ */
+export const HeirSchema: GenMessage<Heir> = /*@__PURE__*/
+  messageDesc(file_quorate_v1_roster, 3);
 
 /**
  * A change of the roster.
@@ -168,7 +290,7 @@ export type Transition = Message<"quorate.v1.Transition"> & {
  * Use `create(TransitionSchema)` to create a new message.
  */
 export const TransitionSchema: GenMessage<Transition> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 1);
+  messageDesc(file_quorate_v1_roster, 4);
 
 /**
  * The replicated rules for the roster. In a request, absent fields stay as they are.
@@ -222,19 +344,34 @@ export type Policy = Message<"quorate.v1.Policy"> & {
   maxLeaseTtl?: Duration | undefined;
 
   /**
-   * The most keys and leases that may exist together. Default 1,000,000.
+   * The most keys, leases, records and groups that may exist together. Default 1,000,000.
    *
    * @generated from field: optional uint32 max_keys = 8;
    */
   maxKeys?: number | undefined;
 
   /**
-   * The most memory, in bytes, that keys, leases, waiters and presences may take together on a node. Past it new
+   * The most memory, in bytes, that they, with waiters and presences, may take together on a node. Past it new
    * ones get LIMIT_EXCEEDED. Default 256 MiB. Absent at cluster version 1, where setting it gets UPGRADE_NEEDED.
    *
    * @generated from field: optional uint64 max_bytes = 9;
    */
   maxBytes?: bigint | undefined;
+
+  /**
+   * Swap voters and spares, one pair at a time, until the voters are spread over zones as evenly as they can be.
+   * This and the next are off if absent, and need cluster version 2 and automatic promotion.
+   *
+   * @generated from field: optional bool rebalance_zones = 10;
+   */
+  rebalanceZones?: boolean | undefined;
+
+  /**
+   * Make voters above `target_voters` spares, one at a time.
+   *
+   * @generated from field: optional bool demote_extra_voters = 11;
+   */
+  demoteExtraVoters?: boolean | undefined;
 };
 
 /**
@@ -242,7 +379,7 @@ export type Policy = Message<"quorate.v1.Policy"> & {
  * Use `create(PolicySchema)` to create a new message.
  */
 export const PolicySchema: GenMessage<Policy> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 2);
+  messageDesc(file_quorate_v1_roster, 5);
 
 /**
  * @generated from message quorate.v1.Authority
@@ -287,7 +424,7 @@ export type Authority = Message<"quorate.v1.Authority"> & {
  * Use `create(AuthoritySchema)` to create a new message.
  */
 export const AuthoritySchema: GenMessage<Authority> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 3);
+  messageDesc(file_quorate_v1_roster, 6);
 
 /**
  * An authority or an audit sink, as a node sees it.
@@ -327,7 +464,7 @@ export type ConnectedService = Message<"quorate.v1.ConnectedService"> & {
  * Use `create(ConnectedServiceSchema)` to create a new message.
  */
 export const ConnectedServiceSchema: GenMessage<ConnectedService> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 4);
+  messageDesc(file_quorate_v1_roster, 7);
 
 /**
  * Something that callers hold for a while, and of which no actor can take all.
@@ -365,7 +502,7 @@ export type Share = Message<"quorate.v1.Share"> & {
  * Use `create(ShareSchema)` to create a new message.
  */
 export const ShareSchema: GenMessage<Share> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 5);
+  messageDesc(file_quorate_v1_roster, 8);
 
 /**
  * @generated from message quorate.v1.ActorUsage
@@ -394,7 +531,7 @@ export type ActorUsage = Message<"quorate.v1.ActorUsage"> & {
  * Use `create(ActorUsageSchema)` to create a new message.
  */
 export const ActorUsageSchema: GenMessage<ActorUsage> = /*@__PURE__*/
-  messageDesc(file_quorate_v1_roster, 6);
+  messageDesc(file_quorate_v1_roster, 9);
 
 /**
  * @generated from enum quorate.v1.Role

@@ -1,7 +1,7 @@
 import type { Proposal, View } from "@quorate/api/internal/v1/control";
 import type { Member } from "@quorate/api/storage/v1/log";
-import { Reason } from "@quorate/api/v1/errors";
-import { automatic, reconcile } from "@quorate/policy";
+import { Reason, type Refusal } from "@quorate/api/v1/errors";
+import { applicationLapseMs, automatic, reconcile } from "@quorate/policy";
 import { withMember } from "@quorate/state";
 import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
@@ -9,16 +9,20 @@ import type { Observer } from "../view.ts";
 import type { Changes } from "./changes.ts";
 import type { Proposer } from "./proposer.ts";
 
-/** In election timeouts: how long a voter must be healthy before leadership returns to its zone. */
+/** In election timeouts: how long a voter must be healthy before automation counts on it. */
 const steadyTimeouts = 5;
+/** The next leader goes on from the clock in the last entry, so a change of leader adds at most this to a maintenance. */
+const clockEveryMs = 5000;
 
-/** What a leader does unasked: record new disks, end a pause in leases, and reconcile the roster. */
+/** What a leader does unasked: record new disks, end a pause in leases or an abandoned apply, and reconcile the roster. */
 export class Autopilot {
   readonly #replica: Replica;
   readonly #observer: Observer;
   readonly #changes: Changes;
   readonly #sightings: Sightings;
   readonly #proposer: Proposer;
+  /** When this leader first saw the apply that is under way, or last heard that it is being run. */
+  #applying: { readonly term: number; readonly fingerprint: string; at: number } | undefined;
 
   constructor(replica: Replica, observer: Observer, changes: Changes, sightings: Sightings, proposer: Proposer) {
     this.#replica = replica;
@@ -35,6 +39,10 @@ export class Autopilot {
     }
   }
 
+  sawApply(fingerprint: string): void {
+    if (this.#applying?.fingerprint === fingerprint) this.#applying.at = this.#replica.now();
+  }
+
   /** Acts at once on a new roster or a learner that is ready. Thresholds of time are looked for at intervals. */
   async #lead(term: number): Promise<void> {
     const replica = this.#replica;
@@ -45,18 +53,25 @@ export class Autopilot {
       const [rosterIndex, ready] = [replica.state.rosterIndex, this.#readyLearners()];
       const view = this.#observer.view();
       const proposal =
-        this.#noteDisk(view) ?? this.#endPause(view, pauseEndsAt) ?? reconcile(view, steadyTimeouts * electionMs);
-      const refused = proposal !== undefined && (await this.#carryOut(proposal));
+        this.#endAbandonedApply(view, term) ??
+        this.#noteDisk(view) ??
+        this.#endPause(view, pauseEndsAt) ??
+        reconcile(view, steadyTimeouts * electionMs);
+      const refusal = proposal && (await this.#carryOut(proposal));
+      const refused = refusal !== undefined;
+      this.#observer.automationRefusal = { term, message: refusal?.message ?? "" };
+      this.#recordClock(term);
       const moved = (): boolean => replica.state.rosterIndex !== rosterIndex || this.#readyLearners() !== ready;
       const news = (): boolean => !replica.leads(term) || (!refused && moved());
       const { members, policy } = replica.state.roster;
-      const atRest = members.every(({ voter }) => voter) && !policy?.preferredLeaderZone;
+      const atRest =
+        members.every(({ voter, neverLead, maintenance }) => voter && !neverLead && !maintenance) &&
+        !policy?.preferredLeaderZone;
       await replica.until(news, replica.now() + (refused || atRest ? electionMs : heartbeatMs));
     }
   }
 
-  /** Says whether it was refused. */
-  async #carryOut(proposal: Proposal): Promise<boolean> {
+  async #carryOut(proposal: Proposal): Promise<Refusal | undefined> {
     const { ports, settings } = this.#replica;
     const { command = "", target = "" } = proposal.change ?? {};
     const attributes = { "quorate.member": settings.name, "quorate.target": target };
@@ -64,7 +79,25 @@ export class Autopilot {
     const deadline = this.#replica.now() + 5 * settings.electionMs;
     const reply = await this.#changes.propose(proposal, span?.traceparent ?? "", deadline);
     span?.end(reply.case === "refusal" ? Reason[reply.value.reason] : undefined);
-    return reply.case === "refusal";
+    return reply.case === "refusal" ? reply.value : undefined;
+  }
+
+  #recordClock(term: number): void {
+    const replica = this.#replica;
+    if (!replica.leads(term) || !replica.raft.mayPropose || this.#proposer.idleMs < clockEveryMs) return;
+    if (replica.state.roster.members.some(({ maintenance }) => maintenance)) this.#proposer.append({ case: undefined });
+  }
+
+  #endAbandonedApply(view: View, term: number): Proposal | undefined {
+    const { roster } = this.#replica.state;
+    const fingerprint = roster.application?.fingerprint;
+    const now = this.#replica.now();
+    if (this.#applying?.term !== term || this.#applying.fingerprint !== fingerprint) {
+      this.#applying = fingerprint === undefined ? undefined : { term, fingerprint, at: now };
+    }
+    if (!this.#applying || view.transition || now - this.#applying.at < applicationLapseMs) return undefined;
+    const detail = `the apply by ${roster.application?.actor} was abandoned`;
+    return automatic(view, "apply", "", { roster: { ...roster, application: undefined }, detail });
   }
 
   #noteDisk(view: View): Proposal | undefined {

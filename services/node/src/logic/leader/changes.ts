@@ -99,7 +99,7 @@ export class Changes {
       checkRoster(replica.state, next) ??
       (await checkClusterVersion(replica, sightings, services, next)) ??
       (await checkQuorum(replica, links, next, deadline)) ??
-      (await checkOrphans(replica, proposer, next, change.heir, deadline))
+      (await checkOrphans(replica, proposer, next, change, deadline))
     );
   }
 

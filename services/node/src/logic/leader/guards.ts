@@ -1,9 +1,17 @@
 import type { Change, Member, Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { changesVoters, checkKeys, checkUpgrade, checkVoterCount } from "@quorate/policy";
+import {
+  changesVoters,
+  checkKeys,
+  checkMaintenance,
+  checkSomeoneLeads,
+  checkUpgrade,
+  checkVoterCount,
+} from "@quorate/policy";
 import { isQuorum } from "@quorate/raft";
 import {
   clusterVersionOf,
+  heirOf,
   limits,
   maxVersionOf,
   memberOf,
@@ -41,7 +49,7 @@ export function checkRoster({ roster, retiredDisks }: State, next: Roster): Refu
     if (voter || before?.voter)
       return refuse("INVALID_REQUEST", `${name} must be a learner while its disk is recorded`);
   }
-  return checkVoterCount(next);
+  return checkVoterCount(next) ?? checkSomeoneLeads(roster, next);
 }
 
 /**
@@ -58,7 +66,11 @@ export async function checkQuorum(
   const moved = next.members.filter(
     ({ name, voter, address }) => voter && memberOf(state.roster, name)?.address !== address,
   );
-  if (moved.length === 0 && !changesVoters(state.roster, next)) return undefined;
+  const entersMaintenance = next.members.some(
+    ({ name, voter, maintenance }) =>
+      voter && maintenance && maintenance.endsMs !== memberOf(state.roster, name)?.maintenance?.endsMs,
+  );
+  if (moved.length === 0 && !entersMaintenance && !changesVoters(state.roster, next)) return undefined;
   const round = raft.beginRound();
   const giveUpAt = Math.min(deadline, replica.now() + settings.electionMs);
   replica.wake();
@@ -77,8 +89,10 @@ export async function checkQuorum(
   const sets = { voters: votersOf(next), outgoing: votersOf(state.roster) };
   const incoming = sets.voters.filter((name) => !sets.outgoing.includes(name));
   const safe = (): boolean => isQuorum(sets, answers) && incoming.every(answers);
-  await replica.until(() => !replica.leads(term) || safe(), giveUpAt);
-  if (safe()) return undefined;
+  // A voter that froze a moment ago still looks healthy in the view that was reviewed.
+  const exposed = (): Refusal | undefined => (entersMaintenance ? checkMaintenance(next, answers) : undefined);
+  await replica.until(() => !replica.leads(term) || (safe() && !exposed()), giveUpAt);
+  if (safe()) return exposed();
 
   const absent = incoming.find((name) => !answers(name));
   if (absent) return refuse("LEARNER_NOT_READY", `${absent} is not answering the leader`);
@@ -95,17 +109,21 @@ export async function checkOrphans(
   replica: Replica,
   proposer: Proposer,
   next: Roster,
-  heir: string,
+  change: Change,
   deadline: number,
 ): Promise<Refusal | undefined> {
   const { state, raft, term } = replica;
-  const removed = state.roster.members.find(({ name }) => !memberOf(next, name));
-  if (!removed || memberOf(next, heir)) return undefined;
+  const heirless = state.roster.members.filter(
+    ({ name }) => !memberOf(next, name) && !memberOf(next, heirOf(change, name)),
+  );
+  if (heirless.length === 0) return undefined;
   proposer.pause();
   const { lastIndex } = raft.log;
   await replica.until(() => !replica.leads(term) || replica.applied >= lastIndex, deadline);
   if (replica.applied < lastIndex) return refuse("NO_LEADER", "the leader cannot commit: see `quorate status`");
-  return checkKeys(removed.name, state.keysByHome.get(removed.name) ?? 0, "");
+  const home = heirless.find(({ name }) => state.keysByHome.get(name));
+  const how = change.command === "apply" ? "under `heirs` in the file" : undefined;
+  return home && checkKeys(home.name, state.keysByHome.get(home.name) ?? 0, "", how);
 }
 
 /** The cluster version rises only once every member has said, now and from its own disk, that it can follow. */

@@ -8,7 +8,7 @@ import type { Outcome } from "../../v1/membership_pb.ts";
 import { file_quorate_v1_membership } from "../../v1/membership_pb.ts";
 import type { Command, Session } from "../../v1/ownership_pb.ts";
 import { file_quorate_v1_ownership } from "../../v1/ownership_pb.ts";
-import type { Policy, Transition } from "../../v1/roster_pb.ts";
+import type { Heir, Policy, Transition } from "../../v1/roster_pb.ts";
 import { file_quorate_v1_roster } from "../../v1/roster_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIrABCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0ijQEKBk1lbWJlchIMCgRuYW1lGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSDAoEem9uZRgDIAEoCRIYChBjb250cm9sX2VuZHBvaW50GAQgASgJEg0KBXZvdGVyGAUgASgIEgwKBGhlbGQYBiABKAgSDAoEZGlzaxgHIAEoCRIRCglyZXNlYXRpbmcYCCABKAgi5gIKBkNoYW5nZRIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEg8KB2NvbW1hbmQYAiABKAkSDgoGdGFyZ2V0GAMgASgJEg4KBmRldGFpbBgEIAEoCRIkCgdvdXRjb21lGAUgASgOMhMucXVvcmF0ZS52MS5PdXRjb21lEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISDAoEaGVpchgHIAEoCRIPCgdwYXJ0aWFsGAggASgIEg8KB3RpbWVfbXMYCSABKAQSFQoNcmVzdW1lX2xlYXNlcxgKIAEoCBIyCgpzdWNjZXNzaW9uGAsgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlN1Y2Nlc3Npb24SMgoKcmV2b2NhdGlvbhgMIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5SZXZvY2F0aW9uIjgKClJldm9jYXRpb24SDQoFbGVhc2UYASABKAkSDgoGZXBvY2hzGAIgAygEEgsKA25vdxgDIAEoCCI2CgpTdWNjZXNzaW9uEhIKCmdlbmVyYXRpb24YASABKAQSFAoMbWF4X2xlYXNlX21zGAIgASgEIlUKBk9yaWdpbhINCgVhY3RvchgBIAEoCRIXCg9pZGVtcG90ZW5jeV9rZXkYAiABKAkSEwoLZmluZ2VycHJpbnQYAyABKAkSDgoGcHJlZml4GAQgASgJIvIBCgVCYXRjaBIqCgZvcmlnaW4YASABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEiQKB3Nlc3Npb24YAiABKAsyEy5xdW9yYXRlLnYxLlNlc3Npb24SJQoIY29tbWFuZHMYAyADKAsyEy5xdW9yYXRlLnYxLkNvbW1hbmQSDwoHd2FpdF9tcxgEIAEoBBIsCgh3aXRoZHJhdxgFIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXQSMQoGdmFjYXRlGAYgASgLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkUHJlc2VuY2UiJwoGVGlja2V0Eg0KBWxlYXNlGAEgASgJEg4KBm51bWJlchgCIAEoBCJ/CgZFeHBpcnkSLgoGbGVhc2VzGAEgAygLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkTGVhc2USNAoJcHJlc2VuY2VzGAIgAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlRpbWVkUHJlc2VuY2USDwoHd29ya2VycxgDIAMoBCIqCg1UaW1lZFByZXNlbmNlEgoKAmlkGAEgASgEEg0KBXN0YW1wGAIgASgEIikKClRpbWVkTGVhc2USDAoEbmFtZRgBIAEoCRINCgVzdGFtcBgCIAEoBGIGcHJvdG8z", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIuYBCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0SNAoLYXBwbGljYXRpb24YBiABKAsyHy5xdW9yYXRlLnN0b3JhZ2UudjEuQXBwbGljYXRpb24iRgoLQXBwbGljYXRpb24SEwoLZmluZ2VycHJpbnQYASABKAkSDQoFYWN0b3IYAiABKAkSEwoLdHJhY2VwYXJlbnQYAyABKAkiMAoLTWFpbnRlbmFuY2USDwoHZW5kc19tcxgBIAEoBBIQCgh1bnRpbF9tcxgCIAEoBCLwAQoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDQoFdm90ZXIYBSABKAgSDAoEaGVsZBgGIAEoCBIMCgRkaXNrGAcgASgJEhEKCXJlc2VhdGluZxgIIAEoCBISCgpuZXZlcl9sZWFkGAkgASgIEjQKC21haW50ZW5hbmNlGAogASgLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLk1haW50ZW5hbmNlEhcKD2hlbGRfYnlfaGVhbGluZxgLIAEoCCKHAwoGQ2hhbmdlEioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SDwoHY29tbWFuZBgCIAEoCRIOCgZ0YXJnZXQYAyABKAkSDgoGZGV0YWlsGAQgASgJEiQKB291dGNvbWUYBSABKA4yEy5xdW9yYXRlLnYxLk91dGNvbWUSKgoGcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIMCgRoZWlyGAcgASgJEg8KB3BhcnRpYWwYCCABKAgSDwoHdGltZV9tcxgJIAEoBBIVCg1yZXN1bWVfbGVhc2VzGAogASgIEjIKCnN1Y2Nlc3Npb24YCyABKAsyHi5xdW9yYXRlLnN0b3JhZ2UudjEuU3VjY2Vzc2lvbhIyCgpyZXZvY2F0aW9uGAwgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlJldm9jYXRpb24SHwoFaGVpcnMYDSADKAsyEC5xdW9yYXRlLnYxLkhlaXIiOAoKUmV2b2NhdGlvbhINCgVsZWFzZRgBIAEoCRIOCgZlcG9jaHMYAiADKAQSCwoDbm93GAMgASgIIjYKClN1Y2Nlc3Npb24SEgoKZ2VuZXJhdGlvbhgBIAEoBBIUCgxtYXhfbGVhc2VfbXMYAiABKAQiVQoGT3JpZ2luEg0KBWFjdG9yGAEgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgCIAEoCRITCgtmaW5nZXJwcmludBgDIAEoCRIOCgZwcmVmaXgYBCABKAki8gEKBUJhdGNoEioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SJAoHc2Vzc2lvbhgCIAEoCzITLnF1b3JhdGUudjEuU2Vzc2lvbhIlCghjb21tYW5kcxgDIAMoCzITLnF1b3JhdGUudjEuQ29tbWFuZBIPCgd3YWl0X21zGAQgASgEEiwKCHdpdGhkcmF3GAUgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlRpY2tldBIxCgZ2YWNhdGUYBiABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRQcmVzZW5jZSInCgZUaWNrZXQSDQoFbGVhc2UYASABKAkSDgoGbnVtYmVyGAIgASgEIn8KBkV4cGlyeRIuCgZsZWFzZXMYASADKAsyHi5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRMZWFzZRI0CglwcmVzZW5jZXMYAiADKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRQcmVzZW5jZRIPCgd3b3JrZXJzGAMgAygEIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
 
 /**
  * An entry of the Raft log.
@@ -230,6 +230,13 @@ export type Roster = Message<"quorate.storage.v1.Roster"> & {
    * @generated from field: uint32 cluster_version = 5;
    */
   clusterVersion: number;
+
+  /**
+   * From cluster version 2: an apply has taken its first step and not its last.
+   *
+   * @generated from field: quorate.storage.v1.Application application = 6;
+   */
+  application?: Application | undefined;
 };
 
 /**
@@ -238,6 +245,63 @@ export type Roster = Message<"quorate.storage.v1.Roster"> & {
  */
 export const RosterSchema: GenMessage<Roster> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 5);
+
+/**
+ * @generated from message quorate.storage.v1.Application
+ */
+export type Application = Message<"quorate.storage.v1.Application"> & {
+  /**
+   * Of the command. No apply with another may take a step.
+   *
+   * @generated from field: string fingerprint = 1;
+   */
+  fingerprint: string;
+
+  /**
+   * @generated from field: string actor = 2;
+   */
+  actor: string;
+
+  /**
+   * Every step joins this trace, whichever call takes it.
+   *
+   * @generated from field: string traceparent = 3;
+   */
+  traceparent: string;
+};
+
+/**
+ * Describes the message quorate.storage.v1.Application.
+ * Use `create(ApplicationSchema)` to create a new message.
+ */
+export const ApplicationSchema: GenMessage<Application> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 6);
+
+/**
+ * @generated from message quorate.storage.v1.Maintenance
+ */
+export type Maintenance = Message<"quorate.storage.v1.Maintenance"> & {
+  /**
+   * On the cluster's clock, which decides.
+   *
+   * @generated from field: uint64 ends_ms = 1;
+   */
+  endsMs: bigint;
+
+  /**
+   * The same on a leader's wall clock, for people.
+   *
+   * @generated from field: uint64 until_ms = 2;
+   */
+  untilMs: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.Maintenance.
+ * Use `create(MaintenanceSchema)` to create a new message.
+ */
+export const MaintenanceSchema: GenMessage<Maintenance> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 7);
 
 /**
  * @generated from message quorate.storage.v1.Member
@@ -288,6 +352,27 @@ export type Member = Message<"quorate.storage.v1.Member"> & {
    * @generated from field: bool reseating = 8;
    */
   reseating: boolean;
+
+  /**
+   * These are from cluster version 2.
+   *
+   * @generated from field: bool never_lead = 9;
+   */
+  neverLead: boolean;
+
+  /**
+   * It lasts until an entry takes it away.
+   *
+   * @generated from field: quorate.storage.v1.Maintenance maintenance = 10;
+   */
+  maintenance?: Maintenance | undefined;
+
+  /**
+   * Self-healing set `held`, and no operator has since.
+   *
+   * @generated from field: bool held_by_healing = 11;
+   */
+  heldByHealing: boolean;
 };
 
 /**
@@ -295,7 +380,7 @@ export type Member = Message<"quorate.storage.v1.Member"> & {
  * Use `create(MemberSchema)` to create a new message.
  */
 export const MemberSchema: GenMessage<Member> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 6);
+  messageDesc(file_quorate_storage_v1_log, 8);
 
 /**
  * One step of a membership command. A joint entry and its final entry carry the same one.
@@ -378,6 +463,13 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
    * @generated from field: quorate.storage.v1.Revocation revocation = 12;
    */
   revocation?: Revocation | undefined;
+
+  /**
+   * From cluster version 2. They come before `heir`.
+   *
+   * @generated from field: repeated quorate.v1.Heir heirs = 13;
+   */
+  heirs: Heir[];
 };
 
 /**
@@ -385,7 +477,7 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
  * Use `create(ChangeSchema)` to create a new message.
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 7);
+  messageDesc(file_quorate_storage_v1_log, 9);
 
 /**
  * @generated from message quorate.storage.v1.Revocation
@@ -414,7 +506,7 @@ export type Revocation = Message<"quorate.storage.v1.Revocation"> & {
  * Use `create(RevocationSchema)` to create a new message.
  */
 export const RevocationSchema: GenMessage<Revocation> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 8);
+  messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
  * @generated from message quorate.storage.v1.Succession
@@ -440,7 +532,7 @@ export type Succession = Message<"quorate.storage.v1.Succession"> & {
  * Use `create(SuccessionSchema)` to create a new message.
  */
 export const SuccessionSchema: GenMessage<Succession> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 9);
+  messageDesc(file_quorate_storage_v1_log, 11);
 
 /**
  * Who asked for a command.
@@ -478,7 +570,7 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 10);
+  messageDesc(file_quorate_storage_v1_log, 12);
 
 /**
  * Ownership commands that are applied together, once.
@@ -531,7 +623,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
  * Use `create(BatchSchema)` to create a new message.
  */
 export const BatchSchema: GenMessage<Batch> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 11);
+  messageDesc(file_quorate_storage_v1_log, 13);
 
 /**
  * @generated from message quorate.storage.v1.Ticket
@@ -553,7 +645,7 @@ export type Ticket = Message<"quorate.storage.v1.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 12);
+  messageDesc(file_quorate_storage_v1_log, 14);
 
 /**
  * The leader found that these ran out.
@@ -586,7 +678,7 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  * Use `create(ExpirySchema)` to create a new message.
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 13);
+  messageDesc(file_quorate_storage_v1_log, 15);
 
 /**
  * @generated from message quorate.storage.v1.TimedPresence
@@ -610,7 +702,7 @@ export type TimedPresence = Message<"quorate.storage.v1.TimedPresence"> & {
  * Use `create(TimedPresenceSchema)` to create a new message.
  */
 export const TimedPresenceSchema: GenMessage<TimedPresence> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 14);
+  messageDesc(file_quorate_storage_v1_log, 16);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -634,5 +726,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 15);
+  messageDesc(file_quorate_storage_v1_log, 17);
 
