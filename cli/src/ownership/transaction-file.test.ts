@@ -32,6 +32,7 @@ it.each([
   ['{"operations": [{"put": {}}]}', 'operation 0: key "put" is unknown: the keys here are assign,'],
   ['{"operations": [{"acquire": {"ttl": "5m"}}]}', 'give seconds, such as "90s"'],
   [put('"value": "hello"'), 'operation 0: "value" is not base64: give plain text as "text"'],
+  ['{"operations": [null]}', "operation 0: expected an object"],
   [put('"text": 12'), "must be a string"],
   [put('"text": "a", "value": "YQ=="'), "not both"],
   [put('"expectedVersion": -1'), '"expected_version"'],

@@ -30,6 +30,7 @@ function decodeEach<T>(noun: string, list: JsonValue, decodeOne: (json: JsonValu
 }
 
 function decode<Desc extends DescMessage>(schema: Desc, json: JsonValue): MessageShape<Desc> {
+  if (!isObject(json)) throw new Error("expected an object, in braces");
   try {
     return fromJson(schema, json);
   } catch (error) {

@@ -17,21 +17,25 @@ export function textOf(value: Uint8Array): string | undefined {
   return isUtf8(value) ? Buffer.from(value).toString() : undefined;
 }
 
-/** One line that is safe for a terminal. Bytes that are no text show as `0x` and their hex. */
+function asText(value: Uint8Array): string {
+  return textOf(value) ?? `0x${Buffer.from(value).toString("hex")}`;
+}
+
+/** One line that is safe for a terminal. */
 export function showValue(value: Uint8Array): string {
-  return clean(textOf(value) ?? `0x${Buffer.from(value).toString("hex")}`);
+  return clean(asText(value));
 }
 
 /** Like `showValue`, and short enough for one row among many. */
 export function showBriefly(value: Uint8Array): string {
   // A character takes at most two code units, so this is enough to tell whether there are too many.
-  const characters = [...showValue(value).slice(0, 2 * briefCharacters + 1)];
+  const characters = [...clean(asText(value).slice(0, 2 * briefCharacters + 1))];
   if (characters.length <= briefCharacters) return characters.join("");
   return `${characters.slice(0, briefCharacters).join("")}... (${value.length} bytes)`;
 }
 
 /** Writes the bytes and `end`. A terminal would obey them, so it gets their lines with the control characters escaped. */
 export function printRaw(value: Uint8Array, end = ""): void {
-  if (process.stdout.isTTY) print(...(textOf(value) ?? showValue(value)).replace(/\n$/, "").split("\n"));
+  if (process.stdout.isTTY) print(...asText(value).replace(/\n$/, "").split("\n"));
   else process.stdout.write(Buffer.concat([value, Buffer.from(end)]));
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { causeOf } from "@quorate/runtime/operator-error";
 import { CliError } from "../shared/index.ts";
 import { guardGroup } from "./orphan-guard.ts";
 
@@ -16,8 +17,12 @@ export class StartError extends CliError {
   /** The machine is short of something, so the same command may start later. */
   readonly passing: boolean;
 
-  constructor(file: string, { code = "" }: NodeJS.ErrnoException) {
-    super(`cannot run ${file}: ${code === "ENOENT" ? "no such command" : code}`, code === "ENOENT" ? 127 : 126);
+  constructor(file: string, error: NodeJS.ErrnoException) {
+    const { code = "" } = error;
+    super(
+      `cannot run ${file}: ${code === "ENOENT" ? "no such command" : causeOf(error)}`,
+      code === "ENOENT" ? 127 : 126,
+    );
     this.passing = ["EAGAIN", "EMFILE", "ENFILE", "ENOMEM", "ETXTBSY"].includes(code);
   }
 }

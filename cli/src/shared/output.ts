@@ -1,5 +1,12 @@
 import { once } from "node:events";
-import { type DescMessage, type MessageShape, toJsonString } from "@bufbuild/protobuf";
+import {
+  type DescMessage,
+  type JsonObject,
+  type Message,
+  type MessageShape,
+  toJson,
+  toJsonString,
+} from "@bufbuild/protobuf";
 
 // Control characters, line separators and the marks that reorder text.
 const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -49,9 +56,25 @@ export function printTable(header: string[], rows: Cell[][]): void {
 
 /** Prints a response in protobuf's JSON mapping, default values included. */
 export function printJson<Desc extends DescMessage>(schema: Desc, message: MessageShape<Desc>): void {
-  const json = toJsonString(schema, message, { alwaysEmitImplicit: true, prettySpaces: 2 });
+  const json = JSON.stringify(toJsonByRow(schema, message), null, 2);
   // Cleaning writes JSON's own escapes, so the values are unchanged.
   process.stdout.write(`${json.split("\n").map(clean).join("\n")}\n`);
+}
+
+/**
+ * Protobuf builds base64 a character at a time, in strings that take some thirty times their length until they are
+ * read. So each row of a list is turned to text before the next is begun.
+ */
+function toJsonByRow(schema: DescMessage, message: Message): JsonObject {
+  const options = { alwaysEmitImplicit: true };
+  const lists = schema.fields.filter((field) => field.fieldKind === "list" && field.listKind === "message");
+  const emptied = Object.fromEntries(lists.map(({ localName }) => [localName, []]));
+  const json = toJson(schema, { ...message, ...emptied }, options) as JsonObject;
+  for (const field of lists) {
+    const rows = Reflect.get(message, field.localName) as Message[];
+    json[field.jsonName] = rows.map((row) => JSON.parse(toJsonString(field.message, row, options)));
+  }
+  return json;
 }
 
 /** Like `printJson`, on one line, for streams. */
