@@ -20,15 +20,21 @@ import {
 } from "../shared/index.ts";
 import { partitionEnvironment } from "./partition-environment.ts";
 import { PartitionProcesses } from "./partition-processes.ts";
+import { saveCheckpoint } from "./save-checkpoint.ts";
 
 interface RunOptions extends ClientOptions, SupervisionOptions {
   partitions: number;
   member?: string;
 }
 
+const checkpointHelp = `
+The command finds its epoch in QUORATE_EPOCH, and the last checkpoint in QUORATE_CHECKPOINT.
+It saves one with \`quorate group save VALUE\`, or by writing a line to descriptor 3.`;
+
 export function addRunCommand(parent: Command): void {
   addClientOptions(addSupervisingCommand(parent, "a partition"))
     .description("join a group, and run a command once for each partition given, with its number in QUORATE_PARTITION")
+    .addHelpText("after", checkpointHelp)
     .requiredOption("--partitions <number>", "how many the group has", parseInteger(1, limits.partitions))
     .option("--member <name>", "this worker's name (default: host name and process ID)")
     .action((name: string, command: string[], options: RunOptions) => {
@@ -51,7 +57,7 @@ async function work(
   ignoreSuspension();
 
   const lastEpochs = new Map<number, bigint>();
-  /** An earlier run under the same epoch may have used `group save`, of which the SDK knows nothing. */
+  /** An earlier run under the same epoch may have saved, and not through the SDK's worker. */
   async function checkpointOf({
     partition,
     epoch,
@@ -65,10 +71,18 @@ async function work(
     return page.partitions[0]?.checkpoint;
   }
 
+  async function save({ partition, epoch, remaining }: HeldPartition, checkpoint: Uint8Array): Promise<void> {
+    const timeoutMs = Math.max(remaining(), 1);
+    await saveCheckpoint(client.ownership, { group, partition, epoch, checkpoint }, timeoutMs).catch((error: Error) =>
+      progress(`partition ${partition}: a checkpoint may not have been saved: ${error.message}`),
+    );
+  }
+
   async function runCommand(held: HeldPartition): Promise<void> {
     try {
       const env = partitionEnvironment(group, { ...held, checkpoint: await checkpointOf(held) }, options);
-      const status = await processes.run(env, held.signal, () => Math.min(grace, held.remaining()));
+      const graceMs = (): number => Math.min(grace, held.remaining());
+      const status = await processes.run({ env, signal: held.signal, graceMs, save: (line) => save(held, line) });
       if (status) throw new Error(`the command exited with status ${status}`);
     } catch (error) {
       // Its partitions would never be worked on, while another worker may have the command.

@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { addTimeout, type ReadOptions } from "../ownership/shared.ts";
 import { addValueArgument, requireValue, type ValueOptions } from "../ownership/value-input.ts";
 import { parseInteger, parseUint64, printJson, UsageError, withClient } from "../shared/index.ts";
+import { saveCheckpoint } from "./save-checkpoint.ts";
 
 interface SaveOptions extends ReadOptions, ValueOptions {
   group?: string;
@@ -23,10 +24,8 @@ export function addSaveCommand(parent: Command): void {
         throw new UsageError("run this under `quorate group run`, or give --group, --partition and --epoch");
       }
       const checkpoint = await requireValue({ ...options, value: text }, limits.recordValueBytes);
-      // Each save is a process of its own. The machine's monotonic clock is the one counter that they all share.
-      const sequence = process.hrtime.bigint();
       const response = await withClient(options, ({ ownership }) =>
-        ownership.saveCheckpoint({ group, partition, epoch, checkpoint, sequence }, { timeoutMs: options.timeout }),
+        saveCheckpoint(ownership, { group, partition, epoch, checkpoint }, options.timeout),
       );
       if (options.json) printJson(SaveCheckpointResponseSchema, response);
     });

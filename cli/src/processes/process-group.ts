@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import { type StdioOptions, spawn } from "node:child_process";
 import { constants } from "node:os";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "@quorate/runtime/operator-error";
 import { CliError } from "../shared/index.ts";
@@ -8,6 +9,8 @@ import { guardGroup } from "./orphan-guard.ts";
 export interface ProcessGroup {
   /** The command's exit status as a shell reports it. Rejects with a `StartError` if the command could not start. */
   readonly status: Promise<number>;
+  /** What it writes to descriptor 3, if that is a pipe. */
+  readonly pipe: Readable | undefined;
   signal(signal: NodeJS.Signals): void;
   /** Sends SIGTERM to the whole group, and SIGKILL to what remains after `graceMs`. */
   stop(graceMs: number): Promise<void>;
@@ -31,17 +34,19 @@ export class StartError extends CliError {
 export function startProcessGroup(
   [file = "", ...args]: string[],
   env: NodeJS.ProcessEnv,
-  stdin: "inherit" | "ignore",
+  stdio: StdioOptions,
 ): ProcessGroup {
   let pid: number | undefined;
+  let pipe: Readable | undefined;
   let unguard: (() => void) | undefined;
   const status = new Promise<number>((resolve, reject) => {
     const fail = (error: Error): void => reject(new StartError(file, error));
     // Node throws some failures to start, and emits the others.
     try {
-      const child = spawn(file, args, { env, stdio: [stdin, "inherit", "inherit"], detached: true }).on("error", fail);
+      const child = spawn(file, args, { env, stdio, detached: true }).on("error", fail);
       child.on("exit", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
       pid = child.pid;
+      pipe = child.stdio?.[3] as Readable | undefined;
       if (pid !== undefined) unguard = guardGroup(pid, (error) => reject(new StartError("/bin/sh", error)));
     } catch (error) {
       fail(error as Error);
@@ -59,6 +64,7 @@ export function startProcessGroup(
 
   return {
     status,
+    pipe,
     signal,
     async stop(graceMs) {
       const deadline = performance.now() + graceMs;

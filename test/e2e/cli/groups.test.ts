@@ -54,6 +54,18 @@ it("hands partitions over with the checkpoints that they save as they stop", asy
   expect((await cli("group delete moving")).stdout).toMatch(/\nmoving +2 +0 +0\n$/);
 });
 
+it("saves the last line that each of many commands writes to descriptor 3 as it stops", async () => {
+  const script = `trap 'echo "last $QUORATE_PARTITION" >&3; exit' TERM; echo first >&3; echo; sleep 60 & wait`;
+  const command = worker("lines --partitions 60 --ttl 1m", script);
+  await untilLines(command, 60);
+  command.child.kill("SIGTERM");
+  expect(await command).toMatchObject({ status: 0, stderr: "" });
+  const { partitions } = await cluster().client.ownership.getGroup({ group: "lines" });
+  expect(partitions.map(({ checkpoint }) => String(Buffer.from(checkpoint)))).toEqual(
+    partitions.map((_, at) => `last ${at}`),
+  );
+});
+
 it("runs a command that failed again from what it saved, even if that is no text", async () => {
   const script = `
     [ -n "$QUORATE_CHECKPOINT_BASE64" ] || { printf '\\377\\000' | save -; exit 3; }
