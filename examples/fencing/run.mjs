@@ -2,9 +2,8 @@
 // Run it with `node examples/fencing/run.mjs` after `pnpm build`.
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { createClient, EventKind } from "quorate";
-import { own, startAuthority, startNode, token } from "./cluster.mjs";
+import { EventKind } from "quorate";
+import { own, startCluster, startNode, until } from "../cluster.mjs";
 
 /** The guarded resource. Its whole defence is one comparison. */
 const store = {
@@ -18,12 +17,6 @@ const store = {
   },
 };
 
-async function until(condition) {
-  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(20)) {
-    assert(Date.now() < deadline, `timed out waiting for ${condition}`);
-  }
-}
-
 async function step(title, fault) {
   await fault();
   const before = store.highest;
@@ -31,16 +24,8 @@ async function step(title, fault) {
   console.log(`${title}: the workers go on, at epoch ${store.highest}`);
 }
 
-const nodes = {};
-for (const name of ["n1", "n2", "n3", "n4", "n5"]) nodes[name] = await startNode(name);
-const authority = await startAuthority([nodes.n1.address, nodes.n2.address, nodes.n3.address]);
-const url = `http://${authority.address}`;
-const { membership, ownership } = createClient({ urls: [url], token });
-await membership.bootstrap({ policy: { targetVoters: 3 } });
-for (const name of ["n2", "n3"]) {
-  await membership.addMember({ name, address: nodes[name].address, hold: true });
-  await membership.promoteMember({ name });
-}
+const { nodes, membership, ownership, leader, env } = await startCluster();
+for (const name of ["n4", "n5"]) nodes[name] = await startNode(name);
 
 const events = [];
 let watching = false;
@@ -53,7 +38,6 @@ let watching = false;
 await until(() => watching);
 
 let frozenEpoch;
-const env = { ...process.env, QUORATE_URL: url, QUORATE_TOKEN: token };
 const workers = ["worker-1", "worker-2", "worker-3"].map((name) =>
   own(fork(new URL("worker.mjs", import.meta.url), [name], { env, serialization: "advanced" }))
     .on("exit", () => assert.fail(`${name} exited`))
@@ -62,15 +46,6 @@ const workers = ["worker-1", "worker-2", "worker-3"].map((name) =>
       else frozenEpoch = message.epoch;
     }),
 );
-
-async function leader() {
-  let status;
-  await until(async () => {
-    status = await membership.getStatus({});
-    return !status.stale;
-  });
-  return status.leader;
-}
 
 const replace = (oldName, newName) => membership.replaceMember({ oldName, newName, address: nodes[newName].address });
 
