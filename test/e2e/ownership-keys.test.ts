@@ -1,5 +1,5 @@
-import { execFile, spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { Code } from "@connectrpc/connect";
@@ -7,6 +7,7 @@ import { Reason } from "@quorate/api/v1/errors";
 import { EventKind, OwnershipService } from "@quorate/api/v1/ownership";
 import { describe, expect, test } from "vitest";
 import { bundlePath, eventually, repositoryRoot, sharedCluster } from "./harness/vitest.ts";
+import { python, pythonEnvironment } from "./testing/python.ts";
 
 const cluster = sharedCluster({ nodes: 3, audit: false });
 const run = promisify(execFile);
@@ -181,20 +182,7 @@ test("a program that imports the SDK loads no server code, and exits once its cl
 });
 
 test("a Python client generated from the protos holds a lease and reads the roster", async ({ skip }) => {
-  const python = process.env.PYTHON ?? "python3";
-  const usable = spawnSync(python, ["-c", "import grpc, grpc_tools"]).status === 0;
-  skip(!usable && !process.env.CI, `${python} lacks grpcio or grpcio-tools: set PYTHON to one that has them`);
-
-  const out = join(cluster().dir, "python");
-  mkdirSync(out);
-  // The compiler inside Debian's grpc_tools is too old to parse `optional`, so buf does the parsing.
-  const parsed = join(out, "protos.binpb");
-  await run("node_modules/.bin/buf", ["build", "--as-file-descriptor-set", "-o", parsed], { cwd: repositoryRoot });
-  const protos = readdirSync(join(repositoryRoot, "proto/quorate/v1")).map((name) => `quorate/v1/${name}`);
-  const protoc = "import sys, grpc_tools.protoc as p; sys.exit(p.main(sys.argv))";
-  const flags = [`--descriptor_set_in=${parsed}`, "--python_out=.", "--grpc_python_out=."];
-  await run(python, ["-c", protoc, ...flags, ...protos], { cwd: out });
-  const env = { ...process.env, PYTHONPATH: out, QUORATE_URL: cluster().url, QUORATE_TOKEN: cluster().token };
+  const env = await pythonEnvironment(cluster(), skip);
   const { stdout } = await run(python, ["examples/python/lease.py"], { cwd: repositoryRoot, env });
   expect(stdout).toMatch(
     /^acquired reports at epoch (\d+)\na rival got FAILED_PRECONDITION\nrenewed at epoch \1\nreleased at epoch \1\none presence kept shard\/1 shard\/2 shard\/3 for longer than their time\nclosing it left 0\nvoters: n1 n2 n3\n$/,

@@ -18,19 +18,23 @@ export const file_quorate_v1_groups: GenFile = /*@__PURE__*/
  * A partition group shares numbered partitions out among its workers. Each partition has at most
  * one owner, under an epoch of its own. To take part:
  *
- *  1. Call OpenPresence, and then JoinGroup.
- *  2. Call GetAssignment with `wait` in a loop, each time with the `version` of the answer before. Start
+ *  1. Call OpenPresence, and then JoinGroup with `claim` 1, unless the presence has other claims.
+ *  2. Call GetAssignment with `wait` in a loop, each time with the `version` of the answer before, and with a
+ *     deadline well within your `handover`. It lists only changes: what it leaves out is still yours. Start
  *     work on each partition that it lists, from its checkpoint. Call SaveCheckpoint as the work goes on.
  *  3. If it lists a partition with `give_up`, stop that work, save a last checkpoint, and call
  *     ReleasePartition until that succeeds. Do so even if you never started on it.
  *  4. Meanwhile call RenewPresence after each third of its `ttl`. A partition is yours until `ttl`,
- *     less a margin, after you sent the last renewal that covers it, or OpenPresence. A renewal
- *     covers all your partitions, unless its news says otherwise: see `PresenceNews.overdue`.
+ *     less a margin, after you sent the last renewal that covers it, or OpenPresence. A renewal covers all
+ *     your partitions, also those that you are given later, unless its news says otherwise: see `Overdue`.
  *  5. Stop all work if that time is up, or if RenewPresence or GetAssignment gets PRESENCE_ENDED or
- *     CONDITION_FAILED. To go on, join again in a new presence. After DUPLICATE_MEMBER, leave for good.
- *  6. To leave, stop all work and call ClosePresence, or DropClaim if the presence has other uses.
+ *     CONDITION_FAILED. To go on, join again in a new presence, with `previous_presence`, and read from version 0.
+ *     Then close the old one, so that its partitions come back at once. After DUPLICATE_MEMBER, leave for good.
+ *  6. To leave, stop all work, save the last checkpoints, and call ClosePresence, or DropClaim if the
+ *     presence has other uses.
  *
- * All of these calls can be sent again after any failure.
+ * All of these calls can be sent again after any failure. A client that reads no error details can go by the
+ * status code: `failed_precondition` and `aborted` for step 5, and `already_exists` for DUPLICATE_MEMBER.
  *
  * @generated from message quorate.v1.Group
  */
@@ -182,6 +186,8 @@ export type Overdue = Message<"quorate.v1.Overdue"> & {
   /**
    * This renewal covers no partition whose `give_up` is this version or lower. If you have yet
    * to read that far with GetAssignment, you cannot tell which those are, and it covers none.
+   * So a worker that stops such work as soon as it reads of it needs one rule: do not count on a renewal
+   * whose `version` is above that of your last GetAssignment.
    *
    * @generated from field: uint64 version = 2;
    */
@@ -337,13 +343,15 @@ export type GetAssignmentResponse = Message<"quorate.v1.GetAssignmentResponse"> 
   version: bigint;
 
   /**
-   * The group's number, which may have grown. It and `draining` are absent if a wait brought no changes.
+   * The group's number, which may have grown. If a wait brought no changes, it is 0 and `draining` says nothing.
    *
    * @generated from field: uint32 partitions = 3;
    */
   partitions: number;
 
   /**
+   * The worker gets no more partitions. If it has to join again, it stays so by sending `drain`.
+   *
    * @generated from field: bool draining = 4;
    */
   draining: boolean;
@@ -383,8 +391,8 @@ export type SaveCheckpointRequest = Message<"quorate.v1.SaveCheckpointRequest"> 
   checkpoint: Uint8Array;
 
   /**
-   * Number the saves under an epoch. One below the last gets CONDITION_FAILED, so that a copy which was
-   * held up cannot undo a later save.
+   * Give each save under an epoch a higher number, and a retry the same one. A lower number than the last
+   * gets CONDITION_FAILED, so that a copy which was held up cannot undo a later save.
    *
    * @generated from field: uint64 sequence = 5;
    */
