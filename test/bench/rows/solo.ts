@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { figure, type Result, resultOf, type Sample } from "../results.ts";
 import type { Quorate } from "../systems/quorate.ts";
 import { cpuMs, memoryMiB } from "../usage.ts";
+import { groupsRow } from "./groups.ts";
 import { leaseLineRows } from "./lease-lines.ts";
 import { leaseLoadRows } from "./lease-load.ts";
 import { movesRow } from "./moves.ts";
@@ -84,5 +85,6 @@ export const soloRows: Record<string, SoloRow> = {
   ...transportRows,
   watches: watchesRow,
   moves: movesRow,
+  groups: groupsRow,
   soak: (settings) => withQuorate({}, (quorate) => soak(quorate, settings)),
 };

@@ -47,6 +47,14 @@ export function largestRows(node: ServiceProcess): { entry: number; chunk: numbe
   return withCopy(node, (database) => database.prepare(sql).get());
 }
 
+/** The size of a node's log entries after one index, up to and including another. */
+export function logBytes(node: ServiceProcess, after: bigint, through: bigint): number {
+  const sql = "SELECT count(*) count, total(length(data)) bytes FROM entries WHERE position > ? AND position <= ?";
+  const { count, bytes } = withCopy(node, (database) => database.prepare(sql).get(after, through));
+  if (count !== Number(through - after)) throw new Error(`${node.name} holds only ${count} of those entries`);
+  return bytes;
+}
+
 /** Replaces the payload of the entry that holds `text` in a stopped node's log, and mends its checksum. */
 export function editEntry(node: ServiceProcess, text: string, edit: (payload: Buffer) => Uint8Array): Entry {
   return withDatabase(node, (database) => {
