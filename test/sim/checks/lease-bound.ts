@@ -1,5 +1,5 @@
 import type { World } from "../world/world.ts";
-import { hasOwnTime } from "./lease-model.ts";
+import { hasOwnTime } from "../model/leases.ts";
 import type { Referee } from "./referee.ts";
 import { must } from "./violation.ts";
 
@@ -21,11 +21,11 @@ export async function watchLeaseBound(world: World, referee: Referee): Promise<v
     const raft = world.leader?.replica?.raft;
     if (!raft?.established || !raft.mayPropose) continue;
     const { leases, presences } = referee.ledger.model;
-    const timed = [...[...leases.held.values()].filter(hasOwnTime), ...presences.open.values()];
+    const timed = [...leases.all.filter(hasOwnTime), ...presences.open.values()];
     const before = ages;
     ages = new Map();
     for (const each of timed) {
-      const subject = `${"id" in each ? `presence ${each.id}` : `lease ${each.name}`}, renewed at ${each.stamp},`;
+      const subject = `${"id" in each ? `presence ${each.id}` : `lease ${each.name} at epoch ${each.epoch}`}, renewed at ${each.stamp},`;
       const { ledMs, terms } = before.get(subject) ?? { ledMs: 0, terms: referee.terms };
       const changes = referee.terms - terms;
       const boundMs = each.ttlMs / (1 - world.options.drift) + slackMs + changes * perLeaderMs;

@@ -3,12 +3,13 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { type Batch, BatchSchema, type Change } from "@quorate/api/storage/v1/log";
 import type { Record } from "@quorate/api/v1/audit";
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
-import type { Result } from "@quorate/api/v1/ownership";
+import type { Event, Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { apply, emptyState, payloadOf, type State, traceIdOf } from "@quorate/state";
 import { currentBuild } from "../builds/current.ts";
 import type { World } from "../world/world.ts";
-import { describeResult, Model } from "./model.ts";
+import { describeEvent, describeResult, textOf } from "../model/describe.ts";
+import { Model } from "../model/model.ts";
 import { checkChange } from "./policy-rules.ts";
 import { checkLeavesRoom, checkRefusedFairly } from "./shares.ts";
 import { copyOf, summaryOf } from "./states.ts";
@@ -46,32 +47,39 @@ export class Ledger {
     const { kind } = payload;
     const attempt = traceIdOf(payload.traceparent);
     const joint = (entry.configuration?.outgoing.length ?? 0) > 0;
-    const { roster: before, records } = state;
+    const { roster: before, records, revision } = state;
     const head = records.newest;
     const { answer } = apply(state, entry, payload);
     this.entries[entry.index] = entry;
     this.summaries.push(summaryOf(state));
-    model.index = entry.index;
-    model.clockMs = Math.max(model.clockMs, Number(payload.clockMs));
+    model.begin(entry.index, Number(payload.clockMs));
 
     if (kind.case === "batch") {
       this.#batch(attempt, fromBinary(BatchSchema, kind.value), answer);
     } else if (kind.case === "expiry") {
-      for (const { name, stamp } of kind.value.leases) {
-        this.#world.reached(model.expire(name, Number(stamp)) ? "a lease expired" : "an expiry lost to a renewal");
-      }
-      for (const { id, stamp } of kind.value.presences) model.presences.expire(id, Number(stamp));
+      model.expire(kind.value);
     } else if (kind.case === "change") {
       const next = kind.value.roster?.members.map(({ name }) => name);
-      if (next) model.homes = joint ? model.homes.filter((name) => next.includes(name)) : next;
+      if (next) model.keys.homes = joint ? model.keys.homes.filter((name) => next.includes(name)) : next;
       if (!joint) this.#changed(before, kind.value, records.newest === head ? undefined : records.newest);
     }
+    model.endEntry((group) => state.groups.get(group)?.partitions);
     must(state.epoch === model.epoch, "epochs are those of the sequential model", () => `at index ${entry.index}`);
     must(
-      state.grants.size === model.leases.held.size && state.presences.size === model.presences.open.size,
+      state.grants.size === model.leases.names && state.presences.size === model.presences.open.size,
       "leases are those of the sequential model",
       () => `at index ${entry.index}`,
     );
+    const events = this.eventsAfter(revision).filter(({ ownership }) => !ownership);
+    const [got, wanted] = [events.map(describeEvent).join(), model.events.join()];
+    must(got === wanted, "events are those of the sequential model", () => `${got}, not ${wanted}`);
+  }
+
+  /** Those that are still kept. */
+  eventsAfter(revision: bigint): Event[] {
+    const { events, revision: newest } = this.state;
+    const count = Math.min(events.length, Number(newest - revision));
+    return Array.from({ length: count }, (_, at) => events.at(events.length - count + at) as Event);
   }
 
   /** A ledger of this one's history before an index, followed by other entries. */
@@ -102,12 +110,16 @@ export class Ledger {
     this.state = copyOf(founded, currentBuild);
     this.#foundings.set(founded.rosterIndex, founded);
     this.summaries.push(summaryOf(founded));
-    this.model.index = this.index;
-    this.model.homes = founded.roster.members.map(({ name }) => name);
+    this.model.begin(this.index, 0);
+    this.model.keys.homes = founded.roster.members.map(({ name }) => name);
     this.model.recover(founded.generation, founded.epoch > founded.generation);
-    for (const [key, { epoch }] of this.model.keys) {
+    for (const [key, { epoch }] of this.model.keys.all) {
       must(founded.keys.get(key)?.epoch === epoch, "epochs are those of the sequential model", () => `key ${key}`);
     }
+    const kept = [...founded.dataRecords.freeze()].flat().map(({ name, value, version }) => [name, { value: textOf(value), version }]);
+    const wanted = [...this.model.records.all].sort(([a], [b]) => (a < b ? -1 : 1));
+    must(show(kept) === show(wanted), "a recovery keeps records, and renews them if it lost writes", () => show(kept));
+    this.model.endEntry((group) => founded.groups.get(group)?.partitions);
     this.#checkHomes();
   }
 
@@ -128,7 +140,7 @@ export class Ledger {
     if (withdraw || vacate) return;
     this.#tookEffect(attempt);
     if (!results) return;
-    const [got, wanted] = [results.map(describeResult).join(), model.results.get(attempt)?.join()];
+    const [got, wanted] = [results.map(describeResult).join(), model.results.get(attempt)?.at(-1)];
     const invariant = fresh ? "ownership follows the sequential model" : "a retry takes effect once";
     must(got === wanted, invariant, () => `${show(commands)} gave ${got}, not ${wanted}`);
     const tickets = results.flatMap(({ ticket }) => ticket || []);
@@ -143,14 +155,15 @@ export class Ledger {
     for (const { name, disk } of before.members) {
       const now = state.roster.members.find((member) => member.name === name);
       if (disk && now?.disk !== disk) this.#formerDisks.add(disk);
-      if (now || !change.heir || ![...model.keys.values()].some(({ owner }) => owner === name)) continue;
-      model.bequeath(name, change.heir);
+      if (now || !change.heir || ![...model.keys.all.values()].some(({ owner }) => owner === name)) continue;
+      model.keys.bequeath(name, change.heir);
       this.#world.reached("keys went to an heir");
     }
     this.#checkHomes();
     const longest = state.roster.policy?.maxLeaseTtl;
     model.maxLeaseMs = longest ? durationMs(longest) : 0;
     model.version = state.roster.clusterVersion || 1;
+    if (change.revocation) model.revoke(change.revocation);
     if (change.resumeLeases) model.leases.resume();
     if (!record) return;
     const automatic = record.actor === "system:autopilot" ? "automatic " : "";
@@ -169,7 +182,7 @@ export class Ledger {
   }
 
   #checkHomes(): void {
-    for (const [key, { owner }] of this.model.keys) {
+    for (const [key, { owner }] of this.model.keys.all) {
       const housed = this.state.roster.members.some(({ name }) => name === owner);
       must(housed, "no key is orphaned", () => `${key} is at home on ${owner}`);
     }

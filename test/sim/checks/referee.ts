@@ -4,6 +4,7 @@ import type { Platter } from "../world/disk.ts";
 import type { Host, Running } from "../world/host.ts";
 import type { World } from "../world/world.ts";
 import { AgreementChecks } from "./agreement-checks.ts";
+import { Beliefs } from "./beliefs.ts";
 import { Ledger } from "./ledger.ts";
 import { RaftChecks, type Seen } from "./raft-checks.ts";
 import { copyOf } from "./states.ts";
@@ -11,16 +12,19 @@ import { VersionChecks } from "./version-checks.ts";
 import { must } from "./violation.ts";
 
 const neverFall = "epochs never repeat or fall";
-const neverEarly = "a lease never ends while its holder may believe in it";
 
 /** Sees everything, and knows what is true: the committed log, and what each client was told. */
 export class Referee {
   /** The trace IDs of attempts that were reported as not committed. */
   readonly refused = new Set<string>();
-  /** Who last believed that it held each lease, and whether it still does. */
-  readonly beliefs = new Map<string, { holder: string; lasts: () => boolean }>();
-  /** When an operator released a lease behind its holder's back, by its epoch. */
-  readonly revoked = new Map<bigint, number>();
+  readonly holders = new Beliefs(
+    "lease",
+    (name, epoch) => this.#isFormer(epoch) || this.ledger.model.leases.find({ name, epoch }) !== undefined,
+  );
+  readonly owners = new Beliefs("partition", (name, epoch) => {
+    const [group, number] = name.split("/");
+    return this.#isFormer(epoch) || this.ledger.model.groups.all.get(group)?.parts[number]?.tenure?.epoch === epoch;
+  });
   /** Every disk that there has been, by its ID. */
   readonly platters = new Map<string, Platter>();
   readonly versions: VersionChecks;
@@ -76,22 +80,6 @@ export class Referee {
     this.refused.add(attempt);
   }
 
-  believe(lease: string, holder: string, until: number): void {
-    this.#checkFree(lease, holder);
-    this.beliefs.set(lease, { holder, lasts: () => until > this.#world.now });
-  }
-
-  believeWhile(lease: string, holder: string, epoch: bigint, believes: () => boolean): void {
-    const lasts = () => believes() && !this.revoked.has(epoch);
-    if (!lasts()) return;
-    const { model, state } = this.ledger;
-    // The pause that follows a recovery covers what an earlier generation granted.
-    const held = epoch < state.generation || model.leases.held.get(lease)?.epoch === epoch;
-    must(held, neverEarly, () => `${holder} began to believe in ${lease} after its end`);
-    this.#checkFree(lease, holder);
-    this.beliefs.set(lease, { holder, lasts });
-  }
-
   /** The next generation must continue from everything on this disk, committed or not. */
   expectRecoveryFrom(platter: Platter): void {
     const ledger = this.ledger.fork(platter.entries[0]?.index ?? platter.last.index + 1, platter.entries);
@@ -101,8 +89,10 @@ export class Referee {
   }
 
   #begin(generation: bigint, ledger: Ledger): RaftChecks {
-    ledger.model.onLeaseChange = (lease) => this.#checkFree(lease, "the log");
-    ledger.model.onRevoke = (epoch) => this.revoked.set(epoch, this.#world.now);
+    const { model } = ledger;
+    model.leases.onChange = ({ name, epoch, limit }) => this.holders.check(name, epoch, limit);
+    model.groups.onChange = (name, epoch) => this.owners.check(name, epoch);
+    model.onOust = (epoch) => this.holders.ousted.set(epoch, this.#world.now);
     const checks = new RaftChecks(this.#world, ledger, this.platters, this.versions);
     this.#generations.set(generation, checks);
     return checks;
@@ -116,16 +106,21 @@ export class Referee {
     if (founded.keys.size > 0 && renews)
       this.#world.reached(`a recovery ${founded.epoch > founded.generation ? "renewed" : "kept"} every key's epoch`);
     for (const { key, home, epoch } of renews ? [...founded.keys.freeze()].flat() : []) {
-      const now = model.keys.get(key);
+      const now = model.keys.all.get(key);
       const unchanged = now?.epoch === epoch && now.owner === home;
-      must(unchanged || epoch > (model.highest.get(key) ?? 0n), neverFall, () => `key ${key} is back at ${epoch}`);
+      must(unchanged || epoch > (model.keys.highest.get(key) ?? 0n), neverFall, () => `key ${key} is back at ${epoch}`);
+    }
+    for (const { name, version } of renews ? [...founded.dataRecords.freeze()].flat() : []) {
+      const { all, highest } = model.records;
+      const safe = all.get(name)?.version === version || version > (highest.get(name) ?? 0n);
+      must(safe, neverFall, () => `record ${name} is back at ${version}`);
+      if (version > founded.generation) this.#world.reached("a recovery renewed a record's version");
     }
   }
 
-  #checkFree(lease: string, taker: string): void {
-    const belief = this.beliefs.get(lease);
-    const free = !belief || belief.holder === taker || !belief.lasts();
-    must(free, neverEarly, () => `${taker} took ${lease} from ${belief?.holder}`);
+  /** The pause that follows a recovery covers what an earlier generation granted. */
+  #isFormer(epoch: bigint): boolean {
+    return epoch < this.ledger.state.generation;
   }
 
   #watch(host: Host, { process, node, build }: Running): void {

@@ -1,6 +1,6 @@
 import type { Command } from "@quorate/api/v1/ownership";
 import { limits } from "@quorate/state";
-import type { Model } from "./model.ts";
+import type { Model } from "../model/model.ts";
 import { must } from "./violation.ts";
 
 const served = "a well-behaved actor is served beside a greedy one";
