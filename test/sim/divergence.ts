@@ -1,20 +1,18 @@
-import { create } from "@bufbuild/protobuf";
-import { CommandSchema } from "@quorate/api/v1/ownership";
 import { patienceMs, runningMembers } from "./checks/liveness.ts";
 import { hasQuorum } from "./checks/raft-checks.ts";
 import { must } from "./checks/violation.ts";
 import { corruptions, idleKey } from "./corruptions.ts";
 import { repair } from "./load/administrators.ts";
+import { write } from "./load/calls.ts";
 import { command } from "./load/commands.ts";
 import type { Load } from "./load/load.ts";
-import { write } from "./load/owners.ts";
 
 /** Corrupts the memory of one member that the others can outvote: by preference the leader. */
 export async function corruptOne(load: Load, kind: string, withinMs: number): Promise<void> {
   const { world, referee } = load;
   const { random } = world;
   const home = random.pick(referee.ledger.state.roster.members).name;
-  await write(load, "operator", create(CommandSchema, { kind: { case: "assign", value: { key: idleKey, home } } }));
+  await write(load, "operator", { case: "assign", value: { key: idleKey, home } });
   await world.sleep(random.between(0, withinMs));
   while (!world.healed && !referee.agreement.corrupted) {
     const voters = referee.ledger.state.roster.members.filter(({ voter }) => voter).length;

@@ -12,11 +12,18 @@ import { heal, strike, upgradeEverything } from "./faults.ts";
 import { addAdministrator, administer, join, randomPolicy } from "./load/administrators.ts";
 import { command } from "./load/commands.ts";
 import { addGreedyActor, shrinkShares } from "./load/greedy.ts";
+import { Crew } from "./load/groups/crew.ts";
+import { addHolder } from "./load/holders.ts";
+import { addKeyClient } from "./load/keys.ts";
 import { addLatecomer } from "./load/latecomer.ts";
 import { Load } from "./load/load.ts";
-import { addHolder, addKeyClient, addWatcher } from "./load/owners.ts";
+import { leaseNames } from "./load/names.ts";
+import { addObserver } from "./load/observer.ts";
+import { addRecordClient } from "./load/records.ts";
+import { addRevoker } from "./load/revoker.ts";
 import { Fleet } from "./load/sdk/fleet.ts";
 import { addStranger } from "./load/strangers.ts";
+import { addWatcher } from "./load/watchers.ts";
 import { drawMix, type Mix } from "./mix.ts";
 import { addRollout, checkMixWorks, finishUpgrade } from "./rollout.ts";
 import { Random } from "./world/random.ts";
@@ -56,6 +63,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   Object.assign(world.network, mix.network);
   addClients(load, mix);
   const fleet = mix.sdkClients > 0 ? new Fleet(load, mix.sdkClients, mix.streamTrouble) : undefined;
+  const crew = mix.workers > 0 ? new Crew(load, mix) : undefined;
   world.spawn(strike(world, mix.faults, mix.faultPauseMs));
   if (mix.upgrading) addRollout(load, mix.rolloutPauseMs);
   if (mix.corruption) world.spawn(corruptOne(load, mix.corruption, mix.durationMs * 0.8));
@@ -88,6 +96,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   if (referee.agreement.corrupted && !(await mendDiverged(load)))
     return world.reached("the sound members were no majority");
   await finishUpgrade(load);
+  await crew?.checkSettles();
   await fleet?.checkSettles();
   await checkSettles(world, referee);
 }
@@ -124,10 +133,13 @@ function addClients(load: Load, mix: Mix): void {
   for (let n = 1; n <= mix.administrators; n++) addAdministrator(load, `admin${n}`, mix.administratorPauseMs);
   for (let n = 1; n <= mix.keyClients; n++) addKeyClient(load, `client${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.holders; n++) addHolder(load, `holder${n}`, mix.clientPauseMs);
+  for (let n = 1; n <= mix.recordClients; n++) addRecordClient(load, `writer${n}`, mix.clientPauseMs);
+  if (mix.revoker) addRevoker(load, "revoker");
   if (mix.stranger) addStranger(load, "stranger", mix.clientPauseMs);
   if (mix.sdkClients > 0) addLatecomer(load, "latecomer");
   if (mix.greedy) addGreedyActor(load, "greedy");
   if (mix.watcher) addWatcher(load, "watcher");
+  if (mix.observer) addObserver(load, "observer", leaseNames[0]);
   if (mix.joining) {
     world.onStart.push((host) => world.spawn(join(load, host)));
     for (const host of world.hosts) world.spawn(join(load, host));

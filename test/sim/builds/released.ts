@@ -50,12 +50,16 @@ function adaptDisk(disk: Disk, codec: Codec): Disk {
 /** Stands in for its edge, which decodes each request and has no route for a later call. */
 function adaptAuthority(authority, codec: Codec): Authority {
   const read = (message) => carry(message, currentBuild, codec);
+  const noRoute = async () => ({ refusal: refuse("UPGRADE_NEEDED", "this authority has no such call") });
   return {
     ...authority,
     change: async ({ kind, request }, caller) =>
       codec.schemaOf(request.$typeName)
         ? authority.change({ kind, request: read(request) }, caller)
         : { refusal: refuse("INVALID_REQUEST", `this authority has no ${kind} call`) },
+    listRecords: noRoute,
+    getGroup: noRoute,
+    getAssignment: noRoute,
     attend: () => ({ saw() {}, leave() {}, stop() {} }),
     async write(command, caller) {
       if (command.kind.case !== "acquire") return authority.write(read(command), caller);

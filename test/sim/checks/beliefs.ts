@@ -38,7 +38,8 @@ export class Beliefs {
   /** For when an epoch begins or ends in the log, and when somebody starts to believe in it. */
   check(name: string, epoch: bigint, limit = 1): void {
     const lasting = this.#lasting(name);
-    const about = () => `${name} at epoch ${epoch}, believed in by ${lasting.map((each) => `${each.holder}@${each.epoch}`)}`;
+    const about = () =>
+      `${name} at epoch ${epoch}, believed in by ${lasting.map((each) => `${each.holder}@${each.epoch}`)}`;
     const others = lasting.filter((belief) => belief.epoch !== epoch);
     must(others.length === lasting.length || this.#mayHold(name, epoch), this.#invariant, about);
     must(others.length < Math.min(limit, ...others.map((other) => other.limit)), this.#invariant, about);

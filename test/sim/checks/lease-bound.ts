@@ -1,5 +1,5 @@
-import type { World } from "../world/world.ts";
 import { hasOwnTime } from "../model/leases.ts";
+import type { World } from "../world/world.ts";
 import type { Referee } from "./referee.ts";
 import { must } from "./violation.ts";
 

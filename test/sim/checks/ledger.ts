@@ -7,9 +7,9 @@ import type { Event, Result } from "@quorate/api/v1/ownership";
 import type { Entry } from "@quorate/raft";
 import { apply, emptyState, payloadOf, type State, traceIdOf } from "@quorate/state";
 import { currentBuild } from "../builds/current.ts";
-import type { World } from "../world/world.ts";
 import { describeEvent, describeResult, textOf } from "../model/describe.ts";
 import { Model } from "../model/model.ts";
+import type { World } from "../world/world.ts";
 import { checkChange } from "./policy-rules.ts";
 import { checkLeavesRoom, checkRefusedFairly } from "./shares.ts";
 import { copyOf, summaryOf } from "./states.ts";
@@ -116,7 +116,9 @@ export class Ledger {
     for (const [key, { epoch }] of this.model.keys.all) {
       must(founded.keys.get(key)?.epoch === epoch, "epochs are those of the sequential model", () => `key ${key}`);
     }
-    const kept = [...founded.dataRecords.freeze()].flat().map(({ name, value, version }) => [name, { value: textOf(value), version }]);
+    const kept = [...founded.dataRecords.freeze()]
+      .flat()
+      .map(({ name, value, version }) => [name, { value: textOf(value), version }]);
     const wanted = [...this.model.records.all].sort(([a], [b]) => (a < b ? -1 : 1));
     must(show(kept) === show(wanted), "a recovery keeps records, and renews them if it lost writes", () => show(kept));
     this.model.endEntry((group) => founded.groups.get(group)?.partitions);

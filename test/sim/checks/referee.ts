@@ -71,6 +71,12 @@ export class Referee {
     return this.#expected !== undefined;
   }
 
+  /** That of the generation which drew an epoch or a revision. */
+  ledgerAt(number: bigint): Ledger {
+    const ledgers = [...this.#generations].filter(([generation]) => generation <= number || generation === 1n);
+    return ledgers[ledgers.length - 1][1].ledger;
+  }
+
   notCommitted(attempt: string): void {
     must(
       !this.ledger.effective.has(attempt),

@@ -1,6 +1,6 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import * as membership from "@quorate/api/v1/membership";
-import { ResumeLeasesRequestSchema } from "@quorate/api/v1/ownership";
+import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
 import type { MembershipCommand } from "@quorate/policy";
 
 const schemas = {
@@ -17,6 +17,7 @@ const schemas = {
   policy: membership.SetPolicyRequestSchema,
   upgrade: membership.FinishUpgradeRequestSchema,
   "resume-leases": ResumeLeasesRequestSchema,
+  "revoke-lease": RevokeLeaseRequestSchema,
 };
 
 export function command<Kind extends keyof typeof schemas>(

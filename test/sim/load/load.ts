@@ -1,4 +1,5 @@
 import type { Caller, Refusable } from "@quorate/authority/logic";
+import type { Build } from "../builds/build.ts";
 import type { Referee } from "../checks/referee.ts";
 import type { Gateway } from "../world/gateway.ts";
 import type { World } from "../world/world.ts";
@@ -34,14 +35,15 @@ export class Load {
     actor: string,
     send: (authority: Gateway["authority"], caller: Caller) => Promise<Refusable<Value>>,
     { timeoutMs = this.world.random.scale(100, 4000), traceparent = this.world.traceparent() } = {},
-  ): Promise<Refusable<Value> & { checkable: boolean }> {
+  ): Promise<Refusable<Value> & { checkable: boolean; build: Build }> {
     const { world, referee } = this;
     const { ledger, recovering } = referee;
     const gateway = world.random.pick(world.gateways);
     this.outstanding++;
     await new Promise<void>((resolve) => gateway.process.clock.soon(resolve));
+    const { build } = gateway;
     const answer = await send(gateway.authority, world.caller(gateway, actor, timeoutMs, traceparent));
     this.outstanding--;
-    return { ...answer, checkable: !recovering && !referee.recovering && ledger === referee.ledger };
+    return { ...answer, build, checkable: !recovering && !referee.recovering && ledger === referee.ledger };
   }
 }

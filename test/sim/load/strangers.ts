@@ -4,8 +4,8 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { CallSchema } from "@quorate/api/internal/v1/control";
 import { BatchSchema } from "@quorate/api/storage/v1/log";
 import { type Command, CommandSchema, SessionSchema } from "@quorate/api/v1/ownership";
+import { perform } from "./calls.ts";
 import type { Load } from "./load.ts";
-import { perform } from "./owners.ts";
 
 /** An empty message, under a number that no schema will reach. */
 const unknownField = { no: 1000, wireType: WireType.LengthDelimited, data: Uint8Array.of(0) };

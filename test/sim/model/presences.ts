@@ -74,8 +74,12 @@ export class PresenceModel {
   drop(id: bigint, claim: bigint): string {
     const presence = this.open.get(id);
     if (!presence) return "none";
-    this.#giveUp(this.#all(id).filter((each) => each.claim === claim), "RELEASED");
-    for (const { team, worker } of this.#groups.workersOf(id)) if (worker.claim === claim) this.#groups.leave(team, worker);
+    this.#giveUp(
+      this.#all(id).filter((each) => each.claim === claim),
+      "RELEASED",
+    );
+    for (const { team, worker } of this.#groups.workersOf(id))
+      if (worker.claim === claim) this.#groups.leave(team, worker);
     presence.claims.delete(claim);
     if (claim > presence.highestDropped) presence.highestDropped = claim;
     return "none";

@@ -14,16 +14,16 @@ export async function hold(load: Load, client: SdkClient, name: string, options:
     const holder = `${client.name} at epoch ${epoch}`;
     const believes = () => client.process.alive && !signal.aborted && (!client.frozen || remaining() > 0);
     world.note(client.name, `holds ${name} at epoch ${epoch}`);
-    referee.believeWhile(name, holder, epoch, believes);
+    referee.holders.add({ name, epoch, holder, limit: options.limit ?? 1, lasts: believes });
     for (let left = ms; left > 0 && !signal.aborted; left -= options.ttl) {
       await client.sleep(Math.min(left, options.ttl), signal);
-      const ignoredMs = world.now - (referee.revoked.get(epoch) ?? world.now);
+      const ignoredMs = world.now - (referee.holders.ousted.get(epoch) ?? world.now);
       must(!believes() || ignoredMs < options.ttl, "a holder hears that its lease was released", () => holder);
     }
     if (signal.reason?.reason !== "LEASE_LOST") return;
     world.note(client.name, signal.reason.message);
     world.reached(
-      referee.revoked.has(epoch) ? "an operator released an SDK's lease" : "an SDK gave its lease up for lost",
+      referee.holders.ousted.has(epoch) ? "an operator released an SDK's lease" : "an SDK gave its lease up for lost",
     );
     if (client.frozen) world.reached("an SDK was frozen past its lease");
   };

@@ -1,4 +1,5 @@
 import { create } from "@bufbuild/protobuf";
+import { GetAssignmentRequestSchema } from "@quorate/api/v1/groups";
 import { CommandSchema } from "@quorate/api/v1/ownership";
 import { QuorateError } from "@quorate/client/errors";
 import { createLeaseCalls, type LeaseCalls } from "@quorate/client/lease";
@@ -15,6 +16,7 @@ export class SdkClient {
   readonly name: string;
   readonly process: Process;
   readonly stream: Stream;
+  readonly calls;
   readonly leases: LeaseCalls;
   readonly #world: World;
   #thawsAt = -1;
@@ -35,13 +37,20 @@ export class SdkClient {
       (kind: string) =>
       (value: object, { timeoutMs = attemptMs, signal = undefined } = {}) =>
         this.stream.call(create(CommandSchema, { kind: { case: kind, value } }), timeoutMs, signal);
-    const calls = {
+    this.calls = {
       openPresence: async (request) => (await send("openPresence")(request)).news,
       renewPresence: send("renewPresence"),
       claimLease: send("claim"),
       dropClaim: send("dropClaim"),
+      closePresence: send("closePresence"),
+      setLeaseValue: send("setLeaseValue"),
+      joinGroup: send("joinGroup"),
+      saveCheckpoint: send("saveCheckpoint"),
+      releasePartition: send("releasePartition"),
+      getAssignment: (request, { timeoutMs = attemptMs, signal = undefined } = {}) =>
+        this.stream.getAssignment(create(GetAssignmentRequestSchema, request), timeoutMs, signal),
     };
-    const presences = new Presences({ clock: process.clock, calls }, name, 30_000);
+    const presences = new Presences({ clock: process.clock, calls: this.calls }, name, 30_000);
     this.leases = createLeaseCalls(
       async (terms) => (await presences.acquire(terms)) ?? Promise.reject(noPresences),
       name,
@@ -63,6 +72,10 @@ export class SdkClient {
       this.process.clock.after(ms, end);
       signal?.addEventListener("abort", end);
     });
+  }
+
+  spawn(task: Promise<unknown>): void {
+    this.#world.spawn(task);
   }
 
   crash(silently = false): void {

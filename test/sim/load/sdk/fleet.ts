@@ -1,14 +1,11 @@
-import { create } from "@bufbuild/protobuf";
-import { CommandSchema } from "@quorate/api/v1/ownership";
 import { endsInTime } from "../../checks/lease-bound.ts";
 import { patienceMs } from "../../checks/liveness.ts";
 import { must, show } from "../../checks/violation.ts";
+import { write } from "../calls.ts";
 import type { Load } from "../load.ts";
-import { write } from "../owners.ts";
 import { contend, hold } from "./callers.ts";
 import { SdkClient } from "./client.ts";
-
-const fates = ["break", "break", "cut", "cut", "freeze", "kill", "kill", "power"];
+import { befall, fates } from "./fates.ts";
 
 /** A run's SDK clients, and what befalls them. One that dies is replaced. */
 export class Fleet {
@@ -26,11 +23,13 @@ export class Fleet {
       // Only a presence that outlasts the faults shows what its client forgot.
       const spared = load.world.random.chance(0.4);
       load.repeat(spared ? 300 : 1200, async () => {
-        await this.#strike(client, spared ? "break" : load.world.random.pick(fates));
-        if (!client.process.alive) client = this.#start(`sdk${n}`);
+        await befall(load.world, client, spared ? "break" : load.world.random.pick(fates));
+        if (client.process.alive) return;
+        this.#busy.delete(client);
+        client = this.#start(`sdk${n}`);
       });
     }
-    load.repeat(2500, () => this.#revoke());
+    load.repeat(2500, () => this.#release());
   }
 
   /** What must come about once the faults and the load have stopped. It ends by killing every client. */
@@ -40,7 +39,7 @@ export class Fleet {
       must(await world.within(patienceMs, () => left().length === 0, 50), what, () => show(left()));
     const clients = [...this.#busy.keys()];
     const names = clients.map(({ name }) => name);
-    const claims = () => [...referee.ledger.model.leases.held.values(), ...referee.ledger.model.leases.places];
+    const claims = () => [...referee.ledger.model.leases.all, ...referee.ledger.model.leases.places];
     await eventually("a live waiter gets its turn", () => names.filter((_, at) => this.#busy.get(clients[at])));
     await eventually("a lease that a live client has given up is freed", () =>
       claims().filter(({ name, owner }) => names.includes(owner) && name !== owner),
@@ -74,26 +73,12 @@ export class Fleet {
     return client;
   }
 
-  async #strike(client: SdkClient, fate: string): Promise<void> {
-    const { world } = this.#load;
-    const ms = world.random.scale(200, 3000);
-    if (fate === "freeze") return client.freeze(ms);
-    if (fate === "break") return client.process.clock.soon(() => client.stream.break());
-    if (fate === "cut") {
-      world.note(client.name, `is cut off for ${Math.round(ms)} ms`);
-      client.stream.cutUntil = world.now + ms;
-      return;
-    }
-    client.crash(fate === "power");
-    this.#busy.delete(client);
-  }
-
   /** An operator releases a lease that a presence holds. */
-  async #revoke(): Promise<void> {
+  async #release(): Promise<void> {
     const { world, referee } = this.#load;
-    const lease = world.random.pick([...referee.ledger.model.leases.held.values()].filter(({ presence }) => presence));
+    const lease = world.random.pick(referee.ledger.model.leases.all.filter(({ presence }) => presence));
     if (!lease) return;
     const value = { name: lease.name, epoch: lease.epoch };
-    await write(this.#load, "operator", create(CommandSchema, { kind: { case: "release", value } }));
+    await write(this.#load, "operator", { case: "release", value });
   }
 }

@@ -1,3 +1,4 @@
+import type { GetAssignmentRequest, GetAssignmentResponse } from "@quorate/api/v1/groups";
 import type { Command, PresenceNews, Result } from "@quorate/api/v1/ownership";
 import type { Attendance, Authority } from "@quorate/authority/logic";
 import { canceled, fromRefusal, QuorateError, unreachable } from "@quorate/client/errors";
@@ -66,6 +67,36 @@ export class Stream {
       const kind = command.kind.case;
       if (!this.#batches.has(kind)) clock.soon(() => this.#flush(kind));
       this.#batches.set(kind, [...(this.#batches.get(kind) ?? []), pending]);
+    });
+  }
+
+  /** A unary call beside the stream, to the authority that the stream uses. */
+  getAssignment(
+    request: GetAssignmentRequest,
+    timeoutMs: number,
+    signal?: AbortSignal,
+  ): Promise<GetAssignmentResponse> {
+    const world = this.#world;
+    const { actor, process } = this.#owner;
+    const gateway = this.#connection?.gateway ?? world.random.pick(world.gateways);
+    return new Promise((resolve, reject) => {
+      const abort = () => settle(canceled());
+      const cancel = process.clock.after(timeoutMs + 100, () => settle(unreachable(gateway.place, "no answer came")));
+      const settle = (outcome: GetAssignmentResponse | QuorateError) => {
+        cancel();
+        signal?.removeEventListener("abort", abort);
+        if (outcome instanceof QuorateError) reject(outcome);
+        else resolve(outcome);
+      };
+      signal?.addEventListener("abort", abort);
+      const serve = async () => {
+        const { value, refusal } = await gateway.authority.getAssignment(
+          request,
+          world.caller(gateway, actor, timeoutMs),
+        );
+        this.#carry(process, () => settle(refusal ? fromRefusal(refusal) : value));
+      };
+      this.#carry(gateway.process, () => world.spawn(serve()));
     });
   }
 

@@ -1,0 +1,69 @@
+import { QuorateError } from "@quorate/client/errors";
+import { must } from "../../checks/violation.ts";
+import { textOf } from "../../model/describe.ts";
+import type { Load } from "../load.ts";
+import { groupName } from "../names.ts";
+import type { SdkClient } from "../sdk/client.ts";
+
+/** What a worker's handler is given. */
+export interface Job {
+  readonly partition: number;
+  readonly epoch: bigint;
+  readonly signal: AbortSignal;
+  readonly checkpoint: Uint8Array | undefined;
+  save(checkpoint: string): Promise<void>;
+  /** Whether the worker takes the partition for its own at this instant. */
+  believes(): boolean;
+}
+
+export interface Terms {
+  readonly member: string;
+  readonly partitions: number;
+  readonly ttl: number;
+  readonly handover: number;
+  /** Asks the worker to hand everything over, and leave. */
+  readonly signal: AbortSignal;
+}
+
+/** Takes part in the group until it has left. Rejects at a refusal that is final. */
+export type Participant = (client: SdkClient, terms: Terms, handle: (job: Job) => Promise<void>) => Promise<void>;
+
+/** Counts on from the checkpoint. Now and then it is far too slow to stop, and saves all the same. */
+export async function work(load: Load, client: SdkClient, job: Job): Promise<void> {
+  const { world, referee } = load;
+  const { random } = world;
+  const { partition, epoch, signal, checkpoint } = job;
+  const name = `${groupName}/${partition}`;
+  const checkStored = (text: string | undefined, invariant: string) => {
+    const stored = referee.ledgerAt(epoch).model.groups.checkpoints.get(epoch);
+    must(stored?.includes(text), invariant, () => `${client.name} has ${text} for ${name} at epoch ${epoch}`);
+  };
+  let running = true;
+  const lasts = () => running && client.process.alive && job.believes();
+  const believe = () => referee.owners.add({ name, epoch, holder: client.name, limit: 1, lasts });
+  let count = Number.parseInt(textOf(checkpoint) || "0", 10);
+  const save = async () => {
+    const text = `${++count} by ${client.name}`;
+    try {
+      await job.save(text);
+    } catch (error) {
+      if (error instanceof QuorateError) return;
+      throw error;
+    }
+    checkStored(text, "a checkpoint that was acknowledged is stored");
+  };
+
+  world.note(client.name, `works on ${name} at epoch ${epoch}`);
+  checkStored(checkpoint && textOf(checkpoint), "an owner starts from the last checkpoint");
+  if (checkpoint) world.reached("an owner started from a checkpoint");
+  while (!signal.aborted) {
+    believe();
+    await client.sleep(random.scale(200, 2500), signal);
+    if (load.running && !signal.aborted) world.spawn(save());
+  }
+  believe();
+  if (load.running && random.chance(0.15)) await client.sleep(random.between(300, 3500));
+  if (load.running && random.chance(0.7)) await save();
+  running = false;
+  world.note(client.name, `stops work on ${name} at epoch ${epoch}`);
+}
