@@ -68,7 +68,7 @@ export class Ledger {
     must(
       state.grants.size === model.leases.names && state.presences.size === model.presences.open.size,
       "leases are those of the sequential model",
-      () => `at index ${entry.index}`,
+      () => `at index ${entry.index}: ${show(kind.case === "batch" ? fromBinary(BatchSchema, kind.value) : kind)}`,
     );
     const events = this.eventsAfter(revision).filter(({ ownership }) => !ownership);
     const [got, wanted] = [events.map(describeEvent).join(), model.events.join()];

@@ -32,7 +32,8 @@ export function handOver(sequence: Sequence, groups: GroupModel, paused: boolean
       part.assignee = assignee;
       if (tenure && tenure.worker !== worker && !tenure.giveUp) {
         must(giveUp, "a partition is given up before it is given again", () => `${part.name}: ${show(seen[at])}`);
-        tenure.giveUp = { version: giveUp, dueMs: sequence.clockMs + tenure.worker.handoverMs };
+        // The clock is in whole milliseconds, so the time has surely passed only once it reads one more.
+        tenure.giveUp = { version: giveUp, dueMs: sequence.clockMs + tenure.worker.handoverMs + 1 };
         drawn.push(giveUp);
       } else if (!tenure && worker && paused) {
         sequence.reached("a partition waited out the pause after a recovery");

@@ -20,9 +20,9 @@ export interface Place extends Applicant {
 
 export interface Tenancy extends Applicant {
   readonly epoch: bigint;
-  /** The index and the clock of its grant or last renewal. */
+  /** The index of its grant or last renewal, and from version 2 the clock. */
   readonly stamp: number;
-  readonly stampMs: number;
+  readonly stampMs: number | undefined;
   /** Until it is confirmed: the place that won it. */
   readonly ticket?: bigint | undefined;
   readonly revoked?: boolean;
@@ -87,8 +87,7 @@ export class LeaseModel {
   }
 
   confirm(lease: Tenancy): string {
-    const { index, clockMs } = this.#sequence;
-    this.#replace(lease, { ...lease, stamp: index, stampMs: clockMs, ticket: undefined });
+    this.#replace(lease, { ...lease, ...this.#stamps(), ticket: undefined });
     return briefly(lease);
   }
 
@@ -127,12 +126,17 @@ export class LeaseModel {
 
   #grant(applicant: Applicant | Place): string {
     const { name, limit } = applicant;
-    const { index, clockMs, events } = this.#sequence;
-    const lease = { ...applicant, epoch: this.#sequence.nextEpoch(), stamp: index, stampMs: clockMs };
+    const { events } = this.#sequence;
+    const lease = { ...applicant, epoch: this.#sequence.nextEpoch(), ...this.#stamps() };
     this.#set(name, [...this.holders(name), lease]);
     events.push(`${limit > 1 ? "PERMIT_ACQUIRED" : "ACQUIRED"} ${name} ${inFull(lease)}`);
     this.onChange?.(lease);
     return briefly(lease);
+  }
+
+  #stamps(): Pick<Tenancy, "stamp" | "stampMs"> {
+    const { index, clockMs, version } = this.#sequence;
+    return { stamp: index, stampMs: version > 1 ? clockMs : undefined };
   }
 
   #callNext(name: string): void {

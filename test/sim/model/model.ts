@@ -2,7 +2,6 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Batch, Expiry, Revocation } from "@quorate/api/storage/v1/log";
 import type { AcquireLeaseRequest, Command, TransactRequest } from "@quorate/api/v1/ownership";
 import type { Condition } from "@quorate/api/v1/records";
-import { must } from "../checks/violation.ts";
 import { textOf } from "./describe.ts";
 import { GroupModel } from "./groups.ts";
 import { handOver, type Observe } from "./handovers.ts";
@@ -52,12 +51,10 @@ export class Model extends Sequence {
   expire({ leases, presences, workers }: Expiry): void {
     for (const { name, stamp } of leases) {
       const isOver = (lease: Tenancy) =>
-        lease.limit > 1 ? lease.stampMs + lease.ttlMs < this.clockMs : lease.stamp === Number(stamp);
+        lease.limit > 1 || lease.revoked ? (lease.stampMs ?? 0) + lease.ttlMs < this.clockMs : lease.stamp === Number(stamp);
       const over = this.leases.holders(name).filter((lease) => hasOwnTime(lease) && isOver(lease));
       if (over.length === 0) this.reached("an expiry lost to a renewal");
       for (const lease of over) {
-        const early = lease.revoked && this.clockMs < lease.stampMs + lease.ttlMs;
-        must(!early, "a revoked lease keeps its time", () => `${name} ended at ${this.clockMs}`);
         this.reached(`a ${lease.revoked ? "revoked lease" : lease.limit > 1 ? "permit" : "lease"} expired`);
         this.leases.end(lease, "EXPIRED");
       }
@@ -73,10 +70,9 @@ export class Model extends Sequence {
         this.leases.end(lease, "EXPIRED");
         this.reached("a revocation ended a lease at once");
       } else if (!lease.revoked) {
-        const { stampMs } = hasOwnTime(lease) ? lease : (this.presences.open.get(lease.presence ?? 0n) ?? lease);
-        const stamp = hasOwnTime(lease) ? lease.stamp : this.index;
+        const { stampMs = this.clockMs } = hasOwnTime(lease) ? lease : (this.presences.open.get(lease.presence ?? 0n) ?? lease);
         if (lease.presence) this.reached("a revocation took a lease out of its presence");
-        this.leases.amend(lease, { revoked: true, presence: undefined, claim: undefined, stamp, stampMs }, "REVOKED");
+        this.leases.amend(lease, { revoked: true, presence: undefined, claim: undefined, ticket: undefined, stampMs }, "REVOKED");
       }
     }
   }
