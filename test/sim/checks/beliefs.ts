@@ -32,7 +32,7 @@ export class Beliefs {
   add(belief: Belief): void {
     const { name, epoch } = belief;
     this.#byName.set(name, [...this.#lasting(name).filter((other) => other.epoch !== epoch), belief]);
-    this.check(name, epoch, belief.limit);
+    if (belief.lasts() && !this.ousted.has(epoch)) this.check(name, epoch, belief.limit);
   }
 
   /** For when an epoch begins or ends in the log, and when somebody starts to believe in it. */

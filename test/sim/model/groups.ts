@@ -7,6 +7,7 @@ import type {
   SaveCheckpointRequest,
 } from "@quorate/api/v1/groups";
 import { textOf } from "./describe.ts";
+import type { Ending } from "./leases.ts";
 import type { Sequence } from "./sequence.ts";
 
 export interface Worker {
@@ -51,6 +52,8 @@ export class GroupModel {
   onChange: ((partition: string, epoch: bigint) => void) | undefined;
   /** The checkpoint that each epoch began with, and then every one that it saved. */
   readonly checkpoints = new Map<bigint, (string | undefined)[]>();
+  /** The epochs that ended by their worker's own act. */
+  readonly released = new Set<bigint>();
   readonly #sequence: Sequence;
 
   constructor(sequence: Sequence) {
@@ -72,7 +75,7 @@ export class GroupModel {
   }
 
   join(request: JoinGroupRequest, ttlMs: number): string {
-    const { presence, claim, group, partitions, member: name, handover, drain, orMore } = request;
+    const { presence, claim, group, partitions, member: name, handover, drain, orMore, previousPresence } = request;
     const handoverMs = handover ? durationMs(handover) : ttlMs;
     if (handoverMs > this.#sequence.maxLeaseMs) return "LIMIT_EXCEEDED";
     const team = this.all.get(group) ?? { name: group, parts: [], workers: [] };
@@ -80,6 +83,10 @@ export class GroupModel {
     if ((partitions < size && !orMore) || (partitions > size && team.workers.length > 0)) return "INVALID_REQUEST";
     const namesake = team.workers.find((worker) => worker.name === name && !worker.replaced);
     if (namesake && (namesake.presence - presence || namesake.claim - claim) > 0n) return "DUPLICATE_MEMBER";
+    if (namesake && previousPresence && namesake.presence > previousPresence) {
+      this.#sequence.reached("a worker that came back found its successor");
+      return "DUPLICATE_MEMBER";
+    }
     if (namesake) {
       namesake.replaced = true;
       this.#sequence.reached("a worker replaced its namesake");
@@ -91,8 +98,8 @@ export class GroupModel {
     return "none";
   }
 
-  leave(team: Team, worker: Worker): void {
-    for (const part of team.parts) if (part.tenure?.worker === worker) this.#free(part);
+  leave(team: Team, worker: Worker, how: Ending): void {
+    for (const part of team.parts) if (part.tenure?.worker === worker) this.#free(part, how);
     team.workers = team.workers.filter((each) => each !== worker);
   }
 
@@ -115,7 +122,8 @@ export class GroupModel {
   release({ presence, claim, partition, epoch }: ReleasePartitionRequest): string {
     for (const { team, worker } of this.workersOf(presence)) {
       const part = team.parts[partition];
-      if (worker.claim === claim && part?.tenure?.worker === worker && part.tenure.epoch === epoch) this.#free(part);
+      if (worker.claim === claim && part?.tenure?.worker === worker && part.tenure.epoch === epoch)
+        this.#free(part, "RELEASED");
     }
     return "none";
   }
@@ -171,7 +179,7 @@ export class GroupModel {
       if (worker?.id !== id || !giveUp || this.#sequence.clockMs < giveUp.dueMs + worker.ttlMs) continue;
       if (giveUp.version > worker.taken) worker.taken = giveUp.version;
       this.#sequence.reached("a partition was taken from a live worker");
-      this.#free(part);
+      this.#free(part, "EXPIRED");
     }
   }
 
@@ -183,9 +191,10 @@ export class GroupModel {
     }
   }
 
-  #free(part: Part): void {
+  #free(part: Part, how: Ending): void {
     const { epoch } = part.tenure as Tenure;
     part.tenure = undefined;
+    if (how === "RELEASED") this.released.add(epoch);
     this.onChange?.(part.name, epoch);
   }
 }

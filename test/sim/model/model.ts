@@ -51,7 +51,9 @@ export class Model extends Sequence {
   expire({ leases, presences, workers }: Expiry): void {
     for (const { name, stamp } of leases) {
       const isOver = (lease: Tenancy) =>
-        lease.limit > 1 || lease.revoked ? (lease.stampMs ?? 0) + lease.ttlMs < this.clockMs : lease.stamp === Number(stamp);
+        lease.limit > 1 || lease.revoked
+          ? (lease.stampMs ?? 0) + lease.ttlMs < this.clockMs
+          : lease.stamp === Number(stamp);
       const over = this.leases.holders(name).filter((lease) => hasOwnTime(lease) && isOver(lease));
       if (over.length === 0) this.reached("an expiry lost to a renewal");
       for (const lease of over) {
@@ -70,9 +72,15 @@ export class Model extends Sequence {
         this.leases.end(lease, "EXPIRED");
         this.reached("a revocation ended a lease at once");
       } else if (!lease.revoked) {
-        const { stampMs = this.clockMs } = hasOwnTime(lease) ? lease : (this.presences.open.get(lease.presence ?? 0n) ?? lease);
+        const { stampMs = this.clockMs } = hasOwnTime(lease)
+          ? lease
+          : (this.presences.open.get(lease.presence ?? 0n) ?? lease);
         if (lease.presence) this.reached("a revocation took a lease out of its presence");
-        this.leases.amend(lease, { revoked: true, presence: undefined, claim: undefined, ticket: undefined, stampMs }, "REVOKED");
+        this.leases.amend(
+          lease,
+          { revoked: true, presence: undefined, claim: undefined, ticket: undefined, stampMs },
+          "REVOKED",
+        );
       }
     }
   }

@@ -79,7 +79,7 @@ export class PresenceModel {
       "RELEASED",
     );
     for (const { team, worker } of this.#groups.workersOf(id))
-      if (worker.claim === claim) this.#groups.leave(team, worker);
+      if (worker.claim === claim) this.#groups.leave(team, worker, "RELEASED");
     presence.claims.delete(claim);
     if (claim > presence.highestDropped) presence.highestDropped = claim;
     return "none";
@@ -87,7 +87,7 @@ export class PresenceModel {
 
   close(id: bigint, kind: Ending): string {
     this.#giveUp(this.#all(id), kind);
-    for (const { team, worker } of this.#groups.workersOf(id)) this.#groups.leave(team, worker);
+    for (const { team, worker } of this.#groups.workersOf(id)) this.#groups.leave(team, worker, kind);
     this.open.delete(id);
     return "none";
   }

@@ -8,6 +8,7 @@ import { SdkClient } from "../sdk/client.ts";
 import { befall, fates } from "../sdk/fates.ts";
 import { addGroupOperator } from "./operator.ts";
 import { plainWorker } from "./plain-worker.ts";
+import { sdkWorker } from "./sdk-worker.ts";
 import { type Job, work } from "./work.ts";
 
 type Settings = Pick<Mix, "workers" | "partitions" | "streamTrouble">;
@@ -107,7 +108,7 @@ export class Crew {
     };
     const live = async () => {
       try {
-        await plainWorker(client, terms, handle);
+        await (random.chance(0.7) ? sdkWorker(load) : plainWorker)(client, terms, handle);
       } catch (error) {
         if (!(error instanceof QuorateError)) throw error;
         world.note(client.name, error.message);

@@ -28,33 +28,35 @@ export interface Terms {
 /** Takes part in the group until it has left. Rejects at a refusal that is final. */
 export type Participant = (client: SdkClient, terms: Terms, handle: (job: Job) => Promise<void>) => Promise<void>;
 
+const countIn = (text: string | undefined) => Number.parseInt(text || "0", 10);
+
 /** Counts on from the checkpoint. Now and then it is far too slow to stop, and saves all the same. */
 export async function work(load: Load, client: SdkClient, job: Job): Promise<void> {
   const { world, referee } = load;
   const { random } = world;
   const { partition, epoch, signal, checkpoint } = job;
   const name = `${groupName}/${partition}`;
-  const checkStored = (text: string | undefined, invariant: string) => {
-    const stored = referee.ledgerAt(epoch).model.groups.checkpoints.get(epoch);
-    must(stored?.includes(text), invariant, () => `${client.name} has ${text} for ${name} at epoch ${epoch}`);
-  };
+  const { checkpoints, released } = referee.ledgerAt(epoch).model.groups;
+  const stored = checkpoints.get(epoch) ?? [];
+  const about = () => `${client.name} has ${name} at epoch ${epoch} and count ${count}, where the log has [${stored}]`;
   let running = true;
   const lasts = () => running && client.process.alive && job.believes();
   const believe = () => referee.owners.add({ name, epoch, holder: client.name, limit: 1, lasts });
-  let count = Number.parseInt(textOf(checkpoint) || "0", 10);
+  let count = countIn(textOf(checkpoint));
   const save = async () => {
-    const text = `${++count} by ${client.name}`;
+    const saving = ++count;
     try {
-      await job.save(text);
+      await job.save(`${saving} at ${epoch}`);
     } catch (error) {
       if (error instanceof QuorateError) return;
       throw error;
     }
-    checkStored(text, "a checkpoint that was acknowledged is stored");
+    const kept = stored.slice(1).some((text) => countIn(text) >= saving);
+    must(kept, "a checkpoint that was acknowledged is stored, or a later one", about);
   };
 
   world.note(client.name, `works on ${name} at epoch ${epoch}`);
-  checkStored(checkpoint && textOf(checkpoint), "an owner starts from the last checkpoint");
+  must(stored.includes(checkpoint && textOf(checkpoint)), "an owner starts from the last checkpoint", about);
   if (checkpoint) world.reached("an owner started from a checkpoint");
   while (!signal.aborted) {
     believe();
@@ -65,5 +67,6 @@ export async function work(load: Load, client: SdkClient, job: Job): Promise<voi
   if (load.running && random.chance(0.15)) await client.sleep(random.between(300, 3500));
   if (load.running && random.chance(0.7)) await save();
   running = false;
+  must(!released.has(epoch), "a worker lets go of a partition only once its work has stopped", about);
   world.note(client.name, `stops work on ${name} at epoch ${epoch}`);
 }

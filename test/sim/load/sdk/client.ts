@@ -43,6 +43,7 @@ export class SdkClient {
       claimLease: send("claim"),
       dropClaim: send("dropClaim"),
       closePresence: send("closePresence"),
+      releaseLease: send("release"),
       setLeaseValue: send("setLeaseValue"),
       joinGroup: send("joinGroup"),
       saveCheckpoint: send("saveCheckpoint"),
@@ -54,6 +55,7 @@ export class SdkClient {
     this.leases = createLeaseCalls(
       async (terms) => (await presences.acquire(terms)) ?? Promise.reject(noPresences),
       name,
+      this.calls.setLeaseValue,
     );
   }
 

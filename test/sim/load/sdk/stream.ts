@@ -1,7 +1,9 @@
+import { create } from "@bufbuild/protobuf";
 import type { GetAssignmentRequest, GetAssignmentResponse } from "@quorate/api/v1/groups";
-import type { Command, PresenceNews, Result } from "@quorate/api/v1/ownership";
+import { type Command, type PresenceNews, type Result, SessionSchema } from "@quorate/api/v1/ownership";
 import type { Attendance, Authority } from "@quorate/authority/logic";
 import { canceled, fromRefusal, QuorateError, unreachable } from "@quorate/client/errors";
+import { allAre } from "@quorate/state/operations";
 import { currentBuild } from "../../builds/current.ts";
 import type { Gateway } from "../../world/gateway.ts";
 import type { Process } from "../../world/scheduler.ts";
@@ -147,9 +149,15 @@ export class Stream {
       return;
     }
 
+    const commands = batch.map(({ command }) => command);
+    const session = allAre("repeatable", commands)
+      ? undefined
+      : create(SessionSchema, { id: world.random.id(), sequence: 1n });
+    // A copy is the same operation to the model only if it has the same trace.
+    const traceparent = session && world.traceparent();
     const execute = async () => {
-      const caller = world.caller(gateway, this.#owner.actor, batch[0].timeoutMs);
-      const answered = await authority.writeBatch({ commands: batch.map(({ command }) => command) }, caller);
+      const caller = world.caller(gateway, this.#owner.actor, batch[0].timeoutMs, traceparent);
+      const answered = await authority.writeBatch({ session, commands }, caller);
       attendance.saw(answered.value ?? []);
       return answered;
     };
