@@ -1,4 +1,5 @@
 import { QuorateError } from "@quorate/client/errors";
+import { currentBuild } from "../../builds/current.ts";
 import { patienceMs } from "../../checks/liveness.ts";
 import { must, show } from "../../checks/violation.ts";
 import type { Mix } from "../../mix.ts";
@@ -13,14 +14,13 @@ import { type Job, work } from "./work.ts";
 
 type Settings = Pick<Mix, "workers" | "partitions" | "streamTrouble">;
 
-/** Why a worker may be sent away for good: a namesake, or another number of partitions. */
-const dismissals = ["DUPLICATE_MEMBER", "INVALID_REQUEST"];
-
 interface Running {
   readonly member: string;
   readonly client: SdkClient;
   readonly leave: AbortController;
+  readonly partitions: number;
   readonly jobs: Set<Job>;
+  hasWorked: boolean;
 }
 
 /** A run's workers, and what befalls them. One that ends is started again under its name. */
@@ -58,8 +58,10 @@ export class Crew {
       must(await world.within(patienceMs, holds, 50), what, about);
     };
     // All the others may have left or been drained.
-    this.#start("last");
-    await eventually("every partition is worked on, evenly, once faults stop", () => this.#isEven());
+    await eventually("every partition is worked on, evenly, once faults stop", () => {
+      if (![...this.#running].some(({ member }) => member === "last")) this.#start("last");
+      return this.#isEven();
+    });
     for (const worker of this.#running) {
       if (world.random.chance(0.8)) worker.client.process.clock.soon(() => worker.leave.abort("the run is over"));
       else {
@@ -92,16 +94,41 @@ export class Crew {
     return complete && even && workers.length === running.length && jobs.every(isCurrent);
   }
 
+  #mayEnd({ partitions, hasWorked }: Running, { reason }: QuorateError): boolean {
+    const { world, referee } = this.#load;
+    switch (reason) {
+      case "DUPLICATE_MEMBER":
+        return true;
+      case "AUTHORITY_UNREACHABLE":
+        return !hasWorked;
+      case "INVALID_REQUEST":
+        // Growth never shuts out a worker that has been in the group.
+        return !hasWorked || (this.#team?.parts.length ?? 0) <= partitions;
+      case "UPGRADE_NEEDED":
+        return world.options.build !== currentBuild;
+      default:
+        return reason === "CLUSTER_LOST" && referee.ledger.state.generation > 1n;
+    }
+  }
+
   #start(member: string): Running {
     const load = this.#load;
     const { world } = load;
     const { random } = world;
     const client = new SdkClient(world, `${member}.${++this.#started}`, member, this.#settings.streamTrouble);
-    const worker = { member, client, leave: new AbortController(), jobs: new Set<Job>() };
     const partitions = this.#team?.parts.length ?? this.#settings.partitions;
+    const worker: Running = {
+      member,
+      client,
+      partitions,
+      leave: new AbortController(),
+      jobs: new Set(),
+      hasWorked: false,
+    };
     const ttl = random.pick([1000, 1500]);
     const terms = { member, partitions, ttl, handover: random.pick([0, 300, ttl]), signal: worker.leave.signal };
     const handle = async (job: Job) => {
+      worker.hasWorked = true;
       worker.jobs.add(job);
       await work(load, client, job).catch((error) => world.scheduler.fail(error));
       worker.jobs.delete(job);
@@ -112,11 +139,7 @@ export class Crew {
       } catch (error) {
         if (!(error instanceof QuorateError)) throw error;
         world.note(client.name, error.message);
-        must(
-          dismissals.includes(error.reason),
-          "a worker sits out every fault",
-          () => `${client.name}: ${error.reason}`,
-        );
+        must(this.#mayEnd(worker, error), "a worker sits out every fault", () => `${client.name}: ${error.message}`);
       }
       this.#running.delete(worker);
       client.stream.close();

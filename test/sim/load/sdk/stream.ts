@@ -143,8 +143,8 @@ export class Stream {
       this.#respond(connection, () => {
         for (const [at, pending] of batch.entries()) if (unanswered.delete(pending)) pending.settle(outcomeAt(at));
       });
-    // The SDK opens a presence with a call of its own, for which an old authority has no route.
-    if (kind === "openPresence" && gateway.build !== currentBuild) {
+    // The SDK makes these with calls of their own, for which an old authority has no route.
+    if ((kind === "openPresence" || kind === "joinGroup") && gateway.build !== currentBuild) {
       answer(() => new QuorateError("UPGRADE_NEEDED", "this authority has no presences"));
       return;
     }
