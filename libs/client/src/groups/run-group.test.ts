@@ -72,3 +72,14 @@ test("a save sits out an outage while the partition is held, and after that says
   await vi.advanceTimersByTimeAsync(200);
   expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "OUTCOME_UNKNOWN"]);
 });
+
+test("a worker that has been in the group sits out an authority that reaches only a blank node", async () => {
+  const renewPresence = async ({ presence }) =>
+    presence === 1n ? Promise.reject(new QuorateError("PRESENCE_ENDED", "ended")) : {};
+  const { calls, errors } = start({ renewPresence });
+  await vi.advanceTimersByTimeAsync(1);
+  calls.joinGroup.mockRejectedValueOnce(new QuorateError("NOT_BOOTSTRAPPED", "blank"));
+  await vi.advanceTimersByTimeAsync(ttl);
+  expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "NOT_BOOTSTRAPPED"]);
+  expect(calls.joinGroup.mock.lastCall[0]).toMatchObject({ presence: 3n, drain: false });
+});

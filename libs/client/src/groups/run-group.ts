@@ -67,8 +67,11 @@ export async function runGroup(
   }
 }
 
-/** Until an authority has answered, a dead URL is more likely a mistake than an outage. */
+/**
+ * Until an authority has answered, a dead URL or a blank cluster is more likely a mistake than an outage. After that, an
+ * authority that has just started may reach only a blank node.
+ */
 function mayPass(error: QuorateError, everAnswered: boolean): boolean {
-  if (error.reason === "AUTHORITY_UNREACHABLE") return everAnswered;
+  if (error.reason === "AUTHORITY_UNREACHABLE" || error.reason === "NOT_BOOTSTRAPPED") return everAnswered;
   return isOutage(error) || passing.has(error.reason) || (error.reason === "CLUSTER_LOST" && error.retryable);
 }
