@@ -100,6 +100,7 @@ export class Crew {
       case "DUPLICATE_MEMBER":
         return true;
       case "AUTHORITY_UNREACHABLE":
+      case "NOT_BOOTSTRAPPED":
         return !hasWorked;
       case "INVALID_REQUEST":
         // Growth never shuts out a worker that has been in the group.

@@ -5,7 +5,7 @@ import type { Participant } from "./work.ts";
 
 const planned = new Error("the handler failed");
 
-/** The SDK's group logic, as shipped. Its handlers have only their signals to go by, and now and then one throws. */
+/** The SDK's group logic, as shipped. Now and then a handler throws. */
 export function sdkWorker(load: Load): Participant {
   const { world } = load;
   return (client, terms, handle) => {
@@ -17,7 +17,7 @@ export function sdkWorker(load: Load): Participant {
     const options = { ...terms, grace: world.random.pick([0, 0, 200]), onError };
     return runGroup({ clock: client.process.clock, calls: client.calls }, groupName, options, async (held) => {
       if (load.running && world.random.chance(0.1)) throw planned;
-      await handle({ ...held, believes: () => !held.signal.aborted && !client.frozen });
+      await handle({ ...held, believes: () => held.remaining() > 0 || (!held.signal.aborted && !client.frozen) });
     });
   };
 }
