@@ -18,6 +18,7 @@ catalog:
   "@connectrpc/connect-node": ^2.3.2
   "@opentelemetry/api": ~1.9.0
   better-sqlite3: ^12.11.1
+  yaml: ^2.9.1
   zod: ^4.6.7
 ignoredBuiltDependencies:
   - protobufjs

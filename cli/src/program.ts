@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addApplyCommands } from "./commands/apply.ts";
 import { addAuditCommand } from "./commands/audit.ts";
 import { addBackupCommand } from "./commands/backup.ts";
 import { addBootstrapCommand } from "./commands/bootstrap.ts";
@@ -45,6 +46,7 @@ export function createProgram(): Command {
   addHealthCommand(program);
   addBootstrapCommand(program);
   addStatusCommand(program);
+  addApplyCommands(program);
   addMemberCommand(program);
   addLeaderCommand(program);
   addPolicyCommand(program);

@@ -61,7 +61,7 @@ describe("the command line reference", () => {
       command.registeredArguments.map(({ required }) => required),
     );
 
-    const documented = new Map([...flagsIn(cell), ...linkedFrom(cell)]);
+    const documented = new Map([...linkedFrom(cell), ...flagsIn(cell)]);
     expect([...documented.keys()].sort()).toEqual(command.options.map(({ long }) => long).sort());
     for (const { long, description, defaultValue, defaultValueDescription } of command.options) {
       const actual = defaultValueDescription ?? defaultValue ?? /\(default: (.*)\)/.exec(description)?.[1];

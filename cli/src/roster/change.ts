@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
-import { type Effect, Outcome, type Receipt } from "@quorate/api/v1/membership";
+import { type Effect, Outcome, type PlannedStep, type Receipt } from "@quorate/api/v1/membership";
 import { Health, Role } from "@quorate/api/v1/roster";
 import type { CallOptions, Client } from "@quorate/client";
 import type { Command } from "commander";
@@ -34,8 +34,8 @@ interface Common {
 interface Change<Response extends DescMessage> {
   response: Response;
   send(client: Client, common: Common, options: CallOptions): Promise<MessageShape<Response> & Answer>;
-  /** The member whose catch-up the change waits for. */
-  learner?: string;
+  /** The members whose catch-up the change waits for. */
+  learners?: string[];
   /** It cannot change the voters, so they are not shown. */
   keepsRoster?: boolean;
 }
@@ -43,8 +43,8 @@ interface Change<Response extends DescMessage> {
 const pollMs = 400;
 
 /** Adds the flags that every change of roster or policy has. */
-export function changeCommand(command: Command): Command {
-  return addClientOptions(addChangeOptions(command));
+export function changeCommand(command: Command, timeout?: string): Command {
+  return addClientOptions(addChangeOptions(command, timeout));
 }
 
 /** Sends a change, and prints its receipt or, for a dry run, its effect. */
@@ -53,7 +53,7 @@ export function runChange<Response extends DescMessage>(flags: ChangeFlags, chan
   return withClient(flags, async (client) => {
     const done = new AbortController();
     // A token may be allowed to write and not to read, so progress is a courtesy that can fail.
-    if (change.learner && !dryRun) showCatchUp(client, change.learner, done.signal).catch(() => {});
+    if (change.learners && !dryRun) showCatchUp(client, change.learners, done.signal).catch(() => {});
     // Interrupting the call rather than the process tells the user whether it may have committed, and its key.
     const interrupt = (): void => done.abort();
     process.once("SIGINT", interrupt).once("SIGTERM", interrupt);
@@ -66,21 +66,30 @@ export function runChange<Response extends DescMessage>(flags: ChangeFlags, chan
     const rows = change.keepsRoster ? [] : rosterRows(answer);
     if (receipt) rows.push(["trace", receipt.traceId]);
     print(receipt ? describeReceipt(receipt) : describeDryRun(effect), ...table([], rows).map((line) => `  ${line}`));
+    if (effect?.steps.length) print("", ...stepRows(effect.steps));
     for (const warning of effect?.warnings ?? []) print(`warning: ${warning}`);
   });
 }
 
-async function showCatchUp(client: Client, name: string, signal: AbortSignal): Promise<void> {
-  for (let shown = ""; ; ) {
+async function showCatchUp(client: Client, learners: string[], signal: AbortSignal): Promise<void> {
+  const shown = new Map(learners.map((name) => [name.trim().toLowerCase(), ""]));
+  for (;;) {
     await sleep(pollMs, undefined, { signal });
     const { members } = await client.membership.getStatus({}, { signal });
-    const member = members.find((each) => each.name === name.trim().toLowerCase());
-    if (member?.role !== Role.LEARNER || member.health === Health.HEALTHY) continue;
-    const behind = `${count(member.lag, "entry", "entries")} behind`;
-    const line = `waiting for ${member.name}: ${words(Health[member.health])}, ${behind}`;
-    if (line !== shown && !signal.aborted) progress(line);
-    shown = line;
+    for (const { name, role, health, lag } of members) {
+      if (!shown.has(name) || role !== Role.LEARNER || health === Health.HEALTHY) continue;
+      const line = `waiting for ${name}: ${words(Health[health])}, ${count(lag, "entry", "entries")} behind`;
+      if (line !== shown.get(name) && !signal.aborted) progress(line);
+      shown.set(name, line);
+    }
   }
+}
+
+function stepRows(steps: readonly PlannedStep[]): string[] {
+  return steps.flatMap(({ changes, voters, failureTolerance }, at) => [
+    `Step ${at + 1} leaves the voters ${voters.join(", ")}, with failure tolerance ${failureTolerance}`,
+    ...changes.map((change) => `  ${change}`),
+  ]);
 }
 
 function describeReceipt(receipt: Receipt): string {

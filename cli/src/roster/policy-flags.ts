@@ -4,11 +4,12 @@ import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/
 import { formatBytes } from "@quorate/state/sizes";
 import { type Command, Option } from "commander";
 import { formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
+import { parseLongDuration } from "../shared/parsers.ts";
 import { words } from "./render-status.ts";
-import { parseSize } from "./size.ts";
+import { formatSize, parseSize } from "./size.ts";
 
-const promotions = { automatic: Promotion.AUTOMATIC, manual: Promotion.MANUAL };
-const joinModes = { open: JoinMode.OPEN, held: JoinMode.HELD, off: JoinMode.OFF };
+export const promotions = { automatic: Promotion.AUTOMATIC, manual: Promotion.MANUAL };
+export const joinModes = { open: JoinMode.OPEN, held: JoinMode.HELD, off: JoinMode.OFF };
 
 export interface PolicyFlags {
   promotion?: keyof typeof promotions;
@@ -16,6 +17,8 @@ export interface PolicyFlags {
   join?: keyof typeof joinModes;
   replaceFailedAfter?: number;
   requireZoneTolerance?: boolean;
+  rebalanceZones?: boolean;
+  demoteExtraVoters?: boolean;
   preferredLeaderZone?: string;
   maxLeaseTtl?: number;
   maxKeys?: number;
@@ -28,15 +31,25 @@ export function addPolicyFlags(command: Command): Command {
     .addOption(new Option("--promotion <mode>", "who promotes learners").choices(Object.keys(promotions)))
     .option("--target-voters <count>", "how many voters to aim for and to keep, 1 to 9", parseInteger())
     .addOption(new Option("--join <mode>", "what becomes of a node that asks to join").choices(Object.keys(joinModes)))
-    .option("--replace-failed-after <duration>", "swap a voter this long silent for a spare; `off` to stop", (text) =>
-      text === "off" ? 0 : parseDuration(text),
+    .option(
+      "--replace-failed-after <duration>",
+      "swap a voter this long silent for a spare; `off` to stop",
+      parseFailureTime,
     )
     .option("--require-zone-tolerance", "refuse a change after which losing one zone would cost the quorum")
     .option("--no-require-zone-tolerance", "allow such a change")
+    .option("--rebalance-zones", "swap voters and spares until the spread over zones is the best to be had")
+    .option("--no-rebalance-zones", "leave the spread as it is")
+    .option("--demote-extra-voters", "make voters above the target spares")
+    .option("--no-demote-extra-voters", "let them stay")
     .option("--preferred-leader-zone <zone>", 'keep leadership in this zone; "" to stop')
     .option("--max-lease-ttl <duration>", "the longest time that a lease may ask for", parseDuration)
     .option("--max-keys <count>", "the most keys and leases that may exist together", parseInteger())
     .option("--max-bytes <size>", "the most memory that they may take on a node, such as 512MiB", parseSize);
+}
+
+export function parseFailureTime(text: string): number {
+  return text.trim().toLowerCase() === "off" ? 0 : parseLongDuration(text);
 }
 
 /** Absent flags give absent fields, which leave the policy as it is. */
@@ -48,6 +61,8 @@ export function policyOf(flags: PolicyFlags): Policy {
     join: flags.join && joinModes[flags.join],
     replaceFailedAfter: duration(flags.replaceFailedAfter),
     requireZoneTolerance: flags.requireZoneTolerance,
+    rebalanceZones: flags.rebalanceZones,
+    demoteExtraVoters: flags.demoteExtraVoters,
     preferredLeaderZone: flags.preferredLeaderZone,
     maxLeaseTtl: duration(flags.maxLeaseTtl),
     maxKeys: flags.maxKeys,
@@ -55,22 +70,37 @@ export function policyOf(flags: PolicyFlags): Policy {
   });
 }
 
-/** Each setting under the name of its flag. */
-export function renderPolicy(policy: Policy): string[] {
+/** Each setting as its flag would be given, with nothing rounded. */
+export function settingsOf(policy: Policy): Record<keyof PolicyFlags, string | number | boolean | undefined> {
   const duration = (value: Duration | undefined): string =>
     value && durationMs(value) > 0 ? formatDuration(durationMs(value)) : "off";
-  return table(
-    ["SETTING", "VALUE"],
-    [
-      ["promotion", words(Promotion[policy.promotion ?? 0])],
-      ["target-voters", policy.targetVoters ?? ""],
-      ["join", words(JoinMode[policy.join ?? 0])],
-      ["replace-failed-after", duration(policy.replaceFailedAfter)],
-      ["require-zone-tolerance", policy.requireZoneTolerance ? "yes" : "no"],
-      ["preferred-leader-zone", policy.preferredLeaderZone ?? ""],
-      ["max-lease-ttl", duration(policy.maxLeaseTtl)],
-      ["max-keys", policy.maxKeys ?? ""],
-      ["max-bytes", policy.maxBytes === undefined ? "" : formatBytes(policy.maxBytes)],
-    ],
-  );
+  return {
+    promotion: words(Promotion[policy.promotion ?? 0]),
+    targetVoters: policy.targetVoters,
+    join: words(JoinMode[policy.join ?? 0]),
+    replaceFailedAfter: duration(policy.replaceFailedAfter),
+    requireZoneTolerance: policy.requireZoneTolerance ?? false,
+    rebalanceZones: policy.rebalanceZones,
+    demoteExtraVoters: policy.demoteExtraVoters,
+    preferredLeaderZone: policy.preferredLeaderZone,
+    maxLeaseTtl: duration(policy.maxLeaseTtl),
+    maxKeys: policy.maxKeys,
+    maxBytes: policy.maxBytes === undefined ? undefined : formatSize(policy.maxBytes),
+  };
+}
+
+/** Each setting under the name of its flag. */
+export function renderPolicy(policy: Policy): string[] {
+  const { rebalanceZones = false, demoteExtraVoters = false, maxBytes } = policy;
+  const shown = {
+    ...settingsOf(policy),
+    rebalanceZones,
+    demoteExtraVoters,
+    maxBytes: maxBytes && formatBytes(maxBytes),
+  };
+  const rows = Object.entries(shown).map(([name, value = ""]) => [
+    name.replace(/[A-Z]/g, "-$&").toLowerCase(),
+    typeof value === "boolean" ? (value ? "yes" : "no") : value,
+  ]);
+  return table(["SETTING", "VALUE"], rows);
 }

@@ -1,3 +1,4 @@
+import { timestampDate } from "@bufbuild/protobuf/wkt";
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { Health, type Member, Phase, Promotion, Role, type Share } from "@quorate/api/v1/roster";
 import { formatBytes } from "@quorate/state/sizes";
@@ -23,7 +24,11 @@ export function renderStatus(status: GetStatusResponse): string[] {
     member.address,
     member.softwareVersion,
   ]);
-  const notes = [...status.members.flatMap(notesOn), ...status.warnings.map((warning) => `warning: ${warning}`)];
+  const notes = [
+    ...status.members.flatMap(notesOn),
+    ...status.automation.filter((line) => !status.warnings.includes(line)).map((line) => `automation: ${line}`),
+    ...status.warnings.map((warning) => `warning: ${warning}`),
+  ];
   return [
     ...table([], summary(status)),
     "",
@@ -81,12 +86,19 @@ function tolerance({ quorumLost, failureTolerance, survivesZoneLoss, members }: 
   return `${failures}; ${survivesZoneLoss ? "survives the loss of any one zone" : "losing one zone can cost the quorum"}`;
 }
 
-function roleOf({ name, role, held }: Member, leader: string): string {
-  return `${words(Role[role])}${name === leader ? " (leader)" : ""}${held ? " (held)" : ""}`;
+function roleOf({ name, role, held, neverLead, maintenanceUntil }: Member, leader: string): string {
+  const marks = [
+    name === leader && "leader",
+    held && "held",
+    neverLead && "never leads",
+    maintenanceUntil && "maintenance",
+  ];
+  return [words(Role[role]), ...marks.filter(Boolean).map((mark) => `(${mark})`)].join(" ");
 }
 
-function notesOn({ name, problem, notPromotedBecause }: Member): string[] {
+function notesOn({ name, problem, notPromotedBecause, maintenanceUntil }: Member): string[] {
   return [
+    ...(maintenanceUntil ? [`${name} is in maintenance until ${timestampDate(maintenanceUntil).toISOString()}`] : []),
     ...(problem ? [`${name}: ${problem}`] : []),
     ...(notPromotedBecause && notPromotedBecause !== problem ? [`${name} is not a voter: ${notPromotedBecause}`] : []),
   ];

@@ -17,3 +17,10 @@ export function parseSize(text: string): bigint {
   if (Number.isSafeInteger(bytes)) return BigInt(bytes);
   throw new InvalidArgumentError("Give a size such as 512MiB, 2GiB or 500MB, or a number of bytes.");
 }
+
+/** The inverse of `parseSize`, in the largest unit that loses nothing. */
+export function formatSize(bytes: bigint): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = units.findLastIndex((_, at) => bytes % 1024n ** BigInt(at) === 0n);
+  return `${bytes / 1024n ** BigInt(power)}${units[power]}`;
+}

@@ -14,6 +14,6 @@ export function unsettled(status: GetStatusResponse): string | undefined {
 
   const voters = members.filter(({ role }) => role === Role.VOTER).length;
   const short = policy?.promotion === Promotion.AUTOMATIC && voters < (policy.targetVoters ?? 0);
-  const next = members.find(({ role, held }) => role === Role.LEARNER && !held);
+  const next = members.find(({ role, held, maintenanceUntil }) => role === Role.LEARNER && !held && !maintenanceUntil);
   return short && next ? `${next.name} is yet to be promoted` : undefined;
 }

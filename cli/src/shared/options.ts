@@ -51,8 +51,8 @@ export function addMutationOptions(command: Command, timeout = "30s"): Command {
 }
 
 /** The mutation options, and those that only membership and policy changes take. */
-export function addChangeOptions(command: Command): Command {
-  return addMutationOptions(command)
+export function addChangeOptions(command: Command, timeout?: string): Command {
+  return addMutationOptions(command, timeout)
     .option("--dry-run", "show the effect or the refusal, and change nothing")
     .option("--expect-version <version>", "refuse unless the roster is at this version", parseUint64);
 }

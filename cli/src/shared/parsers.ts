@@ -7,6 +7,13 @@ const longestMs = 2 ** 31 - 1;
 
 /** `500ms`, `30s` or `1h30m`, in milliseconds. A bare number is refused, since its unit would be a guess. */
 export function parseDuration(text: string): number {
+  const ms = parseLongDuration(text);
+  if (ms > longestMs) throw new InvalidArgumentError("Give a duration of at most 24d.");
+  return ms;
+}
+
+/** For a time that no timer of this process has to wait. */
+export function parseLongDuration(text: string): number {
   const compact = text.trim().toLowerCase();
   if (compact === "0") return 0;
   if (compact === "" || compact.length > 64 || compact.replace(durationPart, "") !== "") {
@@ -14,7 +21,7 @@ export function parseDuration(text: string): number {
   }
   let total = 0;
   for (const [, amount, unit = ""] of compact.matchAll(durationPart)) total += Number(amount) * (unitMs[unit] ?? 0);
-  if (total > longestMs) throw new InvalidArgumentError("Give a duration of at most 24d.");
+  if (!Number.isSafeInteger(Math.round(total))) throw new InvalidArgumentError("Give a shorter duration.");
   return Math.round(total);
 }
 

@@ -9,7 +9,7 @@ export { effectOf } from "./effect.ts";
 export { publishedEndpoint } from "./endpoints.ts";
 export { furthestFirst, type Reach } from "./furthest.ts";
 export { changesVoters, checkKeys, checkSomeoneLeads, checkVoterCount } from "./guards.ts";
-export { InvalidInput, parseName, parseZone } from "./input.ts";
+export { InvalidInput, parseName, parseZone, quote } from "./input.ts";
 export { parseJson } from "./json.ts";
 export { reluctanceOf } from "./leadership.ts";
 export { checkMaintenance } from "./maintenance.ts";

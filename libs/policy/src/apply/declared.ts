@@ -5,6 +5,7 @@ import {
   type DeclaredRoster,
   DeclaredRosterSchema,
   type Heir,
+  PolicySchema,
   Role,
 } from "@quorate/api/v1/roster";
 import { limits } from "@quorate/state";
@@ -33,8 +34,11 @@ export function parseDeclared(declared: DeclaredRoster = create(DeclaredRosterSc
   const heirs: Heir[] = [];
   for (const [index, heir] of declared.heirs.entries())
     heirs.push(at(["heirs", index], () => parseHeir(heir, members, heirs)));
+  for (const [setting, value] of Object.entries(declared.policy ?? {})) {
+    at(["policy", setting], () => parsePolicy({ ...create(PolicySchema), [setting]: value }));
+  }
   return create(DeclaredRosterSchema, {
-    policy: at(["policy"], () => parsePolicy(declared.policy)),
+    policy: parsePolicy(declared.policy),
     members: members.sort((a, b) => (a.name < b.name ? -1 : 1)),
     heirs: heirs.sort((a, b) => (a.member < b.member ? -1 : 1)),
   });
