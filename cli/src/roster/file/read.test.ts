@@ -1,4 +1,5 @@
 import { create, toJsonString } from "@bufbuild/protobuf";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { DeclaredRosterSchema, JoinMode, Promotion, Role } from "@quorate/api/v1/roster";
 import { defaultPolicy } from "@quorate/state";
@@ -96,7 +97,7 @@ describe("an exported roster", () => {
   const policy = {
     ...defaultPolicy,
     join: JoinMode.OFF,
-    replaceFailedAfter: { seconds: 30n * 86_400n, nanos: 5_000_000 },
+    replaceFailedAfter: durationFromMs(30 * 86_400_000 + 5),
     maxBytes: 500_000_001n,
   };
   const zones = ["", "null", "no", "a: b, #c", "'\"", "Zürich", "*x"];
