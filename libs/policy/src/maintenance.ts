@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { Duration } from "@bufbuild/protobuf/wkt";
-import { MaintenanceSchema, type Roster } from "@quorate/api/storage/v1/log";
+import type { View } from "@quorate/api/internal/v1/control";
+import { MaintenanceSchema, type Member, type Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { MaintainMemberRequest } from "@quorate/api/v1/membership";
 import { memberOf, refuse, votersOf, withMember } from "@quorate/state";
@@ -8,7 +9,7 @@ import { InvalidInput } from "./input.ts";
 import { successorsOf } from "./leadership.ts";
 import { msOf } from "./settings.ts";
 import { type Decision, noChange, type Situation, type Step, unknownMember } from "./step.ts";
-import { isHealthy, spareVoters } from "./tolerance.ts";
+import { isHealthy, isUp, spareVoters } from "./tolerance.ts";
 
 const longestMs = 7 * 24 * 3_600_000;
 
@@ -24,11 +25,18 @@ export function reviewMaintain({ view, roster }: Situation, { name, duration }: 
   const ms = BigInt(Math.ceil(msOf(duration) ?? 0));
   const maintenance = create(MaintenanceSchema, { endsMs: view.clockMs + ms, untilMs: view.wallMs + ms });
   const next = withMember(roster, { ...member, maintenance });
-  const refusal = member.voter ? checkMaintenance(next, (voter) => isHealthy(view, voter)) : undefined;
+  const exposed = member.voter && checkMaintenance(next, (voter) => isHealthy(view, voter));
+  // A new leader sees every voter as behind for a moment, and so does any leader one that has just rebooted.
+  const awaits = exposed ? next.members.find((each) => isBehind(view, each))?.name : undefined;
+  const refusal = exposed && checkMaintenance(next, (voter) => isUp(view, voter));
   if (refusal) return refusal;
   const successor = name === view.leader ? successorsOf(view, next)[0]?.name : undefined;
-  if (successor) return { successor, goal: next, detail: `leadership to ${successor}` };
-  return { roster: next, detail: `for ${Number(ms) / 1000} s` };
+  if (successor) return { successor, awaits, goal: next, detail: `leadership to ${successor}` };
+  return { roster: next, awaits, detail: `for ${Number(ms) / 1000} s` };
+}
+
+function isBehind(view: View, { name, voter, maintenance }: Member): boolean {
+  return voter && !maintenance && isUp(view, name) && !isHealthy(view, name);
 }
 
 export function reviewResume(roster: Roster, name: string): Decision {

@@ -29,7 +29,7 @@ export interface Step {
   readonly roster?: Roster;
   /** Where the command ends, if more steps follow this one. */
   readonly goal?: Roster;
-  /** This learner must have caught up first. */
+  /** This member must have caught up first. */
   readonly awaits?: string;
   readonly heir?: string;
   readonly heirs?: Heir[];

@@ -50,3 +50,8 @@ export function checkZones(before: Roster, after: Roster, policy = before.policy
   const waysOut = "use `quorate member replace` within the zone, or switch require_zone_tolerance off";
   return refuse("ZONE_AT_RISK", `afterwards the loss of one zone would cost the quorum: ${waysOut}`);
 }
+
+/** It is healthy, or will be once it has caught up. */
+export function isUp(view: View, name: string): boolean {
+  return isHealthy(view, name) || progressOf(view, name).health === Health.CATCHING_UP;
+}

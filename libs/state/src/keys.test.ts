@@ -78,6 +78,19 @@ describe("when a home is removed", () => {
     expect(machine.state.events.newest.ownership).toMatchObject({ key: "k3", home: "b" });
   });
 
+  test("with another in the same change, each one's keys go to its own heir", () => {
+    const machine = new Machine();
+    machine.change({ command: "add", roster: machine.rosterOf("abcd") });
+    for (const command of [assign("k1", "c"), assign("k2", "d"), assign("k3", "c")]) machine.run(command);
+    const heirs = [
+      { member: "c", heir: "b" },
+      { member: "d", heir: "a" },
+    ];
+    machine.change({ command: "apply", heirs, roster: machine.rosterOf("ab") });
+    const keys = [...machine.state.keys.from("")].map(([key, { home, epoch }]) => `${key} ${home} ${epoch}`);
+    expect(keys).toEqual(["k1 b 4", "k2 a 6", "k3 b 5"]);
+  });
+
   test("it gets no more keys after the joint entry", () => {
     const { machine } = removing();
     expect(machine.run(assign("k4", "c")).refusal.message).toContain("c is leaving");

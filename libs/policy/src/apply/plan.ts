@@ -3,10 +3,10 @@ import type { View } from "@quorate/api/internal/v1/control";
 import { ApplicationSchema, type Member, type Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { type PlannedStep, PlannedStepSchema } from "@quorate/api/v1/membership";
-import { Health, Role } from "@quorate/api/v1/roster";
+import { Role } from "@quorate/api/v1/roster";
 import { memberOf, refuse, votersOf } from "@quorate/state";
 import { type Decision, noChange, type Situation } from "../step.ts";
-import { isHealthy, progressOf, spareVoters } from "../tolerance.ts";
+import { isHealthy, isUp, spareVoters } from "../tolerance.ts";
 import { diskAt } from "../uniqueness.ts";
 import { checkAgainstPolicy } from "./conflicts.ts";
 import { checkFeasible } from "./feasibility.ts";
@@ -67,10 +67,6 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
 
 function fitness(view: View, roster: Roster): (name: string) => boolean {
   return (name) => !memberOf(roster, name) || isUp(view, name);
-}
-
-function isUp(view: View, name: string): boolean {
-  return isHealthy(view, name) || progressOf(view, name).health === Health.CATCHING_UP;
 }
 
 function seated(situation: Situation, member: Member): Member {

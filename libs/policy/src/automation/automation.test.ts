@@ -1,4 +1,4 @@
-import { Promotion } from "@quorate/api/v1/roster";
+import { Health, Promotion } from "@quorate/api/v1/roster";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { reconcile, statusOf } from "../index.ts";
@@ -70,6 +70,13 @@ describe("maintenance", () => {
     ]);
     const refused = [maintain("a b~ c", "c"), maintain("a b c", "b", { c: down }), maintain("a", "a")];
     expect(refused).toEqual(refused.map(() => "QUORUM_AT_RISK"));
+  });
+
+  test("waits for a voter that is catching up only if the quorum would rest on it", () => {
+    const progress = { c: { health: Health.CATCHING_UP } };
+    const awaited = (spec) =>
+      decide(situation(spec, { progress }), "maintain", { name: "b", duration: { seconds: 60n } });
+    expect([awaited("a b c"), awaited("a b c d e")]).toMatchObject([{ awaits: "c" }, { awaits: undefined }]);
   });
 
   test("guards a later change of voters, keeps automation away, and ends by itself", () => {

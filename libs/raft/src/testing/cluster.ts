@@ -12,6 +12,8 @@ export const electionMs = 1000;
  */
 export class Cluster {
   now = 0;
+  /** The voters that would rather not lead. */
+  reluctant = "";
   readonly #machines = new Map<string, Machine>();
   readonly #disks = new Map<string, string>();
   readonly #down = new Set<string>();
@@ -167,6 +169,7 @@ export class Cluster {
       now: () => this.now,
       random: () => (name.charCodeAt(0) % 8) / 8,
       isReachable: () => true,
+      reluctanceOf: (voter) => Number(this.reluctant.includes(voter)),
     };
     this.#machines.set(name, new Machine({ name, disk: this.#disks.get(name) ?? "" }, durable, environment));
     this.#down.delete(name);

@@ -102,7 +102,7 @@ export class ChangeRun {
     span.end(isRefusal(step) ? Reason[step.reason] : undefined);
     if (isRefusal(step)) return { refusal: step };
     const effect = effectOf(situation, step);
-    if (step.awaits && !isHealthy(view, step.awaits)) return this.#awaitLearner(view, step.awaits, effect);
+    if (step.awaits && !isHealthy(view, step.awaits)) return this.#awaitCatchUp(view, step.awaits, effect);
     this.#notReady = undefined;
     return this.#propose(view, step, effect);
   }
@@ -130,14 +130,17 @@ export class ChangeRun {
     return (await Promise.all(probes)).find(Boolean) ?? { view, roster: view.roster ?? noRoster, occupants, caller };
   }
 
-  #awaitLearner(view: View, name: string, effect: Effect): RoundEnd {
+  #awaitCatchUp(view: View, name: string, effect: Effect): RoundEnd {
     const cause = whyNotReady(view, name);
     if (this.#dryRun) {
       effect.warnings.push(`${name} is not ready, so the command would wait for it: ${cause}`);
       return { value: { effect } };
     }
+    const late = `${name} did not catch up in time: ${cause}`;
     const outcome = this.#unseated ? "" : "; it stays a learner and the voters are unchanged; the same command resumes";
-    this.#notReady = refuse("LEARNER_NOT_READY", `${name} did not catch up in time: ${cause}${outcome}`);
+    this.#notReady = memberOf(view.roster ?? noRoster, name)?.voter
+      ? refuse("QUORUM_AT_RISK", `${late}; the quorum would rest on it, so run the command again once it has`)
+      : refuse("LEARNER_NOT_READY", `${late}${outcome}`);
     this.#awaiting = { awaitMember: name };
     return undefined;
   }
