@@ -13,7 +13,8 @@ const roles = { voter: Role.VOTER, learner: Role.LEARNER };
 const switches = { true: true, false: false, yes: true, no: false, on: true, off: false };
 
 const text = scalar((typed) => typed);
-const count = scalar(parseInteger());
+// Templates write a million as `1e+06`, and three as `3.0`.
+const count = scalar((typed) => parseInteger()(/^[\d.]+(e\+?\d+)?$/i.test(typed) ? `${Number(typed)}` : typed));
 const flag = scalar((typed) => switches[choose(switches, typed, "true or false")]);
 
 const policy = fields({

@@ -42,7 +42,7 @@ describe("a roster file", () => {
 policy:
     join: off
     promotion: Manual
-    targetVoters: "3"`,
+    targetVoters: 3.0`,
       "an anchor and a merge": clean
         .replace("- { name: a", "- &a { name: a")
         .replace('8:7401", zone: east, role: voter', '8:7401", <<: *a'),
