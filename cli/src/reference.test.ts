@@ -3,6 +3,7 @@ import { AuditService } from "@quorate/api/v1/audit";
 import { ReasonSchema } from "@quorate/api/v1/errors";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
 import { QuorateError } from "@quorate/client";
 import { limits, refuse } from "@quorate/state";
 import { describe, expect, it } from "vitest";
@@ -85,7 +86,7 @@ describe("the API reference", () => {
 
   it("lists exactly the RPCs that exist, and marks the streams", () => {
     const kinds = { unary: undefined, server_streaming: "stream", bidi_streaming: "bidirectional" };
-    const actual = [MembershipService, OwnershipService, AuditService].flatMap(({ name, methods }) =>
+    const actual = [MembershipService, OwnershipService, AuditService, TokenService].flatMap(({ name, methods }) =>
       methods.map((method) => [name, method.name, kinds[method.methodKind]].join(" ")),
     );
     const documented = page.rpcs.rows.flatMap(([service, , cell]) =>
@@ -114,6 +115,7 @@ describe("the API reference", () => {
       "Record or checkpoint": limits.recordValueBytes / 1024,
       "Operations in a transaction": limits.transactOperations,
       "Permits of a semaphore": limits.permits,
+      "Tokens in the cluster": limits.tokens,
       Groups: limits.groups,
       "Partitions in a group": limits.partitions,
       "Workers in a group": limits.workersPerGroup,

@@ -35,7 +35,8 @@ const allows = new Map([
   ...needing(
     "administration:write",
     `Bootstrap AddMember PromoteMember DemoteMember RemoveMember ReplaceMember UpdateMember ReseatMember
-     TransferLeadership SetPolicy FinishUpgrade ResumeLeases RevokeLease MaintainMember ResumeMember ApplyRoster`,
+     TransferLeadership SetPolicy FinishUpgrade ResumeLeases RevokeLease MaintainMember ResumeMember ApplyRoster
+     CreateToken ListTokens RevokeToken`,
   ),
   ...needing(
     "administration:read",

@@ -9,6 +9,7 @@ import { PeerService } from "@quorate/api/internal/v1/peer";
 import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
 import { loadCredentials, roleName, splitAddress } from "@quorate/runtime";
 import fc from "fast-check";
 import { afterEach, describe, expect, onTestFinished, test } from "vitest";
@@ -18,7 +19,7 @@ const cluster = sharedCluster({ nodes: 1 });
 const seeded = (numRuns) => ({ seed: 20_240_607, numRuns, endOnFailure: true });
 
 const listeners = [
-  { name: "authority", services: [MembershipService, OwnershipService, AuditService] },
+  { name: "authority", services: [MembershipService, OwnershipService, AuditService, TokenService] },
   { name: "n1", server: "node", caller: "node", services: [PeerService] },
   { name: "n1", server: "node", caller: "authority", services: [ControlService] },
   { name: "n1", server: "node", caller: "audit", services: [FeedService] },

@@ -40,13 +40,21 @@ function backup(file: string, options: ClientOptions & { timeout?: number }): Pr
 async function restore(file: string, flags: RebuildFlags & { name: string }): Promise<void> {
   const { restoreNode } = await import("@quorate/node");
   const restored = await restoreNode(file, { ...flags, ...directoryOf(flags) });
-  printResult(flags, { name: flags.name, peers: peersJson(restored.peers), ...factsOf(restored) }, [
+  const warnings = warningsOf(restored);
+  printResult(flags, { name: flags.name, peers: peersJson(restored.peers), ...factsOf(restored), warnings }, [
     ...peersTable(restored.peers),
     "",
     `Restored ${describe(restored)}. Whatever was acknowledged after the backup is lost.`,
     "Every key gets a new epoch, which its home must read again.",
+    ...warnings.map((warning) => `Warning: ${warning}.`),
     `Start ${flags.name}: it waits until every listed node has the same peers file.`,
   ]);
+}
+
+function warningsOf({ state: { tokens } }: Backup): string[] {
+  if (tokens.size === 0) return [];
+  const advice = `the backup has ${tokens.size}, so check \`quorate token list\``;
+  return [`tokens revoked since the backup work again, and those created since do not: ${advice}`];
 }
 
 function factsOf({ snapshot: { clusterId, generation, index, checksum }, state }: Backup): object {

@@ -13,6 +13,7 @@ const reportSchema = z.object({
   disk: z.string(),
   standing: z.enum(["member", "blank", "removed", "superseded", "recovering"]),
   diverged: z.boolean().optional(),
+  tokens: count.optional(),
   clusterId: z.string(),
   generation: z.string().regex(/^\d{1,20}$/),
   lastTerm: count,

@@ -38,6 +38,8 @@ interface Change<Response extends DescMessage> {
   learners?: string[];
   /** It cannot change the voters, so they are not shown. */
   keepsRoster?: boolean;
+  /** Takes the lines that would have been printed. */
+  report?(answer: MessageShape<Response>, lines: string[]): void;
 }
 
 const pollMs = 400;
@@ -65,9 +67,14 @@ export function runChange<Response extends DescMessage>(flags: ChangeFlags, chan
     const { receipt, effect } = answer;
     const rows = change.keepsRoster ? [] : rosterRows(answer);
     if (receipt) rows.push(["trace", receipt.traceId]);
-    print(receipt ? describeReceipt(receipt) : describeDryRun(effect), ...table([], rows).map((line) => `  ${line}`));
-    if (effect?.steps.length) print("", ...stepRows(effect.steps));
-    for (const warning of effect?.warnings ?? []) print(`warning: ${warning}`);
+    const lines = [
+      receipt ? describeReceipt(receipt) : describeDryRun(effect),
+      ...table([], rows).map((line) => `  ${line}`),
+      ...(effect?.steps.length ? ["", ...stepRows(effect.steps)] : []),
+      ...(effect?.warnings ?? []).map((warning) => `warning: ${warning}`),
+    ];
+    if (change.report) change.report(answer, lines);
+    else print(...lines);
   });
 }
 

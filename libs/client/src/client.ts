@@ -13,6 +13,7 @@ import type { LeaseCalls } from "./leases/lease.ts";
 import { type ObservedLease, observe } from "./leases/observe.ts";
 import type { CallOptions } from "./retry.ts";
 import { type AuditCalls, createCalls, type MembershipCalls, type OwnershipCalls } from "./services.ts";
+import { createTokenCalls, type TokenCalls } from "./token-calls.ts";
 import { type TokenSource, Tokens } from "./tokens.ts";
 
 export interface ClientOptions {
@@ -34,6 +35,8 @@ export interface Client extends LeaseCalls, GroupCalls, AsyncDisposable {
   readonly membership: MembershipCalls;
   readonly audit: AuditCalls;
   readonly ownership: OwnershipCalls;
+  /** The tokens that the cluster keeps. `createToken` draws the secret itself, so a retry cannot lose it. */
+  readonly tokens: TokenCalls;
   /** A lease's holder and value, now and after each change, or undefined while nobody holds it. It ends as a watch does. */
   observe(name: string, options?: CallOptions): AsyncIterable<ObservedLease | undefined>;
   /** Ends every call and watch. An idle client lets the process exit without this. */
@@ -58,6 +61,7 @@ export function createClient(options: ClientOptions): Client {
     membership: createCalls(MembershipService, authorities, timeoutMs),
     audit: createCalls(AuditService, authorities, timeoutMs),
     ownership: batchCalls(unary, { commands, queries }, timeoutMs),
+    tokens: createTokenCalls(authorities, timeoutMs),
     withLease: leases.withLease,
     withPermit: leases.withPermit,
     acquire: leases.acquire,

@@ -7,6 +7,8 @@ const codes: Record<Reason, Code> = {
   [Reason.IDEMPOTENCY_KEY_REUSED]: Code.InvalidArgument,
   [Reason.UNKNOWN_MEMBER]: Code.NotFound,
   [Reason.UNKNOWN_KEY]: Code.NotFound,
+  [Reason.UNKNOWN_TOKEN]: Code.NotFound,
+  [Reason.DUPLICATE_TOKEN]: Code.AlreadyExists,
   [Reason.DUPLICATE_MEMBER]: Code.AlreadyExists,
   [Reason.DUPLICATE_ADDRESS]: Code.AlreadyExists,
   [Reason.DUPLICATE_CONTROL_ENDPOINT]: Code.AlreadyExists,

@@ -5,6 +5,7 @@ export * from "@quorate/api/v1/membership";
 export * from "@quorate/api/v1/ownership";
 export * from "@quorate/api/v1/records";
 export * from "@quorate/api/v1/roster";
+export * from "@quorate/api/v1/tokens";
 export { type Client, type ClientOptions, createClient } from "./client.ts";
 export { codeOf, type ErrorReason, QuorateError } from "./errors.ts";
 export type { ClientEvent } from "./events.ts";
@@ -13,3 +14,4 @@ export type { AcquiredLease, HeldLease, LeaseOptions, PermitOptions } from "./le
 export type { ObservedLease } from "./leases/observe.ts";
 export type { CallOptions } from "./retry.ts";
 export type { AuditCalls, MembershipCalls, OwnershipCalls } from "./services.ts";
+export type { TokenCalls } from "./token-calls.ts";

@@ -2,6 +2,7 @@ import type { DescMethod } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
 import { operations } from "@quorate/state/operations";
 import type { Authority } from "./authorities.ts";
 import { QuorateError } from "./errors.ts";
@@ -13,6 +14,7 @@ const { getAssignment, getGroup, listGroups, listPresences, listRecords, observe
 const laterMethods: ReadonlySet<DescMethod> = new Set([
   ...[applyRoster, compareRoster, finishUpgrade, maintainMember, resumeMember],
   ...[getAssignment, getGroup, listGroups, listPresences, listRecords, observeLease, revokeLease],
+  ...TokenService.methods,
   ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),
 ]);
 

@@ -16,6 +16,7 @@ import type {
   UpdateMemberRequest,
 } from "@quorate/api/v1/membership";
 import type { ResumeLeasesRequest, RevokeLeaseRequest } from "@quorate/api/v1/ownership";
+import type { CreateTokenRequest, RevokeTokenRequest } from "@quorate/api/v1/tokens";
 
 /** A request that leaves a receipt and an audit record. `kind` is the record's `command`. */
 export type MembershipCommand =
@@ -35,13 +36,15 @@ export type MembershipCommand =
   | { readonly kind: "policy"; readonly request: SetPolicyRequest }
   | { readonly kind: "upgrade"; readonly request: FinishUpgradeRequest }
   | { readonly kind: "resume-leases"; readonly request: ResumeLeasesRequest }
-  | { readonly kind: "revoke-lease"; readonly request: RevokeLeaseRequest };
+  | { readonly kind: "revoke-lease"; readonly request: RevokeLeaseRequest }
+  | { readonly kind: "create-token"; readonly request: CreateTokenRequest }
+  | { readonly kind: "revoke-token"; readonly request: RevokeTokenRequest };
 
 export function isDryRun({ request }: MembershipCommand): boolean {
   return "dryRun" in request && request.dryRun;
 }
 
-/** The member or lease that a command is about, as it was typed. Empty if there is none. */
+/** The member, lease or token that a command is about, as it was typed. Empty if there is none. */
 export function targetOf({ request }: MembershipCommand): string {
   if ("oldName" in request) return request.oldName;
   if ("lease" in request) return request.lease;

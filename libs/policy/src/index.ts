@@ -20,5 +20,6 @@ export { planRecovery, type RecoveryPlan, type RecoveryReport } from "./recovery
 export { addressesToProbe, review } from "./review.ts";
 export { failureTolerance, staticStatus, statusOf, whyNotReady } from "./status.ts";
 export { type Decision, type Situation, type Step, toChange } from "./step.ts";
+export { looksLikeSecret, parseTokenName } from "./tokens.ts";
 export { isHealthy, spareVoters } from "./tolerance.ts";
 export { checkUpgrade, describeService } from "./upgrade.ts";

@@ -3,6 +3,7 @@ import { base64Encode } from "@bufbuild/protobuf/wire";
 import type { Refusal } from "@quorate/api/v1/errors";
 import * as membership from "@quorate/api/v1/membership";
 import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
+import { CreateTokenRequestSchema, RevokeTokenRequestSchema } from "@quorate/api/v1/tokens";
 import { checkName, checkSize, digest, limits, refuse } from "@quorate/state";
 import { parseAddress, parseEndpoint } from "./address.ts";
 import { parseDeclared } from "./apply/declared.ts";
@@ -10,6 +11,7 @@ import type { MembershipCommand } from "./command.ts";
 import { InvalidInput, parseName, parseZone } from "./input.ts";
 import { checkMaintenanceTime } from "./maintenance.ts";
 import { parsePolicy } from "./settings.ts";
+import { parseExpiry, parseScopes, parseTokenHash, parseTokenName, parseTokenPrefix } from "./tokens.ts";
 
 type Parsers = Record<string, (text: string) => string>;
 
@@ -36,6 +38,11 @@ const forms: Record<MembershipCommand["kind"], [DescMessage, Parsers]> = {
   upgrade: [membership.FinishUpgradeRequestSchema, {}],
   "resume-leases": [ResumeLeasesRequestSchema, {}],
   "revoke-lease": [RevokeLeaseRequestSchema, { lease: parseLeaseName }],
+  "create-token": [
+    CreateTokenRequestSchema,
+    { name: parseTokenName, prefix: parseTokenPrefix, sha256: parseTokenHash },
+  ],
+  "revoke-token": [RevokeTokenRequestSchema, { name: parseTokenName }],
 };
 
 /** The command with each field checked and in its one spelling. */
@@ -49,6 +56,10 @@ export function parseCommand({ kind, request }: MembershipCommand): MembershipCo
     if (kind === "bootstrap" || kind === "policy") clean.policy = parsePolicy(request.policy);
     if (kind === "apply") clean.roster = parseDeclared(request.roster);
     if (kind === "maintain") checkMaintenanceTime(request.duration);
+    if (kind === "create-token") {
+      clean.scopes = parseScopes(request.scopes);
+      clean.expires = parseExpiry(request.expires);
+    }
   } catch (error) {
     if (error instanceof InvalidInput) return refuse("INVALID_REQUEST", error.message);
     throw error;

@@ -14,6 +14,8 @@ export interface RecoveryReport {
   readonly standing: "member" | "blank" | "removed" | "superseded" | "recovering";
   /** Its state was found to differ from the majority's. Absent otherwise. */
   readonly diverged?: boolean | undefined;
+  /** How many tokens the cluster keeps. Absent if none. */
+  readonly tokens?: number | undefined;
   readonly clusterId: string;
   /** In decimal, because it can be too large for a JSON number. */
   readonly generation: string;
@@ -78,11 +80,15 @@ export function planRecovery(reports: readonly RecoveryReport[], choices: Recove
         `until \`quorate member remove ${name} --keys-to NAME\``,
     );
   }
+  const mayLoseAcknowledged = !everySet((voters) => 2 * alive(voters) >= voters.length);
+  if (mayLoseAcknowledged && furthest.tokens) {
+    warnings.push("a token whose revocation is lost works again: check `quorate token list` afterwards");
+  }
   return {
     peers,
     furthest,
     entriesInDoubt: Math.max(0, furthest.lastIndex - committed),
-    mayLoseAcknowledged: !everySet((voters) => 2 * alive(voters) >= voters.length),
+    mayLoseAcknowledged,
     warnings,
   };
 }

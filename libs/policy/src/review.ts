@@ -12,6 +12,7 @@ import { reviewRevoke } from "./revoke.ts";
 import { reviewDemote, reviewPromote, reviewRemove } from "./roles.ts";
 import { checkPolicyVersion, describeDifference, mergePolicy } from "./settings.ts";
 import { type Decision, noChange, type Situation } from "./step.ts";
+import { reviewCreateToken } from "./tokens.ts";
 import { checkZones, isHealthy } from "./tolerance.ts";
 import { reviewUpgrade } from "./upgrade.ts";
 
@@ -41,6 +42,7 @@ export function review(situation: Situation, command: MembershipCommand): Decisi
 /** What of a command needs cluster version 2, if anything. */
 function laterFeatureOf({ kind, request }: MembershipCommand): string | undefined {
   if (kind === "maintain" || kind === "resume" || kind === "apply" || kind === "revoke-lease") return kind;
+  if (kind === "create-token" || kind === "revoke-token") return "a token in the cluster";
   return "neverLead" in request && request.neverLead ? "never_lead" : undefined;
 }
 
@@ -91,6 +93,10 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
       return { resumeLeases: view.leasesPaused };
     case "revoke-lease":
       return reviewRevoke(situation, request);
+    case "create-token":
+      return reviewCreateToken(situation, request);
+    case "revoke-token":
+      return { revokedToken: request.name };
     case "policy": {
       const tooNew = checkPolicyVersion(request.policy, clusterVersionOf(roster));
       if (tooNew) return tooNew;

@@ -8,6 +8,7 @@ import {
   type Origin,
   type Revocation,
   type Roster,
+  type StoredToken,
 } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { Outcome, type PlannedStep } from "@quorate/api/v1/membership";
@@ -24,7 +25,7 @@ export interface Situation {
   readonly caller?: { readonly actor: string; readonly fingerprint: string; readonly traceparent: string };
 }
 
-/** The next entry that a command needs. With no roster, successor, resumption or revocation, nothing changes. */
+/** The next entry that a command needs. It may change nothing: see `changesNothing`. */
 export interface Step {
   readonly roster?: Roster;
   /** Where the command ends, if more steps follow this one. */
@@ -36,6 +37,8 @@ export interface Step {
   readonly successor?: string;
   readonly resumeLeases?: boolean;
   readonly revocation?: Revocation;
+  readonly newToken?: StoredToken;
+  readonly revokedToken?: string;
   /** For the audit record: never an address. */
   readonly detail?: string;
   /** Of an apply: this step and all that follow. */
@@ -48,11 +51,12 @@ export type Decision = Step | Refusal;
 export const noChange: Step = {};
 
 export function changesNothing(step: Step): boolean {
-  return !step.roster && !step.successor && !step.resumeLeases && !step.revocation;
+  const { roster, successor, resumeLeases, revocation, newToken, revokedToken } = step;
+  return !(roster || successor || resumeLeases || revocation || newToken || revokedToken);
 }
 
 export function toChange(step: Step, command: string, target: string, origin: Origin): Change {
-  const { roster, heir, heirs, detail, resumeLeases, revocation } = step;
+  const { roster, heir, heirs, detail, resumeLeases, revocation, newToken, revokedToken } = step;
   return create(ChangeSchema, {
     origin,
     command,
@@ -65,6 +69,8 @@ export function toChange(step: Step, command: string, target: string, origin: Or
     detail,
     resumeLeases,
     revocation,
+    newToken,
+    revokedToken,
   });
 }
 

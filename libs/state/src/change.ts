@@ -13,6 +13,7 @@ import { storedReceipt, storeReceipt } from "./retries.ts";
 import { memberOf, votersOf } from "./roster.ts";
 import type { State } from "./state.ts";
 import { succeed } from "./succession.ts";
+import { changeTokens } from "./tokens.ts";
 import { spanIdOf, traceIdOf } from "./traceparent.ts";
 
 /** What can be worked out before the change applies, if anything. */
@@ -55,6 +56,7 @@ export function applyChange(
   if (succession) succeed(state, succession.generation, Number(succession.maxLeaseMs));
   if (change.resumeLeases) resumeLeases(context);
   if (change.revocation) revokeLease(context, change.revocation);
+  changeTokens(context, change);
 
   const { actor, command, target, oldVoters, newVoters, traceId } = transition;
   const facts = { term: BigInt(entry.term), index: context.index, oldVoters, newVoters, traceId };

@@ -36,6 +36,7 @@ export { emptyState, type State } from "./state.ts";
 export { digestState } from "./state-digest.ts";
 export { clockGeneration, epochPast, generationAfter } from "./succession.ts";
 export { everythingTimed, timingOf } from "./timing.ts";
+export { checkTokens } from "./tokens.ts";
 export { traceIdOf } from "./traceparent.ts";
 export { checkName, checkSize } from "./validation.ts";
 export { checkVersion, clusterVersionOf, describeOutdated, maxVersionOf, newestClusterVersion } from "./versions.ts";

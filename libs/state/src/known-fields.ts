@@ -22,6 +22,8 @@ const versions = new Map<DescField, number>([
   [ChangeSchema.field.succession, 2],
   [ChangeSchema.field.revocation, 2],
   [ChangeSchema.field.heirs, 2],
+  [ChangeSchema.field.newToken, 2],
+  [ChangeSchema.field.revokedToken, 2],
   [RosterSchema.field.application, 2],
   [MemberSchema.field.neverLead, 2],
   [MemberSchema.field.maintenance, 2],

@@ -49,4 +49,6 @@ export const limits = {
   /** From cluster version 2, fewer events are kept if they would take more than this. */
   eventBytes: 32 << 20,
   rosters: 256,
+  /** An authority gets them all in one message, of 2 MiB at most. */
+  tokens: 2000,
 } as const;

@@ -11,6 +11,7 @@ import { addPresence, storedPresence } from "./presences.ts";
 import { addStoredResults, freezeRetryResults, receiptId } from "./retries.ts";
 import { memberOf, noRoster } from "./roster.ts";
 import type { State } from "./state.ts";
+import { addToken } from "./tokens.ts";
 import { ownBytes, withOwnLease } from "./values.ts";
 
 export type SectionName = Exclude<keyof Page, "$typeName" | "$unknown" | "head">;
@@ -41,6 +42,10 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
   receipts: {
     freeze: (state) => [[...state.receipts.values()]],
     add: (state, stored) => stored.origin && state.receipts.set(receiptId(stored.origin), stored),
+  },
+  tokens: {
+    freeze: (state) => [[...state.tokens.values()]],
+    add: addToken,
   },
   keys: {
     freeze: (state) => state.keys.freeze(),
@@ -143,6 +148,7 @@ export function headOf(state: State): Head {
     leasePauseMs: BigInt(state.leasePauseMs),
     leasePauseEndsMs: state.leasePauseEndsMs,
     serial: state.serial,
+    tokensIndex: state.tokensIndex,
   });
 }
 
@@ -157,4 +163,5 @@ export function addHead(state: State, head: Head): void {
   state.leasePauseMs = Number(head.leasePauseMs);
   state.leasePauseEndsMs = head.leasePauseEndsMs;
   state.serial = head.serial;
+  state.tokensIndex = head.tokensIndex;
 }

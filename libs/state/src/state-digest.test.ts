@@ -10,6 +10,8 @@ function busyMachine() {
   machine.change({ command: "add", target: "d", roster: machine.rosterOf("abc", "d") });
   const origin = { actor: "admin", idempotencyKey: "once", fingerprint: "remove d" };
   machine.change({ command: "remove", target: "d", origin, roster: machine.rosterOf("abc") });
+  const token = { name: "app", scopes: ["ownership:read"], prefix: "app/", expires: { seconds: 1_800_000_000n } };
+  machine.change({ command: "create-token", target: "app", newToken: { token, sha256: "5".repeat(64) } });
   machine.wait(1500);
   machine.run(assign("tenant/é", "b"));
   machine.run(assign("other", "a"));
@@ -58,7 +60,7 @@ function* eachChange(holder, path) {
 
 // Members that run different releases compare this value, so it may change only with the cluster version.
 test("a fixed state has a fixed digest", () => {
-  expect(digestOf(busyMachine().state)).toBe("4820801daa6081cb");
+  expect(digestOf(busyMachine().state)).toBe("7c69ccff9a99a894");
 });
 
 test.each(PageSchema.fields.map(({ localName }) => localName))("every value in %s affects the digest", (section) => {

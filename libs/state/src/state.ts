@@ -1,4 +1,4 @@
-import type { Roster } from "@quorate/api/storage/v1/log";
+import type { Roster, StoredToken } from "@quorate/api/storage/v1/log";
 import type {
   Grant,
   StoredPartition,
@@ -36,6 +36,10 @@ export interface State {
   readonly records: Tail<AuditRecord>;
   /** In order of expiry. */
   readonly receipts: Map<string, StoredReceipt>;
+  /** By name, oldest first. */
+  readonly tokens: Map<string, StoredToken>;
+  /** The index of the last entry that changed them. */
+  tokensIndex: bigint;
 
   /** The last epoch and the last revision issued. */
   epoch: bigint;
@@ -125,6 +129,8 @@ export function emptyState(): State {
     retiredDisks: new Set(),
     records: new Tail(limits.records),
     receipts: new Map(),
+    tokens: new Map(),
+    tokensIndex: 0n,
     epoch: 0n,
     revision: 0n,
     events: new Tail(limits.events),

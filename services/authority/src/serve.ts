@@ -4,6 +4,7 @@ import { SinkService } from "@quorate/api/internal/v1/audit";
 import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
 import {
   addStandardServices,
   dial,
@@ -31,6 +32,7 @@ import { OpenCalls } from "./edge/open-calls.ts";
 import { createOwnershipHandlers } from "./edge/ownership.ts";
 import { servePublic } from "./edge/public-server.ts";
 import { Recorder } from "./edge/recorder.ts";
+import { createTokenHandlers } from "./edge/tokens.ts";
 import { Authenticator } from "./identity/authenticator.ts";
 import type { OidcSettings } from "./identity/oidc.ts";
 import type { Authority } from "./logic/authority.ts";
@@ -62,7 +64,6 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const { roster, oidc } = settings;
   const tls = settings.tls && watchPublicCertificate(settings.tls, runtime);
   const verifyJwt = oidc && (await import("./identity/oidc.ts")).createOidcVerifier(oidc);
-  const authenticator = new Authenticator(settings.credentials, verifyJwt, runtime);
   const staticRoster = "file" in roster;
   const sinkLink = settings.audit === undefined ? undefined : dial(settings.audit, "audit", credentials);
   const sink = sinkLink && createClient(SinkService, sinkLink.transport);
@@ -74,6 +75,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
         askSink: sink && historyAt(sink),
         sinkStatus: (head, waitMs) => audit.sinkStatus(head, waitMs),
       });
+  const authenticator = new Authenticator(settings.credentials, authority.tokens, verifyJwt, runtime);
 
   const audit = createAuditLink({
     world: runtime,
@@ -105,12 +107,13 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     calls,
     lineage: () => authority.known(),
   });
-  const services = [MembershipService, OwnershipService, AuditService];
+  const services = [MembershipService, OwnershipService, AuditService, TokenService];
   const handler = connectNodeAdapter({
     routes(router) {
       gate.serve(router, MembershipService, membership);
       gate.serve(router, OwnershipService, createOwnershipHandlers(authority, heartbeats));
       gate.serve(router, AuditService, { ...audit.handlers, followRecords });
+      gate.serve(router, TokenService, createTokenHandlers(authority, authenticator));
       // Ready does not wait for a leader, since `bootstrap` needs a ready authority.
       addStandardServices(router, services, () => !calls.stopping);
     },

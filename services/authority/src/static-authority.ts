@@ -24,6 +24,8 @@ export function createStaticAuthority(path: string): Authority {
     },
     change: refused,
     view: refused,
+    listTokens: refused,
+    tokens: { peek: () => ({ value: undefined }), find: async () => ({ value: undefined }), onChange() {} },
     write: refused,
     writeBatch: refused,
     attend: () => ({ saw() {}, leave() {}, stop() {} }),

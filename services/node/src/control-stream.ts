@@ -113,6 +113,8 @@ function rowsOf(item: Answer | "notice"): number {
       return rowsIn(kind.value.changes, checkpointBytes);
     case "presences":
       return 1 + kind.value.presences.length;
+    case "tokens":
+      return 1 + kind.value.tokens.length;
     case "turns":
       return 1 + Math.ceil(((kind.value.news?.granted.length ?? 0) + (kind.value.news?.lost.length ?? 0)) / 200);
     case "events":

@@ -17,6 +17,7 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_leases: ["How many leases are held", (node) => node.leases],
   quorate_presences: ["How many presences are open", (node) => node.presences],
   quorate_records: ["How many records are stored", (node) => node.records],
+  quorate_tokens: ["How many tokens the cluster keeps, expired ones included", (node) => node.tokens],
   quorate_groups: ["How many partition groups there are", (node) => node.groups],
   quorate_group_workers: ["How many workers they have", (node) => node.workers],
   quorate_partitions_unowned: ["How many of their partitions have no owner", (node) => node.unownedPartitions],

@@ -20,6 +20,9 @@ test("values, records and groups ask for the upgrade at each step of it, and wor
       refusalOf(ownership.transact({})),
       refusalOf(ownership.getGroup({ group: "g" })),
       refusalOf(ownership.revokeLease({ lease: "old" })),
+      refusalOf(client.tokens.createToken({ name: "t", scopes: ["ownership:read"] })),
+      refusalOf(client.tokens.listTokens({})),
+      refusalOf(client.tokens.revokeToken({ name: "t" })),
       startWorker(client, "g", { partitions: 1 }).outcome,
     ]);
     expect(refusals.map((error) => error?.reason)).toEqual(refusals.map(() => "UPGRADE_NEEDED"));

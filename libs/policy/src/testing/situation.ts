@@ -5,6 +5,7 @@ import { Reason } from "@quorate/api/v1/errors";
 import * as api from "@quorate/api/v1/membership";
 import { ResumeLeasesRequestSchema, RevokeLeaseRequestSchema } from "@quorate/api/v1/ownership";
 import { Health } from "@quorate/api/v1/roster";
+import { CreateTokenRequestSchema, RevokeTokenRequestSchema } from "@quorate/api/v1/tokens";
 import { defaultPolicy, isRefusal, newestClusterVersion } from "@quorate/state";
 import { parseCommand, review, type Situation } from "../index.ts";
 
@@ -70,6 +71,8 @@ const schemas = {
   upgrade: api.FinishUpgradeRequestSchema,
   "resume-leases": ResumeLeasesRequestSchema,
   "revoke-lease": RevokeLeaseRequestSchema,
+  "create-token": CreateTokenRequestSchema,
+  "revoke-token": RevokeTokenRequestSchema,
 };
 
 export function parse(kind: string, fields = {}) {

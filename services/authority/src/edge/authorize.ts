@@ -1,5 +1,5 @@
 import { causeOf } from "@quorate/runtime";
-import { refuse, traceIdOf } from "@quorate/state";
+import { isRefusal, refuse, traceIdOf } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
 import type { Call } from "./call.ts";
 import { errorOf } from "./errors.ts";
@@ -23,11 +23,12 @@ export async function authorize(call: Call, authenticator: Authenticator): Promi
 async function authenticate(call: Call, authenticator: Authenticator): Promise<void> {
   const token = /^bearer +(\S+)$/i.exec(call.context.requestHeader.get("authorization") ?? "")?.[1];
   if (token === undefined) throw call.unauthenticated('no token: send the header "Authorization: Bearer TOKEN"');
-  const principal = await authenticator.authenticate(token).catch((error: unknown) => {
+  const principal = await authenticator.authenticate(token, call.caller.deadline).catch((error: unknown) => {
     const fields = { cause: causeOf(error), traceId: traceIdOf(call.span.traceparent) };
     call.world.log.warn(fields, "cannot fetch the OIDC issuer's keys");
     throw errorOf(refuse("NODE_UNREACHABLE", "the token cannot be checked: its issuer does not answer"), call.caller);
   });
   if (principal === undefined) throw call.unauthenticated(invalidToken);
+  if (isRefusal(principal)) throw errorOf(principal, call.caller);
   call.identify(principal);
 }

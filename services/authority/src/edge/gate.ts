@@ -26,6 +26,7 @@ import { Pacer } from "./pacer.ts";
 import type { Recorder } from "./recorder.ts";
 import { ruleOf } from "./rules.ts";
 import { envelopeBytes, sizeLimitOf, upTo } from "./size-limit.ts";
+import { checkStanding } from "./standing.ts";
 import { untilAborted } from "./until-aborted.ts";
 
 export interface GateParts {
@@ -121,10 +122,13 @@ export class Gate {
     const call = callOf({ values: request.contextValues });
     call.handled = true;
     try {
-      const lost = this.#lossOf(call, lineageOf(request.header));
-      if (lost) throw lost;
+      // The body may have come long after the headers.
+      const error = checkStanding(call, this.#parts.authenticator) ?? this.#lossOf(call, lineageOf(request.header));
+      if (error) throw error;
       if (!request.stream && "wait" in request.message && request.message.wait) this.#parts.calls.letWait(call);
-      const response = await next(request);
+      const response = await next(
+        request.stream ? { ...request, message: this.#reviewed(call, request.message) } : request,
+      );
       if (response.stream) return { ...response, message: this.#follow(call, response.message) };
       this.#end(call, undefined);
       return response;
@@ -132,6 +136,13 @@ export class Gate {
       throw this.#fail(call, error);
     }
   };
+
+  async *#reviewed<T>(call: Call, messages: AsyncIterable<T>): AsyncGenerator<T> {
+    for await (const message of messages) {
+      this.#parts.calls.review(call);
+      yield message;
+    }
+  }
 
   async *#follow<T>(call: Call, messages: AsyncIterable<T>): AsyncGenerator<T> {
     // Execute first answers the requests that it has taken, and then gives its own reason for ending.
@@ -142,6 +153,8 @@ export class Gate {
     const loss = (): ConnectError | undefined => (seen && !endsItself ? this.#lossOf(call, seen) : undefined);
     try {
       for await (const message of endsItself ? messages : untilAborted(messages, call.signal)) {
+        this.#parts.calls.review(call);
+        if (!endsItself) call.signal.throwIfAborted();
         const lost = loss();
         if (lost) throw lost;
         seen ??= this.#stamp(call) ?? lineageOf(call.context.requestHeader);

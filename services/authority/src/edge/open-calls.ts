@@ -4,10 +4,10 @@ import { Conditions } from "@quorate/runtime/conditions";
 import type { Clock } from "@quorate/runtime/ports";
 import { Share } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
-import { invalidToken } from "./authorize.ts";
 import type { Call } from "./call.ts";
 import type { Connections, PublicConnection } from "./connections.ts";
 import { errorOf } from "./errors.ts";
+import { checkStanding } from "./standing.ts";
 
 const reviewMs = 500;
 
@@ -97,14 +97,17 @@ export class OpenCalls {
     await this.#conditions.until(() => this.#calls.size === 0, deadline);
   }
 
+  /**
+   * Aborts a call whose token no longer holds. Timers cannot be relied on for that before a message is handled: a process
+   * that was frozen reads its sockets first.
+   */
+  review(call: Call): void {
+    const error = call.signal.aborted ? undefined : checkStanding(call, this.#authenticator);
+    if (error) call.abort(error);
+  }
+
   #reviewStreams(): void {
-    for (const call of this.#calls.keys()) {
-      if (!call.streaming || call.signal.aborted) continue;
-      const standing = this.#authenticator.standing(call.principal);
-      if (standing === "ended") call.abort(call.unauthenticated(invalidToken));
-      if (standing === "changed")
-        call.abort(new ConnectError("the token's grant changed: call again", Code.Unavailable));
-    }
+    for (const call of this.#calls.keys()) if (call.streaming) this.review(call);
   }
 }
 

@@ -2,6 +2,7 @@ import type { DescMethod, DescService } from "@bufbuild/protobuf";
 import { AuditService } from "@quorate/api/v1/audit";
 import { MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
 import type { MembershipCommand } from "@quorate/policy";
 import { mapOperations } from "@quorate/state/operations";
 import type { Principal, Scope } from "../identity/principal.ts";
@@ -88,10 +89,17 @@ const audit: Rules<typeof AuditService> = {
   verifyChain: administrationRead,
 };
 
+const tokens: Rules<typeof TokenService> = {
+  createToken: change("create-token"),
+  listTokens: { ...needs("administration:write"), urgent: true },
+  revokeToken: change("revoke-token"),
+};
+
 const rules: Record<string, Record<string, Rule>> = {
   [MembershipService.typeName]: membership,
   [OwnershipService.typeName]: ownership,
   [AuditService.typeName]: audit,
+  [TokenService.typeName]: tokens,
 };
 
 /** Called for every RPC at start-up, so an authority with an unguarded RPC does not start. */

@@ -1,8 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import type { Refusal } from "@quorate/api/v1/errors";
+import type { Token } from "@quorate/api/v1/tokens";
+import { clusterTokenPrefix } from "@quorate/client/secrets";
 import { Reloading } from "@quorate/runtime";
 import type { World } from "@quorate/runtime/ports";
+import { isRefusal } from "@quorate/state";
+import type { ClusterTokens, Refusable } from "../logic/authority.ts";
 import type { VerifyJwt } from "./oidc.ts";
-import type { Principal } from "./principal.ts";
+import { isScope, type Principal } from "./principal.ts";
 import { principalsPath, readPrincipals, sha256 } from "./principals-file.ts";
 
 interface Listed {
@@ -10,15 +16,22 @@ interface Listed {
   readonly digest: string;
 }
 
-/** The one identity store: the principals file, and an OIDC issuer if there is one. */
+/** The one identity store: the principals file, the cluster's tokens, and an OIDC issuer if there is one. */
 export class Authenticator {
   readonly #listed: Reloading<Listed>;
+  readonly #cluster: ClusterTokens;
   readonly #verifyJwt: VerifyJwt | undefined;
   readonly #world: Pick<World, "clock" | "log">;
 
-  constructor(credentials: string, verifyJwt: VerifyJwt | undefined, world: Pick<World, "clock" | "log">) {
+  constructor(
+    credentials: string,
+    cluster: ClusterTokens,
+    verifyJwt: VerifyJwt | undefined,
+    world: Pick<World, "clock" | "log">,
+  ) {
     const path = principalsPath(credentials);
     this.#listed = new Reloading("principals", [path], () => load(path), world.log);
+    this.#cluster = cluster;
     this.#verifyJwt = verifyJwt;
     this.#world = world;
   }
@@ -27,28 +40,59 @@ export class Authenticator {
     return this.#listed.current.digest;
   }
 
-  /** Resolves to nothing for an unknown or expired token. Rejects if the OIDC issuer is needed and does not answer. */
-  async authenticate(token: string): Promise<Principal | undefined> {
-    // A token works as soon as its command returns, and stops working as soon as it is revoked.
-    this.#listed.refresh();
-    const principal = this.#listed.current.byHash.get(sha256(token)) ?? (await this.#verifyJwt?.(token));
-    return principal && this.standing(principal) !== "ended" ? principal : undefined;
+  fileHas(name: string): boolean {
+    return [...this.#listed.current.byHash.values()].some((principal) => principal.name === name);
   }
 
-  /** Whether a principal that was authenticated earlier still holds. */
-  standing(principal: Principal): "same" | "changed" | "ended" {
-    const latest = principal.sha256 ? this.#listed.current.byHash.get(principal.sha256) : principal;
-    if (latest === undefined || latest.expiry <= this.#world.clock.wall()) return "ended";
+  /**
+   * Resolves to nothing for an unknown or expired token, and to a refusal if it may be the cluster's and no quorum
+   * says. Rejects if the OIDC issuer is needed and does not answer.
+   */
+  async authenticate(token: string, deadline: number): Promise<Principal | Refusal | undefined> {
+    // A token in the file works as soon as its command returns, and stops working as soon as it is revoked.
+    this.#listed.refresh();
+    const hash = sha256(token);
+    const found =
+      this.#listed.current.byHash.get(hash) ??
+      (token.startsWith(clusterTokenPrefix)
+        ? principalOf(await this.#cluster.find(hash, deadline), hash)
+        : await this.#verifyJwt?.(token));
+    return isRefusal(found) || this.#isLive(found) ? found : undefined;
+  }
+
+  /** Whether a principal that was authenticated earlier still holds, or the refusal for not knowing. */
+  standing(principal: Principal): "same" | "changed" | "ended" | Refusal {
+    const latest = this.#latest(principal);
+    if (isRefusal(latest)) return latest;
+    if (!this.#isLive(latest)) return "ended";
     return isDeepStrictEqual(latest, principal) ? "same" : "changed";
   }
 
   onChange(listener: () => void): void {
     this.#listed.onChange(listener);
+    this.#cluster.onChange(listener);
   }
 
   close(): void {
     this.#listed.close();
   }
+
+  #latest(principal: Principal): Principal | Refusal | undefined {
+    const { sha256: hash, inCluster } = principal;
+    if (hash === undefined) return principal;
+    return inCluster ? principalOf(this.#cluster.peek(hash), hash) : this.#listed.current.byHash.get(hash);
+  }
+
+  #isLive(principal: Principal | undefined): boolean {
+    return principal !== undefined && principal.expiry > this.#world.clock.wall();
+  }
+}
+
+function principalOf({ value, refusal }: Refusable<Token | undefined>, hash: string): Principal | Refusal | undefined {
+  if (!value) return refusal;
+  const { name, scopes, prefix, expires } = value;
+  const expiry = expires ? timestampMs(expires) : Number.POSITIVE_INFINITY;
+  return { name, scopes: scopes.filter(isScope), prefix, expiry, sha256: hash, inCluster: true };
 }
 
 function load(path: string): Listed {

@@ -1,14 +1,6 @@
-export const scopes = [
-  "administration:read",
-  "administration:write",
-  "ownership:read",
-  "ownership:write",
-  "membership:join",
-] as const;
-export type Scope = (typeof scopes)[number];
+import type { Scope } from "@quorate/policy/scopes";
 
-/** The actor of a call with no valid token. No principal may have this name. */
-export const anonymous = "anonymous";
+export { anonymous, isScope, type Scope, scopes } from "@quorate/policy/scopes";
 
 /** Who a token speaks for. */
 export interface Principal {
@@ -18,10 +10,8 @@ export interface Principal {
   readonly prefix: string;
   /** Milliseconds since 1970, or Infinity. */
   readonly expiry: number;
-  /** The hash under which the principals file lists the token. Absent for an OIDC token. */
+  /** The hash under which the token is listed. Absent for an OIDC token. */
   readonly sha256?: string;
-}
-
-export function isScope(text: string): text is Scope {
-  return (scopes as readonly string[]).includes(text);
+  /** The cluster lists it, and not the principals file. */
+  readonly inCluster?: true;
 }

@@ -30,6 +30,7 @@ import type {
   OwnershipServiceListRecordsRequest as ListRecordsRequest,
   OwnershipServiceListRecordsResponse as ListRecordsResponse,
 } from "@quorate/api/v1/records";
+import type { Token } from "@quorate/api/v1/tokens";
 import type { MembershipCommand } from "@quorate/policy";
 
 /** An authenticated call. */
@@ -77,6 +78,9 @@ export interface Authority extends Lists {
   watchStatus(afterVersion: bigint | undefined, caller: Caller): AsyncIterable<Refusable<GetStatusResponse>>;
   /** A linearizable view, for the policy and the head of the audit chain. */
   view(caller: Caller): Promise<Refusable<View>>;
+  /** Linearizable, and sorted by name. */
+  listTokens(caller: Caller): Promise<Refusable<Token[]>>;
+  readonly tokens: ClusterTokens;
 
   /** One command of a plain client. It waits in line if it says so, and its `idempotencyKey` may be empty. */
   write(command: Command, caller: Caller): Promise<Refusable<Result>>;
@@ -93,6 +97,16 @@ export interface Authority extends Lists {
   /** What is known right now, without asking any node. */
   known(): Known;
   close(): void;
+}
+
+/** Looks up the cluster's tokens by their hashes. A refusal means that no quorum vouches for an answer. */
+export interface ClusterTokens {
+  /** From what is known right now, which may lack a token that is less than a second old. */
+  peek(sha256: string): Refusable<Token | undefined>;
+  /** Asks the leader, unless `peek` has the token. */
+  find(sha256: string, deadline: number): Promise<Refusable<Token | undefined>>;
+  /** Calls the listener when `peek` may no longer give a token that it gave. */
+  onChange(listener: () => void): void;
 }
 
 export interface Attendance {

@@ -13,10 +13,11 @@ import { claim } from "./claim.ts";
 import { Cluster } from "./cluster.ts";
 import { observeLease } from "./feed/observe-lease.ts";
 import { Watches } from "./feed/watches.ts";
-import { createLists } from "./lists.ts";
+import { createLists, listTokens } from "./lists.ts";
 import type { AuthorityPorts } from "./ports.ts";
 import { read } from "./reads.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
+import { TokenCopy } from "./token-copy.ts";
 import { Writes } from "./writes.ts";
 
 export function createAuthority(nodes: readonly string[], ports: AuthorityPorts): Authority {
@@ -24,6 +25,7 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
   const writes = new Writes(cluster);
   const ownShares = (): Share[] => [cluster.queue.share.report(), cluster.waits.report()];
   const watches = new Watches(cluster);
+  const tokens = new TokenCopy(cluster);
   const endpointOf = (member: Member): string => {
     const answering = cluster.links.get(member.address)?.notice?.profile?.identity;
     return publishedEndpoint(cluster.roster, member, answering?.disk === member.disk);
@@ -36,7 +38,10 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
       const idempotencyKey = command.request.idempotencyKey || ports.random.id();
       const origin = create(OriginSchema, { actor: caller.actor, idempotencyKey, fingerprint: fingerprintOf(command) });
       if (command.kind === "bootstrap") return bootstrap(cluster, command.request, origin, caller);
-      return new ChangeRun(cluster, command, origin, caller).run();
+      const answer = await new ChangeRun(cluster, command, origin, caller).run();
+      // Whoever revokes a token and tries it straight away, at this authority, finds it gone.
+      if (command.kind === "revoke-token" && answer.value?.receipt) await tokens.confirm(caller.deadline);
+      return answer;
     },
     async status(caller) {
       const { value, refusal } = await readStatus(cluster, caller);
@@ -44,6 +49,8 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     },
     watchStatus: (afterVersion, caller) => watchStatus(cluster, afterVersion, caller),
     view: (caller) => observe(cluster, caller),
+    listTokens: (caller) => listTokens(cluster, caller),
+    tokens,
     write(command, caller) {
       const { kind } = command;
       if (kind.case === "acquire") return acquire(cluster, writes, kind.value, caller);

@@ -1,6 +1,7 @@
+import type { Token } from "@quorate/api/v1/tokens";
 import { checkName, checkSize, limits, refuse } from "@quorate/state";
 import { checkUpgraded, refusalOf } from "./ask-leader.ts";
-import type { Caller, Lists } from "./authority.ts";
+import type { Caller, Lists, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
 import { ask } from "./reads.ts";
@@ -10,6 +11,14 @@ interface Page {
   readonly pageToken?: string;
   readonly pageSize: number;
   readonly stale?: boolean;
+}
+
+export async function listTokens(cluster: Cluster, caller: Caller): Promise<Refusable<Token[]>> {
+  const refusal = await checkUpgraded(cluster, "a token in the cluster", caller);
+  if (refusal) return { refusal };
+  const reply = await ask(cluster, { case: "tokens", value: "" }, { rows: limits.pageRows, stale: false }, caller);
+  if (reply.case !== "tokens") return { refusal: refusalOf(reply) };
+  return { value: reply.value.tokens.flatMap(({ token }) => token ?? []).sort((a, b) => (a.name < b.name ? -1 : 1)) };
 }
 
 export function createLists(cluster: Cluster): Lists {

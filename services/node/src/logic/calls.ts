@@ -24,6 +24,7 @@ import { confirmLeadership } from "./leader/confirm.ts";
 import type { Proposer } from "./leader/proposer.ts";
 import type { Links } from "./peers/links.ts";
 import type { Replica } from "./replica.ts";
+import { tokenList } from "./token-list.ts";
 import { awaitTurn, awaitTurns } from "./turns.ts";
 import type { Observer } from "./view.ts";
 
@@ -74,6 +75,8 @@ export async function answerCall(parts: Parts, { kind, traceparent, timeoutMs }:
       return awaitTurns(replica, kind.value, deadline);
     case "listPresences":
       return read(false, () => ({ case: "presences", value: listPresences(replica.state, kind.value) }));
+    case "tokens":
+      return read(false, () => ({ case: "tokens", value: tokenList(replica, kind.value) }));
     case "observe":
       return observe(parts, kind.value, deadline);
     case "probe": {

@@ -122,6 +122,7 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     leases: state.grants.size,
     presences: state.presences.size,
     records: state.dataRecords.size,
+    tokens: state.tokens.size,
     groups: state.groups.size,
     workers: state.workers.size,
     unownedPartitions: countUnowned(state),

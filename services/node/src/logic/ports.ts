@@ -112,6 +112,7 @@ export interface NodeGauges {
   readonly leases: number;
   readonly presences: number;
   readonly records: number;
+  readonly tokens: number;
   readonly groups: number;
   readonly workers: number;
   readonly unownedPartitions: number;

@@ -32,6 +32,7 @@ export function inspectNode(directory: Directory): Promise<RecoveryReport> {
       disk: surveyed.stored.lostData ? "" : identity.disk,
       standing: state.roster.members.length === 0 ? "blank" : standingOf(identity),
       ...(identity.divergedAt > 0n && { diverged: true }),
+      ...(state.tokens.size > 0 && { tokens: state.tokens.size }),
       clusterId: identity.clusterId,
       generation: String(identity.generation),
       lastTerm: last.term,

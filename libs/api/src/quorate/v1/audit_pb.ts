@@ -42,14 +42,14 @@ export type Record = Message<"quorate.v1.Record"> & {
   /**
    * `bootstrap`, `add`, `promote`, `demote`, `remove`, `replace`, `update`, `reseat`, `join`,
    * `maintain`, `resume`, `apply`, `rebalance`, `transfer`, `policy`, `upgrade`, `resume-leases`,
-   * `revoke-lease` or `recover`. For a denied read, the RPC's name.
+   * `revoke-lease`, `create-token`, `revoke-token` or `recover`. For a denied read, the RPC's name.
    *
    * @generated from field: string command = 4;
    */
   command: string;
 
   /**
-   * The member or lease that the command is about. For a replacement, the outgoing one.
+   * The member, lease or token that the command is about. For a replacement, the outgoing one.
    *
    * @generated from field: string target = 5;
    */

@@ -3,7 +3,7 @@ import type { Change } from "@quorate/api/storage/v1/log";
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import { changesVoters } from "@quorate/policy";
 import type { Span } from "@quorate/runtime/ports";
-import { configurationOf, keyReused, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
+import { checkTokens, configurationOf, keyReused, memberOf, refuse, storedReceipt, traceIdOf } from "@quorate/state";
 import { nothing, type Reply, refused, retry, unknown } from "../answers.ts";
 import type { ConnectedServices } from "../connected-services.ts";
 import type { Links } from "../peers/links.ts";
@@ -93,8 +93,8 @@ export class Changes {
     const replica = this.#replica;
     const { proposer, links, sightings, services } = this.#parts;
     const next = change.roster;
-    const full = checkReceipts(replica.state, change, proposer.clusterClock());
-    if (full || !next) return full;
+    const refusal = checkReceipts(replica.state, change, proposer.clusterClock()) ?? checkTokens(replica.state, change);
+    if (refusal || !next) return refusal;
     return (
       checkRoster(replica.state, next) ??
       (await checkClusterVersion(replica, sightings, services, next)) ??

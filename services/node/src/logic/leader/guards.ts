@@ -26,9 +26,9 @@ import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
 import type { Proposer } from "./proposer.ts";
 
-/** The last tenth is kept for changes to the roster, so that a flood of no-change commands cannot block a repair. */
+/** The last tenth is kept so that a flood of no-change commands cannot block a repair, or the revocation of its token. */
 export function checkReceipts({ receipts }: State, change: Change, clockMs: number): Refusal | undefined {
-  const room = change.roster ? limits.receipts : 0.9 * limits.receipts;
+  const room = change.roster || change.revokedToken ? limits.receipts : 0.9 * limits.receipts;
   if (!change.origin?.idempotencyKey || receipts.size < room) return undefined;
   // Receipts expire only as entries apply, so one entry is let through once the oldest is due.
   const [oldest] = receipts.values();

@@ -6,7 +6,7 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Profile } from "./peer_pb.ts";
 import { file_quorate_internal_v1_peer } from "./peer_pb.ts";
-import type { Change, Origin, Roster, Ticket } from "../../storage/v1/log_pb.ts";
+import type { Change, Origin, Roster, StoredToken, Ticket } from "../../storage/v1/log_pb.ts";
 import { file_quorate_storage_v1_log } from "../../storage/v1/log_pb.ts";
 import type { StoredReceipt } from "../../storage/v1/snapshot_pb.ts";
 import { file_quorate_storage_v1_snapshot } from "../../storage/v1/snapshot_pb.ts";
@@ -28,7 +28,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/internal/v1/control.proto.
  */
 export const file_quorate_internal_v1_control: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLNBgoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIABI2Cgthd2FpdF90dXJucxgOIAEoCzIfLnF1b3JhdGUuaW50ZXJuYWwudjEuQXdhaXRUdXJuc0gAEjwKDmxpc3RfcHJlc2VuY2VzGA8gASgLMiIucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UHJlc2VuY2VzSAASRgoMbGlzdF9yZWNvcmRzGBAgASgLMi4ucXVvcmF0ZS52MS5Pd25lcnNoaXBTZXJ2aWNlTGlzdFJlY29yZHNSZXF1ZXN0SAASNAoLbGlzdF9ncm91cHMYESABKAsyHS5xdW9yYXRlLnYxLkxpc3RHcm91cHNSZXF1ZXN0SAASMAoJZ2V0X2dyb3VwGBIgASgLMhsucXVvcmF0ZS52MS5HZXRHcm91cFJlcXVlc3RIABJAChBhd2FpdF9hc3NpZ25tZW50GBMgASgLMiQucXVvcmF0ZS5pbnRlcm5hbC52MS5Bd2FpdEFzc2lnbm1lbnRIAEIGCgRraW5kIu4GCgZBbnN3ZXISCgoCaWQYASABKAQSEgoKZ2VuZXJhdGlvbhgCIAEoBBItCgVyZXRyeRgDIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEi8KB3Vua25vd24YBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABImCgdyZWZ1c2FsGAUgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsSAASLwoHbm90aGluZxgGIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEikKBHZpZXcYByABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLlZpZXdIABIvCgdwcm9maWxlGAggASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlSAASJgoHcmVjZWlwdBgJIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdEgAEi8KB3Jlc3VsdHMYCiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLlJlc3VsdHNIABIsCgRrZXlzGAsgASgLMhwucXVvcmF0ZS52MS5MaXN0S2V5c1Jlc3BvbnNlSAASMAoGbGVhc2VzGAwgASgLMh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2VIABIrCgZldmVudHMYDSABKAsyGS5xdW9yYXRlLnYxLldhdGNoUmVzcG9uc2VIABIrCgV0dXJucxgOIAEoCzIaLnF1b3JhdGUuaW50ZXJuYWwudjEuVHVybnNIABI2CglwcmVzZW5jZXMYDyABKAsyIS5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXNwb25zZUgAEkIKB3JlY29yZHMYECABKAsyLy5xdW9yYXRlLnYxLk93bmVyc2hpcFNlcnZpY2VMaXN0UmVjb3Jkc1Jlc3BvbnNlSAASMAoGZ3JvdXBzGBEgASgLMh4ucXVvcmF0ZS52MS5MaXN0R3JvdXBzUmVzcG9uc2VIABItCgVncm91cBgSIAEoCzIcLnF1b3JhdGUudjEuR2V0R3JvdXBSZXNwb25zZUgAEjcKCmFzc2lnbm1lbnQYEyABKAsyIS5xdW9yYXRlLnYxLkdldEFzc2lnbm1lbnRSZXNwb25zZUgAQgYKBGtpbmQiCQoHTm90aGluZyLDAQoHT2JzZXJ2ZRINCgVzdGFsZRgBIAEoCBIqCgZvcmlnaW4YAiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEhQKDGF3YWl0X21lbWJlchgDIAEoCRIYChBhd2FpdF90cmFuc2l0aW9uGAQgASgIEhoKDXJvc3RlcnNfYWZ0ZXIYBSABKARIAIgBARINCgVsZWFzZRgGIAEoCRIQCghhcHBseWluZxgHIAEoCEIQCg5fcm9zdGVyc19hZnRlciK9BQoEVmlldxISCgpjbHVzdGVyX2lkGAEgASgJEhIKCmdlbmVyYXRpb24YAiABKAQSDgoGbGVhZGVyGAMgASgJEgwKBHRlcm0YBCABKAQSFAoMY29tbWl0X2luZGV4GAUgASgEEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFAoMcm9zdGVyX2luZGV4GAcgASgEEioKCnRyYW5zaXRpb24YCCABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SHgoWdHJhbnNpdGlvbl9maW5nZXJwcmludBgJIAEoCRIvCghwcm9ncmVzcxgKIAMoCzIdLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZ3Jlc3MSMQoGc3RvcmVkGAsgASgLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlY2VpcHQSKwoHcm9zdGVycxgMIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFgoOYXVkaXRfc2VxdWVuY2UYDSABKAQSEgoKYXVkaXRfaGFzaBgOIAEoCRIVCg1sZWFzZXNfcGF1c2VkGA8gASgIEi4KCHNlcnZpY2VzGBAgAygLMhwucXVvcmF0ZS52MS5Db25uZWN0ZWRTZXJ2aWNlEhcKD3N0YXRlc19kaXNwdXRlZBgRIAEoCBIUCgxhZ3JlZWRfaW5kZXgYEiABKAQSIQoGc2hhcmVzGBMgAygLMhEucXVvcmF0ZS52MS5TaGFyZRISCgp1c2VkX2J5dGVzGBQgASgEEiIKB2hvbGRlcnMYFSADKAsyES5xdW9yYXRlLnYxLkxlYXNlEhAKCGNsb2NrX21zGBYgASgEEg8KB3dhbGxfbXMYFyABKAQSGgoSYXV0b21hdGlvbl9yZWZ1c2FsGBggASgJIuQBCghQcm9ncmVzcxIMCgRuYW1lGAEgASgJEiIKBmhlYWx0aBgCIAEoDjISLnF1b3JhdGUudjEuSGVhbHRoEg8KB3Byb2JsZW0YAyABKAkSCwoDbGFnGAQgASgEEhEKCXNpbGVudF9tcxgFIAEoBBIRCglzdGVhZHlfbXMYBiABKAQSDAoEa2V5cxgHIAEoBBIYChBzb2Z0d2FyZV92ZXJzaW9uGAggASgJEh0KFWNlcnRpZmljYXRlX2V4cGlyeV9tcxgJIAEoBBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAogASgNInAKCFByb3Bvc2FsEioKBmNoYW5nZRgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5DaGFuZ2USFAoMcm9zdGVyX2luZGV4GAIgASgEEg8KB2RyeV9ydW4YAyABKAgSEQoJc3VjY2Vzc29yGAQgASgJIjkKBFJlYWQSIgoHcXVlcmllcxgBIAMoCzIRLnF1b3JhdGUudjEuUXVlcnkSDQoFc3RhbGUYAiABKAgiMwoKQXdhaXRUdXJucxIQCghwcmVzZW5jZRgBIAEoBBITCgthZnRlcl9lcG9jaBgCIAEoBCJwCg9Bd2FpdEFzc2lnbm1lbnQSMQoHcmVxdWVzdBgBIAEoCzIgLnF1b3JhdGUudjEuR2V0QXNzaWdubWVudFJlcXVlc3QSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbiJGCgVUdXJucxImCgRuZXdzGAEgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3MSFQoNdGhyb3VnaF9lcG9jaBgCIAEoBCJSCg1MaXN0UHJlc2VuY2VzEjEKB3JlcXVlc3QYASABKAsyIC5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXF1ZXN0Eg4KBnByZWZpeBgCIAEoCSIuCgdSZXN1bHRzEiMKB3Jlc3VsdHMYASADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdDK/AQoOQ29udHJvbFNlcnZpY2USWAoHQ29udHJvbBIjLnF1b3JhdGUuaW50ZXJuYWwudjEuQ29udHJvbFJlcXVlc3QaJC5xdW9yYXRlLmludGVybmFsLnYxLkNvbnRyb2xSZXNwb25zZSgBMAESUwoGQmFja3VwEiIucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXNwb25zZTABYgZwcm90bzM", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_groups, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records, file_quorate_v1_roster]);
+  fileDesc("CiFxdW9yYXRlL2ludGVybmFsL3YxL2NvbnRyb2wucHJvdG8SE3F1b3JhdGUuaW50ZXJuYWwudjEiOgoOQ29udHJvbFJlcXVlc3QSKAoFY2FsbHMYASADKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLkNhbGwibAoPQ29udHJvbFJlc3BvbnNlEiwKB2Fuc3dlcnMYASADKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLkFuc3dlchIrCgZub3RpY2UYAiABKAsyGy5xdW9yYXRlLmludGVybmFsLnYxLk5vdGljZSIPCg1CYWNrdXBSZXF1ZXN0Ih4KDkJhY2t1cFJlc3BvbnNlEgwKBGRhdGEYASABKAwiswEKBk5vdGljZRItCgdwcm9maWxlGAEgASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlEgwKBHRlcm0YAiABKAQSDwoHbGVhZGluZxgDIAEoCBIqCgZyb3N0ZXIYBCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIZCg1pbl90cmFuc2l0aW9uGAYgASgIQgIYASLfBgoEQ2FsbBIKCgJpZBgBIAEoBBISCgp0aW1lb3V0X21zGAIgASgNEhMKC3RyYWNlcGFyZW50GAMgASgJEi8KB29ic2VydmUYBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk9ic2VydmVIABIPCgVwcm9iZRgFIAEoCUgAEjAKB3Byb3Bvc2UYBiABKAsyHS5xdW9yYXRlLmludGVybmFsLnYxLlByb3Bvc2FsSAASKwoFZm91bmQYByABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFd3JpdGUYCCABKAxIABIpCgRyZWFkGAkgASgLMhkucXVvcmF0ZS5pbnRlcm5hbC52MS5SZWFkSAASMAoJbGlzdF9rZXlzGAogASgLMhsucXVvcmF0ZS52MS5MaXN0S2V5c1JlcXVlc3RIABI0CgtsaXN0X2xlYXNlcxgLIAEoCzIdLnF1b3JhdGUudjEuTGlzdExlYXNlc1JlcXVlc3RIABIpCgV3YXRjaBgMIAEoCzIYLnF1b3JhdGUudjEuV2F0Y2hSZXF1ZXN0SAASMAoKYXdhaXRfdHVybhgNIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5UaWNrZXRIABI2Cgthd2FpdF90dXJucxgOIAEoCzIfLnF1b3JhdGUuaW50ZXJuYWwudjEuQXdhaXRUdXJuc0gAEjwKDmxpc3RfcHJlc2VuY2VzGA8gASgLMiIucXVvcmF0ZS5pbnRlcm5hbC52MS5MaXN0UHJlc2VuY2VzSAASRgoMbGlzdF9yZWNvcmRzGBAgASgLMi4ucXVvcmF0ZS52MS5Pd25lcnNoaXBTZXJ2aWNlTGlzdFJlY29yZHNSZXF1ZXN0SAASNAoLbGlzdF9ncm91cHMYESABKAsyHS5xdW9yYXRlLnYxLkxpc3RHcm91cHNSZXF1ZXN0SAASMAoJZ2V0X2dyb3VwGBIgASgLMhsucXVvcmF0ZS52MS5HZXRHcm91cFJlcXVlc3RIABJAChBhd2FpdF9hc3NpZ25tZW50GBMgASgLMiQucXVvcmF0ZS5pbnRlcm5hbC52MS5Bd2FpdEFzc2lnbm1lbnRIABIQCgZ0b2tlbnMYFCABKAlIAEIGCgRraW5kIqAHCgZBbnN3ZXISCgoCaWQYASABKAQSEgoKZ2VuZXJhdGlvbhgCIAEoBBItCgVyZXRyeRgDIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEi8KB3Vua25vd24YBCABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLk5vdGhpbmdIABImCgdyZWZ1c2FsGAUgASgLMhMucXVvcmF0ZS52MS5SZWZ1c2FsSAASLwoHbm90aGluZxgGIAEoCzIcLnF1b3JhdGUuaW50ZXJuYWwudjEuTm90aGluZ0gAEikKBHZpZXcYByABKAsyGS5xdW9yYXRlLmludGVybmFsLnYxLlZpZXdIABIvCgdwcm9maWxlGAggASgLMhwucXVvcmF0ZS5pbnRlcm5hbC52MS5Qcm9maWxlSAASJgoHcmVjZWlwdBgJIAEoCzITLnF1b3JhdGUudjEuUmVjZWlwdEgAEi8KB3Jlc3VsdHMYCiABKAsyHC5xdW9yYXRlLmludGVybmFsLnYxLlJlc3VsdHNIABIsCgRrZXlzGAsgASgLMhwucXVvcmF0ZS52MS5MaXN0S2V5c1Jlc3BvbnNlSAASMAoGbGVhc2VzGAwgASgLMh4ucXVvcmF0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2VIABIrCgZldmVudHMYDSABKAsyGS5xdW9yYXRlLnYxLldhdGNoUmVzcG9uc2VIABIrCgV0dXJucxgOIAEoCzIaLnF1b3JhdGUuaW50ZXJuYWwudjEuVHVybnNIABI2CglwcmVzZW5jZXMYDyABKAsyIS5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXNwb25zZUgAEkIKB3JlY29yZHMYECABKAsyLy5xdW9yYXRlLnYxLk93bmVyc2hpcFNlcnZpY2VMaXN0UmVjb3Jkc1Jlc3BvbnNlSAASMAoGZ3JvdXBzGBEgASgLMh4ucXVvcmF0ZS52MS5MaXN0R3JvdXBzUmVzcG9uc2VIABItCgVncm91cBgSIAEoCzIcLnF1b3JhdGUudjEuR2V0R3JvdXBSZXNwb25zZUgAEjcKCmFzc2lnbm1lbnQYEyABKAsyIS5xdW9yYXRlLnYxLkdldEFzc2lnbm1lbnRSZXNwb25zZUgAEjAKBnRva2VucxgUIAEoCzIeLnF1b3JhdGUuaW50ZXJuYWwudjEuVG9rZW5MaXN0SABCBgoEa2luZCJNCglUb2tlbkxpc3QSDwoHdmVyc2lvbhgBIAEoCRIvCgZ0b2tlbnMYAiADKAsyHy5xdW9yYXRlLnN0b3JhZ2UudjEuU3RvcmVkVG9rZW4iCQoHTm90aGluZyLDAQoHT2JzZXJ2ZRINCgVzdGFsZRgBIAEoCBIqCgZvcmlnaW4YAiABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuT3JpZ2luEhQKDGF3YWl0X21lbWJlchgDIAEoCRIYChBhd2FpdF90cmFuc2l0aW9uGAQgASgIEhoKDXJvc3RlcnNfYWZ0ZXIYBSABKARIAIgBARINCgVsZWFzZRgGIAEoCRIQCghhcHBseWluZxgHIAEoCEIQCg5fcm9zdGVyc19hZnRlciK9BQoEVmlldxISCgpjbHVzdGVyX2lkGAEgASgJEhIKCmdlbmVyYXRpb24YAiABKAQSDgoGbGVhZGVyGAMgASgJEgwKBHRlcm0YBCABKAQSFAoMY29tbWl0X2luZGV4GAUgASgEEioKBnJvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFAoMcm9zdGVyX2luZGV4GAcgASgEEioKCnRyYW5zaXRpb24YCCABKAsyFi5xdW9yYXRlLnYxLlRyYW5zaXRpb24SHgoWdHJhbnNpdGlvbl9maW5nZXJwcmludBgJIAEoCRIvCghwcm9ncmVzcxgKIAMoCzIdLnF1b3JhdGUuaW50ZXJuYWwudjEuUHJvZ3Jlc3MSMQoGc3RvcmVkGAsgASgLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlY2VpcHQSKwoHcm9zdGVycxgMIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFgoOYXVkaXRfc2VxdWVuY2UYDSABKAQSEgoKYXVkaXRfaGFzaBgOIAEoCRIVCg1sZWFzZXNfcGF1c2VkGA8gASgIEi4KCHNlcnZpY2VzGBAgAygLMhwucXVvcmF0ZS52MS5Db25uZWN0ZWRTZXJ2aWNlEhcKD3N0YXRlc19kaXNwdXRlZBgRIAEoCBIUCgxhZ3JlZWRfaW5kZXgYEiABKAQSIQoGc2hhcmVzGBMgAygLMhEucXVvcmF0ZS52MS5TaGFyZRISCgp1c2VkX2J5dGVzGBQgASgEEiIKB2hvbGRlcnMYFSADKAsyES5xdW9yYXRlLnYxLkxlYXNlEhAKCGNsb2NrX21zGBYgASgEEg8KB3dhbGxfbXMYFyABKAQSGgoSYXV0b21hdGlvbl9yZWZ1c2FsGBggASgJIuQBCghQcm9ncmVzcxIMCgRuYW1lGAEgASgJEiIKBmhlYWx0aBgCIAEoDjISLnF1b3JhdGUudjEuSGVhbHRoEg8KB3Byb2JsZW0YAyABKAkSCwoDbGFnGAQgASgEEhEKCXNpbGVudF9tcxgFIAEoBBIRCglzdGVhZHlfbXMYBiABKAQSDAoEa2V5cxgHIAEoBBIYChBzb2Z0d2FyZV92ZXJzaW9uGAggASgJEh0KFWNlcnRpZmljYXRlX2V4cGlyeV9tcxgJIAEoBBIbChNtYXhfY2x1c3Rlcl92ZXJzaW9uGAogASgNInAKCFByb3Bvc2FsEioKBmNoYW5nZRgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5DaGFuZ2USFAoMcm9zdGVyX2luZGV4GAIgASgEEg8KB2RyeV9ydW4YAyABKAgSEQoJc3VjY2Vzc29yGAQgASgJIjkKBFJlYWQSIgoHcXVlcmllcxgBIAMoCzIRLnF1b3JhdGUudjEuUXVlcnkSDQoFc3RhbGUYAiABKAgiMwoKQXdhaXRUdXJucxIQCghwcmVzZW5jZRgBIAEoBBITCgthZnRlcl9lcG9jaBgCIAEoBCJwCg9Bd2FpdEFzc2lnbm1lbnQSMQoHcmVxdWVzdBgBIAEoCzIgLnF1b3JhdGUudjEuR2V0QXNzaWdubWVudFJlcXVlc3QSKgoGb3JpZ2luGAIgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbiJGCgVUdXJucxImCgRuZXdzGAEgASgLMhgucXVvcmF0ZS52MS5QcmVzZW5jZU5ld3MSFQoNdGhyb3VnaF9lcG9jaBgCIAEoBCJSCg1MaXN0UHJlc2VuY2VzEjEKB3JlcXVlc3QYASABKAsyIC5xdW9yYXRlLnYxLkxpc3RQcmVzZW5jZXNSZXF1ZXN0Eg4KBnByZWZpeBgCIAEoCSIuCgdSZXN1bHRzEiMKB3Jlc3VsdHMYASADKAsyEi5xdW9yYXRlLnYxLlJlc3VsdDK/AQoOQ29udHJvbFNlcnZpY2USWAoHQ29udHJvbBIjLnF1b3JhdGUuaW50ZXJuYWwudjEuQ29udHJvbFJlcXVlc3QaJC5xdW9yYXRlLmludGVybmFsLnYxLkNvbnRyb2xSZXNwb25zZSgBMAESUwoGQmFja3VwEiIucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXF1ZXN0GiMucXVvcmF0ZS5pbnRlcm5hbC52MS5CYWNrdXBSZXNwb25zZTABYgZwcm90bzM", [file_quorate_internal_v1_peer, file_quorate_storage_v1_log, file_quorate_storage_v1_snapshot, file_quorate_v1_errors, file_quorate_v1_groups, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records, file_quorate_v1_roster]);
 
 /**
  * @generated from message quorate.internal.v1.ControlRequest
@@ -289,6 +289,14 @@ export type Call = Message<"quorate.internal.v1.Call"> & {
      */
     value: AwaitAssignment;
     case: "awaitAssignment";
+  } | {
+    /**
+     * The version of the token list that the authority has, if any. Answered once a quorum has confirmed the leader.
+     *
+     * @generated from field: string tokens = 20;
+     */
+    value: string;
+    case: "tokens";
   } | { case: undefined; value?: undefined };
 };
 
@@ -422,6 +430,12 @@ export type Answer = Message<"quorate.internal.v1.Answer"> & {
      */
     value: GetAssignmentResponse;
     case: "assignment";
+  } | {
+    /**
+     * @generated from field: quorate.internal.v1.TokenList tokens = 20;
+     */
+    value: TokenList;
+    case: "tokens";
   } | { case: undefined; value?: undefined };
 };
 
@@ -431,6 +445,30 @@ export type Answer = Message<"quorate.internal.v1.Answer"> & {
  */
 export const AnswerSchema: GenMessage<Answer> = /*@__PURE__*/
   messageDesc(file_quorate_internal_v1_control, 6);
+
+/**
+ * @generated from message quorate.internal.v1.TokenList
+ */
+export type TokenList = Message<"quorate.internal.v1.TokenList"> & {
+  /**
+   * @generated from field: string version = 1;
+   */
+  version: string;
+
+  /**
+   * Left out if the version is the one in the call.
+   *
+   * @generated from field: repeated quorate.storage.v1.StoredToken tokens = 2;
+   */
+  tokens: StoredToken[];
+};
+
+/**
+ * Describes the message quorate.internal.v1.TokenList.
+ * Use `create(TokenListSchema)` to create a new message.
+ */
+export const TokenListSchema: GenMessage<TokenList> = /*@__PURE__*/
+  messageDesc(file_quorate_internal_v1_control, 7);
 
 /**
  * @generated from message quorate.internal.v1.Nothing
@@ -443,7 +481,7 @@ export type Nothing = Message<"quorate.internal.v1.Nothing"> & {
  * Use `create(NothingSchema)` to create a new message.
  */
 export const NothingSchema: GenMessage<Nothing> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 7);
+  messageDesc(file_quorate_internal_v1_control, 8);
 
 /**
  * @generated from message quorate.internal.v1.Observe
@@ -504,7 +542,7 @@ export type Observe = Message<"quorate.internal.v1.Observe"> & {
  * Use `create(ObserveSchema)` to create a new message.
  */
 export const ObserveSchema: GenMessage<Observe> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 8);
+  messageDesc(file_quorate_internal_v1_control, 9);
 
 /**
  * Everything that a decision about the roster rests on.
@@ -648,7 +686,7 @@ export type View = Message<"quorate.internal.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 9);
+  messageDesc(file_quorate_internal_v1_control, 10);
 
 /**
  * @generated from message quorate.internal.v1.Progress
@@ -714,7 +752,7 @@ export type Progress = Message<"quorate.internal.v1.Progress"> & {
  * Use `create(ProgressSchema)` to create a new message.
  */
 export const ProgressSchema: GenMessage<Progress> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 10);
+  messageDesc(file_quorate_internal_v1_control, 11);
 
 /**
  * @generated from message quorate.internal.v1.Proposal
@@ -752,7 +790,7 @@ export type Proposal = Message<"quorate.internal.v1.Proposal"> & {
  * Use `create(ProposalSchema)` to create a new message.
  */
 export const ProposalSchema: GenMessage<Proposal> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 11);
+  messageDesc(file_quorate_internal_v1_control, 12);
 
 /**
  * @generated from message quorate.internal.v1.Read
@@ -774,7 +812,7 @@ export type Read = Message<"quorate.internal.v1.Read"> & {
  * Use `create(ReadSchema)` to create a new message.
  */
 export const ReadSchema: GenMessage<Read> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 12);
+  messageDesc(file_quorate_internal_v1_control, 13);
 
 /**
  * @generated from message quorate.internal.v1.AwaitTurns
@@ -798,7 +836,7 @@ export type AwaitTurns = Message<"quorate.internal.v1.AwaitTurns"> & {
  * Use `create(AwaitTurnsSchema)` to create a new message.
  */
 export const AwaitTurnsSchema: GenMessage<AwaitTurns> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 13);
+  messageDesc(file_quorate_internal_v1_control, 14);
 
 /**
  * @generated from message quorate.internal.v1.AwaitAssignment
@@ -820,7 +858,7 @@ export type AwaitAssignment = Message<"quorate.internal.v1.AwaitAssignment"> & {
  * Use `create(AwaitAssignmentSchema)` to create a new message.
  */
 export const AwaitAssignmentSchema: GenMessage<AwaitAssignment> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 14);
+  messageDesc(file_quorate_internal_v1_control, 15);
 
 /**
  * @generated from message quorate.internal.v1.Turns
@@ -844,7 +882,7 @@ export type Turns = Message<"quorate.internal.v1.Turns"> & {
  * Use `create(TurnsSchema)` to create a new message.
  */
 export const TurnsSchema: GenMessage<Turns> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 15);
+  messageDesc(file_quorate_internal_v1_control, 16);
 
 /**
  * @generated from message quorate.internal.v1.ListPresences
@@ -868,7 +906,7 @@ export type ListPresences = Message<"quorate.internal.v1.ListPresences"> & {
  * Use `create(ListPresencesSchema)` to create a new message.
  */
 export const ListPresencesSchema: GenMessage<ListPresences> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 16);
+  messageDesc(file_quorate_internal_v1_control, 17);
 
 /**
  * @generated from message quorate.internal.v1.Results
@@ -885,7 +923,7 @@ export type Results = Message<"quorate.internal.v1.Results"> & {
  * Use `create(ResultsSchema)` to create a new message.
  */
 export const ResultsSchema: GenMessage<Results> = /*@__PURE__*/
-  messageDesc(file_quorate_internal_v1_control, 17);
+  messageDesc(file_quorate_internal_v1_control, 18);
 
 /**
  * What an authority asks of a node. Needs an authority's certificate.

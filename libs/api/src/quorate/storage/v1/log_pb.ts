@@ -10,13 +10,15 @@ import type { Command, Session } from "../../v1/ownership_pb.ts";
 import { file_quorate_v1_ownership } from "../../v1/ownership_pb.ts";
 import type { Heir, Policy, Transition } from "../../v1/roster_pb.ts";
 import { file_quorate_v1_roster } from "../../v1/roster_pb.ts";
+import type { Token } from "../../v1/tokens_pb.ts";
+import { file_quorate_v1_tokens } from "../../v1/tokens_pb.ts";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file quorate/storage/v1/log.proto.
  */
 export const file_quorate_storage_v1_log: GenFile = /*@__PURE__*/
-  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIuYBCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0SNAoLYXBwbGljYXRpb24YBiABKAsyHy5xdW9yYXRlLnN0b3JhZ2UudjEuQXBwbGljYXRpb24iRgoLQXBwbGljYXRpb24SEwoLZmluZ2VycHJpbnQYASABKAkSDQoFYWN0b3IYAiABKAkSEwoLdHJhY2VwYXJlbnQYAyABKAkiMAoLTWFpbnRlbmFuY2USDwoHZW5kc19tcxgBIAEoBBIQCgh1bnRpbF9tcxgCIAEoBCLwAQoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDQoFdm90ZXIYBSABKAgSDAoEaGVsZBgGIAEoCBIMCgRkaXNrGAcgASgJEhEKCXJlc2VhdGluZxgIIAEoCBISCgpuZXZlcl9sZWFkGAkgASgIEjQKC21haW50ZW5hbmNlGAogASgLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLk1haW50ZW5hbmNlEhcKD2hlbGRfYnlfaGVhbGluZxgLIAEoCCKHAwoGQ2hhbmdlEioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SDwoHY29tbWFuZBgCIAEoCRIOCgZ0YXJnZXQYAyABKAkSDgoGZGV0YWlsGAQgASgJEiQKB291dGNvbWUYBSABKA4yEy5xdW9yYXRlLnYxLk91dGNvbWUSKgoGcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIMCgRoZWlyGAcgASgJEg8KB3BhcnRpYWwYCCABKAgSDwoHdGltZV9tcxgJIAEoBBIVCg1yZXN1bWVfbGVhc2VzGAogASgIEjIKCnN1Y2Nlc3Npb24YCyABKAsyHi5xdW9yYXRlLnN0b3JhZ2UudjEuU3VjY2Vzc2lvbhIyCgpyZXZvY2F0aW9uGAwgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlJldm9jYXRpb24SHwoFaGVpcnMYDSADKAsyEC5xdW9yYXRlLnYxLkhlaXIiOAoKUmV2b2NhdGlvbhINCgVsZWFzZRgBIAEoCRIOCgZlcG9jaHMYAiADKAQSCwoDbm93GAMgASgIIjYKClN1Y2Nlc3Npb24SEgoKZ2VuZXJhdGlvbhgBIAEoBBIUCgxtYXhfbGVhc2VfbXMYAiABKAQiVQoGT3JpZ2luEg0KBWFjdG9yGAEgASgJEhcKD2lkZW1wb3RlbmN5X2tleRgCIAEoCRITCgtmaW5nZXJwcmludBgDIAEoCRIOCgZwcmVmaXgYBCABKAki8gEKBUJhdGNoEioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SJAoHc2Vzc2lvbhgCIAEoCzITLnF1b3JhdGUudjEuU2Vzc2lvbhIlCghjb21tYW5kcxgDIAMoCzITLnF1b3JhdGUudjEuQ29tbWFuZBIPCgd3YWl0X21zGAQgASgEEiwKCHdpdGhkcmF3GAUgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlRpY2tldBIxCgZ2YWNhdGUYBiABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRQcmVzZW5jZSInCgZUaWNrZXQSDQoFbGVhc2UYASABKAkSDgoGbnVtYmVyGAIgASgEIn8KBkV4cGlyeRIuCgZsZWFzZXMYASADKAsyHi5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRMZWFzZRI0CglwcmVzZW5jZXMYAiADKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuVGltZWRQcmVzZW5jZRIPCgd3b3JrZXJzGAMgAygEIioKDVRpbWVkUHJlc2VuY2USCgoCaWQYASABKAQSDQoFc3RhbXAYAiABKAQiKQoKVGltZWRMZWFzZRIMCgRuYW1lGAEgASgJEg0KBXN0YW1wGAIgASgEYgZwcm90bzM", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster]);
+  fileDesc("ChxxdW9yYXRlL3N0b3JhZ2UvdjEvbG9nLnByb3RvEhJxdW9yYXRlLnN0b3JhZ2UudjEibAoFRW50cnkSDQoFaW5kZXgYASABKAQSDAoEdGVybRgCIAEoBBIMCgRkYXRhGAMgASgMEjgKDWNvbmZpZ3VyYXRpb24YBCABKAsyIS5xdW9yYXRlLnN0b3JhZ2UudjEuQ29uZmlndXJhdGlvbiJaCg1Db25maWd1cmF0aW9uEicKBXNlYXRzGAEgAygLMhgucXVvcmF0ZS5zdG9yYWdlLnYxLlNlYXQSDgoGdm90ZXJzGAIgAygJEhAKCG91dGdvaW5nGAMgAygJIkQKBFNlYXQSDAoEbmFtZRgBIAEoCRIMCgRkaXNrGAIgASgJEg8KB2FkZHJlc3MYAyABKAkSDwoHbGVhdmluZxgEIAEoCCLbAQoHUGF5bG9hZBIQCghjbG9ja19tcxgBIAEoBBITCgt0cmFjZXBhcmVudBgCIAEoCRIsCgZjaGFuZ2UYAyABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuQ2hhbmdlSAASDwoFYmF0Y2gYBCABKAxIABIsCgZleHBpcnkYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuRXhwaXJ5SAASNAoKY29tcGFyaXNvbhgGIAEoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5Db21wYXJpc29uSABCBgoEa2luZCIMCgpDb21wYXJpc29uIuYBCgZSb3N0ZXISDwoHdmVyc2lvbhgBIAEoBBIrCgdtZW1iZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk1lbWJlchIiCgZwb2xpY3kYAyABKAsyEi5xdW9yYXRlLnYxLlBvbGljeRIrCgtsYXN0X2NoYW5nZRgEIAEoCzIWLnF1b3JhdGUudjEuVHJhbnNpdGlvbhIXCg9jbHVzdGVyX3ZlcnNpb24YBSABKA0SNAoLYXBwbGljYXRpb24YBiABKAsyHy5xdW9yYXRlLnN0b3JhZ2UudjEuQXBwbGljYXRpb24iRgoLQXBwbGljYXRpb24SEwoLZmluZ2VycHJpbnQYASABKAkSDQoFYWN0b3IYAiABKAkSEwoLdHJhY2VwYXJlbnQYAyABKAkiMAoLTWFpbnRlbmFuY2USDwoHZW5kc19tcxgBIAEoBBIQCgh1bnRpbF9tcxgCIAEoBCLwAQoGTWVtYmVyEgwKBG5hbWUYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIMCgR6b25lGAMgASgJEhgKEGNvbnRyb2xfZW5kcG9pbnQYBCABKAkSDQoFdm90ZXIYBSABKAgSDAoEaGVsZBgGIAEoCBIMCgRkaXNrGAcgASgJEhEKCXJlc2VhdGluZxgIIAEoCBISCgpuZXZlcl9sZWFkGAkgASgIEjQKC21haW50ZW5hbmNlGAogASgLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLk1haW50ZW5hbmNlEhcKD2hlbGRfYnlfaGVhbGluZxgLIAEoCCLSAwoGQ2hhbmdlEioKBm9yaWdpbhgBIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5PcmlnaW4SDwoHY29tbWFuZBgCIAEoCRIOCgZ0YXJnZXQYAyABKAkSDgoGZGV0YWlsGAQgASgJEiQKB291dGNvbWUYBSABKA4yEy5xdW9yYXRlLnYxLk91dGNvbWUSKgoGcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIMCgRoZWlyGAcgASgJEg8KB3BhcnRpYWwYCCABKAgSDwoHdGltZV9tcxgJIAEoBBIVCg1yZXN1bWVfbGVhc2VzGAogASgIEjIKCnN1Y2Nlc3Npb24YCyABKAsyHi5xdW9yYXRlLnN0b3JhZ2UudjEuU3VjY2Vzc2lvbhIyCgpyZXZvY2F0aW9uGAwgASgLMh4ucXVvcmF0ZS5zdG9yYWdlLnYxLlJldm9jYXRpb24SHwoFaGVpcnMYDSADKAsyEC5xdW9yYXRlLnYxLkhlaXISMgoJbmV3X3Rva2VuGA4gASgLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFRva2VuEhUKDXJldm9rZWRfdG9rZW4YDyABKAkiPwoLU3RvcmVkVG9rZW4SIAoFdG9rZW4YASABKAsyES5xdW9yYXRlLnYxLlRva2VuEg4KBnNoYTI1NhgCIAEoCSI4CgpSZXZvY2F0aW9uEg0KBWxlYXNlGAEgASgJEg4KBmVwb2NocxgCIAMoBBILCgNub3cYAyABKAgiNgoKU3VjY2Vzc2lvbhISCgpnZW5lcmF0aW9uGAEgASgEEhQKDG1heF9sZWFzZV9tcxgCIAEoBCJVCgZPcmlnaW4SDQoFYWN0b3IYASABKAkSFwoPaWRlbXBvdGVuY3lfa2V5GAIgASgJEhMKC2ZpbmdlcnByaW50GAMgASgJEg4KBnByZWZpeBgEIAEoCSLyAQoFQmF0Y2gSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhIkCgdzZXNzaW9uGAIgASgLMhMucXVvcmF0ZS52MS5TZXNzaW9uEiUKCGNvbW1hbmRzGAMgAygLMhMucXVvcmF0ZS52MS5Db21tYW5kEg8KB3dhaXRfbXMYBCABKAQSLAoId2l0aGRyYXcYBSABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuVGlja2V0EjEKBnZhY2F0ZRgGIAEoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlIicKBlRpY2tldBINCgVsZWFzZRgBIAEoCRIOCgZudW1iZXIYAiABKAQifwoGRXhwaXJ5Ei4KBmxlYXNlcxgBIAMoCzIeLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZExlYXNlEjQKCXByZXNlbmNlcxgCIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5UaW1lZFByZXNlbmNlEg8KB3dvcmtlcnMYAyADKAQiKgoNVGltZWRQcmVzZW5jZRIKCgJpZBgBIAEoBBINCgVzdGFtcBgCIAEoBCIpCgpUaW1lZExlYXNlEgwKBG5hbWUYASABKAkSDQoFc3RhbXAYAiABKARiBnByb3RvMw", [file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_roster, file_quorate_v1_tokens]);
 
 /**
  * An entry of the Raft log.
@@ -470,6 +472,20 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
    * @generated from field: repeated quorate.v1.Heir heirs = 13;
    */
   heirs: Heir[];
+
+  /**
+   * From cluster version 2. Applying it fills in when and by whom it was created.
+   *
+   * @generated from field: quorate.storage.v1.StoredToken new_token = 14;
+   */
+  newToken?: StoredToken | undefined;
+
+  /**
+   * From cluster version 2: a token's name.
+   *
+   * @generated from field: string revoked_token = 15;
+   */
+  revokedToken: string;
 };
 
 /**
@@ -478,6 +494,30 @@ export type Change = Message<"quorate.storage.v1.Change"> & {
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_log, 9);
+
+/**
+ * @generated from message quorate.storage.v1.StoredToken
+ */
+export type StoredToken = Message<"quorate.storage.v1.StoredToken"> & {
+  /**
+   * @generated from field: quorate.v1.Token token = 1;
+   */
+  token?: Token | undefined;
+
+  /**
+   * Of its secret, in hex.
+   *
+   * @generated from field: string sha256 = 2;
+   */
+  sha256: string;
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredToken.
+ * Use `create(StoredTokenSchema)` to create a new message.
+ */
+export const StoredTokenSchema: GenMessage<StoredToken> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_log, 10);
 
 /**
  * @generated from message quorate.storage.v1.Revocation
@@ -506,7 +546,7 @@ export type Revocation = Message<"quorate.storage.v1.Revocation"> & {
  * Use `create(RevocationSchema)` to create a new message.
  */
 export const RevocationSchema: GenMessage<Revocation> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 10);
+  messageDesc(file_quorate_storage_v1_log, 11);
 
 /**
  * @generated from message quorate.storage.v1.Succession
@@ -532,7 +572,7 @@ export type Succession = Message<"quorate.storage.v1.Succession"> & {
  * Use `create(SuccessionSchema)` to create a new message.
  */
 export const SuccessionSchema: GenMessage<Succession> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 11);
+  messageDesc(file_quorate_storage_v1_log, 12);
 
 /**
  * Who asked for a command.
@@ -570,7 +610,7 @@ export type Origin = Message<"quorate.storage.v1.Origin"> & {
  * Use `create(OriginSchema)` to create a new message.
  */
 export const OriginSchema: GenMessage<Origin> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 12);
+  messageDesc(file_quorate_storage_v1_log, 13);
 
 /**
  * Ownership commands that are applied together, once.
@@ -623,7 +663,7 @@ export type Batch = Message<"quorate.storage.v1.Batch"> & {
  * Use `create(BatchSchema)` to create a new message.
  */
 export const BatchSchema: GenMessage<Batch> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 13);
+  messageDesc(file_quorate_storage_v1_log, 14);
 
 /**
  * @generated from message quorate.storage.v1.Ticket
@@ -645,7 +685,7 @@ export type Ticket = Message<"quorate.storage.v1.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 14);
+  messageDesc(file_quorate_storage_v1_log, 15);
 
 /**
  * The leader found that these ran out.
@@ -678,7 +718,7 @@ export type Expiry = Message<"quorate.storage.v1.Expiry"> & {
  * Use `create(ExpirySchema)` to create a new message.
  */
 export const ExpirySchema: GenMessage<Expiry> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 15);
+  messageDesc(file_quorate_storage_v1_log, 16);
 
 /**
  * @generated from message quorate.storage.v1.TimedPresence
@@ -702,7 +742,7 @@ export type TimedPresence = Message<"quorate.storage.v1.TimedPresence"> & {
  * Use `create(TimedPresenceSchema)` to create a new message.
  */
 export const TimedPresenceSchema: GenMessage<TimedPresence> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 16);
+  messageDesc(file_quorate_storage_v1_log, 17);
 
 /**
  * @generated from message quorate.storage.v1.TimedLease
@@ -726,5 +766,5 @@ export type TimedLease = Message<"quorate.storage.v1.TimedLease"> & {
  * Use `create(TimedLeaseSchema)` to create a new message.
  */
 export const TimedLeaseSchema: GenMessage<TimedLease> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_log, 17);
+  messageDesc(file_quorate_storage_v1_log, 18);
 
