@@ -95,3 +95,11 @@ it.each([
 ])("refuses a plan that does not add up (%#)", (reports, gone, choices, message) => {
   expect(() => plan(reports, gone, choices)).toThrow(message);
 });
+
+it("warns that a revocation may be lost only if the cluster has tokens and can have lost a change", () => {
+  const warns = (survivors, gone, tokens) => {
+    const reports = [...survivors].map((name) => report(name, { tokens }));
+    return plan(reports, gone).warnings.some((warning) => warning.includes("token"));
+  };
+  expect([warns("ab", "cde", 3), warns("ab", "cde", undefined), warns("abc", "de", 3)]).toEqual([true, false, false]);
+});

@@ -17,7 +17,7 @@ const watch = (url, token) => opened(cluster().raw(OwnershipService, { url, toke
 
 /** An Execute stream whose first, empty request has been answered. `send` sends one more. */
 async function execute(url, token) {
-  let send;
+  let send = (_request) => {};
   const next = new Promise((resolve) => {
     send = resolve;
   });
@@ -84,7 +84,7 @@ test("a lease, a place in line and a watch outlast a frozen leader", async () =>
   onTestFinished(async () => void (await Promise.all([first.close(), second.close()])));
   const lease = await first.acquire("job", { ttl: 15_000, holder: "first" });
   const waiting = second.acquire("job", { ttl: 15_000, holder: "second", wait: true });
-  await eventually(async () => (await first.ownership.getLease({ name: "job" })).waiters > 0);
+  await eventually(async () => (await first.ownership.getLease({ name: "job" })).lease.waiters.length > 0);
   const holders = second.observe("job")[Symbol.asyncIterator]();
   expect((await holders.next()).value.holder).toBe("first");
   const { ended } = await execute(cluster().url, token);
@@ -94,7 +94,7 @@ test("a lease, a place in line and a watch outlast a frozen leader", async () =>
   onTestFinished(() => leader.resume());
   expect(await ended).toBe("Unavailable");
   const after = await first.ownership.getLease({ name: "job" });
-  expect([after.lease.epoch, after.waiters, lease.signal.aborted]).toEqual([lease.epoch, 1, false]);
+  expect([after.lease.epoch, after.lease.waiters, lease.signal.aborted]).toEqual([lease.epoch, ["second"], false]);
   await lease.release();
   expect((await waiting).epoch).toBeGreaterThan(lease.epoch);
   await eventually(async () => (await holders.next()).value?.holder === "second");
