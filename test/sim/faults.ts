@@ -174,17 +174,23 @@ const damaged = new WeakSet<object>();
 /** Strikes until the world is healed: at random, and by preference the leader in the middle of a change. */
 export async function strike(world: World, kinds: readonly string[], pauseMs: number): Promise<void> {
   const { random } = world;
+  while (kinds.length > 0 && !world.healed) {
+    await world.sleep(pauseMs * random.scale(0.1, 3));
+    await strikeOnce(world, kinds, random.chance(0.4) ? pauseMs / 2 : 0);
+  }
+}
+
+/** It waits up to this long for a change of the roster to be in flight. */
+export async function strikeOnce(world: World, kinds: readonly string[], patienceMs: number): Promise<void> {
+  const { random } = world;
   const changing = () => {
     const raft = world.leader?.replica?.raft;
     return raft !== undefined && raft.state.log.configurationIndex > raft.state.commit;
   };
-  while (kinds.length > 0) {
-    await world.sleep(pauseMs * random.scale(0.1, 3));
-    if (random.chance(0.4)) await world.within(pauseMs / 2, changing, 3 * world.network.latencyMs);
-    if (world.healed) return;
-    const host = (random.chance(0.55) && world.leader) || random.pick(world.hosts);
-    faults[random.pick(kinds)](world, host, random.scale(50, 4000));
-  }
+  await world.within(patienceMs, changing, 3 * world.network.latencyMs);
+  if (world.healed || kinds.length === 0) return;
+  const host = (random.chance(0.55) && world.leader) || random.pick(world.hosts);
+  faults[random.pick(kinds)](world, host, random.scale(50, 4000));
 }
 
 export function upgradeEverything({ hosts, gateways }: World): void {

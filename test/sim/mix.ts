@@ -8,19 +8,25 @@ export type Mix = ReturnType<typeof drawMix>;
 /** Everything that makes one seed's run unlike another's, apart from its timing. */
 export function drawMix(random: Random) {
   const sometimes = (low: number, high: number) => (random.chance(0.4) ? random.scale(low, high) : 0);
-  /** Besides the usual storm: only a flapping link, a voter dead for long, or leadership that keeps moving. */
+  /** Besides the usual storm: only a flapping link, a voter or a zone dead for long, or leadership that keeps moving. */
   const weather = random.chance(0.1)
-    ? random.pick(["flapping", "flapping", "long outage", "restless", "restless"])
+    ? random.pick(["flapping", "flapping", "long outage", "zone outage", "restless", "restless"])
     : "storm";
   const storm = weather === "storm";
   const disaster = storm && random.chance(0.12);
   /** It starts on the released build. */
   const upgrading = storm && random.chance(0.36);
   const corruption = storm && !disaster && !upgrading && random.chance(0.25) && random.pick(Object.keys(corruptions));
+  /** It has applies, maintenance, never-lead voters and the policies that need cluster version 2. */
+  const declaring = storm ? random.chance(0.25) : weather === "zone outage";
+  /** The first voters share a zone, and operators do little, so that automation has both cause and time to act. */
+  const lopsided = storm && declaring && !upgrading && random.chance(0.45);
   const sdkClients = random.pick(weather === "restless" ? [2, 3] : [0, 0, 0, 1, 2, 3]);
   return {
     weather,
-    hosts: random.pick(storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5]),
+    hosts: random.pick(
+      lopsided || weather === "zone outage" ? [5, 6] : storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5],
+    ),
     settings: {
       ...defaultNodeSettings,
       heartbeatMs: random.pick([100, 200]),
@@ -38,12 +44,13 @@ export function drawMix(random: Random) {
       shortening: random.pick([0, 0.5, 0.9]),
       straggling: storm ? sometimes(0.005, 0.1) : 0,
     },
-    durationMs: { storm: random.between(4000, 10_000), flapping: 4000, "long outage": 12_000, restless: 9000 }[
-      weather
-    ] as number,
+    durationMs: { storm: random.between(4000, 10_000), flapping: 4000, restless: 9000 }[weather] ?? 12_000,
     faults: storm ? random.some(Object.keys(faults), random.between(0.15, 0.6)) : [],
-    faultPauseMs: random.scale(200, 1500),
-    administrators: storm ? random.integer(1, 4) : 0,
+    faultPauseMs: random.scale(200, lopsided ? 4000 : 1500),
+    administrators: storm && !lopsided ? (declaring ? random.integer(0, 2) : random.integer(1, 4)) : 0,
+    declaring,
+    lopsided,
+    appliers: storm && declaring && !lopsided ? random.integer(1, 2) : 0,
     administratorPauseMs: random.scale(200, 1200),
     keyClients: random.pick([0, 1, 1, 2]),
     recordClients: random.pick([0, 0, 1, 2]),

@@ -1,16 +1,21 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, Promotion } from "@quorate/api/v1/roster";
+import { checkArrives, endApply } from "./arrival.ts";
 import { currentBuild } from "./builds/current.ts";
 import { releasedBuild } from "./builds/released.ts";
 import { watchLeaseBound } from "./checks/lease-bound.ts";
 import { allStarted, checkSettles, isLed, patienceMs, quorumMayBeGone } from "./checks/liveness.ts";
 import { Referee } from "./checks/referee.ts";
+import { checkComesToRest, watchReluctantLeaders } from "./checks/rest.ts";
 import { must, Violation } from "./checks/violation.ts";
 import { recover } from "./disaster.ts";
 import { corruptOne, mendDiverged } from "./divergence.ts";
-import { heal, strike, upgradeEverything } from "./faults.ts";
+import { heal, strike, strikeOnce, upgradeEverything } from "./faults.ts";
 import { addAdministrator, administer, join, randomPolicy } from "./load/administrators.ts";
+import { addApplier } from "./load/appliers.ts";
+import { addCaretaker } from "./load/caretaker.ts";
 import { command } from "./load/commands.ts";
+import { randomAutomation } from "./load/declarations.ts";
 import { addGreedyActor, shrinkShares } from "./load/greedy.ts";
 import { Crew } from "./load/groups/crew.ts";
 import { addHolder } from "./load/holders.ts";
@@ -26,6 +31,7 @@ import { addStranger } from "./load/strangers.ts";
 import { addWatcher } from "./load/watchers.ts";
 import { drawMix, type Mix } from "./mix.ts";
 import { addRollout, checkMixWorks, finishUpgrade } from "./rollout.ts";
+import { zones } from "./world/host.ts";
 import { Random } from "./world/random.ts";
 import { World } from "./world/world.ts";
 
@@ -61,6 +67,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   const { world, referee } = load;
   await form(load, mix);
   Object.assign(world.network, mix.network);
+  if (mix.lopsided) await meetAutomation(load, mix);
   addClients(load, mix);
   const fleet = mix.sdkClients > 0 ? new Fleet(load, mix.sdkClients, mix.streamTrouble) : undefined;
   const crew = mix.workers > 0 ? new Crew(load, mix) : undefined;
@@ -72,6 +79,7 @@ async function live(load: Load, mix: Mix): Promise<void> {
   else if (mix.weather === "restless") await keepLeadershipMoving(load, mix.durationMs);
   else {
     if (mix.weather === "long outage") world.leader?.crash();
+    if (mix.weather === "zone outage") loseZone(world);
     await world.sleep(mix.durationMs / 2);
     if (mix.disaster) recovered = await recover(world, referee, 0.45);
     await world.sleep(mix.durationMs / 2);
@@ -96,8 +104,12 @@ async function live(load: Load, mix: Mix): Promise<void> {
   if (referee.agreement.corrupted && !(await mendDiverged(load)))
     return world.reached("the sound members were no majority");
   await finishUpgrade(load);
+  if (mix.declaring) world.spawn(watchReluctantLeaders(world, referee));
   await crew?.checkSettles();
   await fleet?.checkSettles();
+  await endApply(load);
+  if (mix.appliers > 0 && world.random.chance(0.6)) await checkArrives(load);
+  else if (mix.declaring) await checkComesToRest(world, referee);
   await checkSettles(world, referee);
 }
 
@@ -106,6 +118,7 @@ async function form(load: Load, mix: Mix): Promise<void> {
   const { world, referee } = load;
   const { random, hosts } = world;
   world.network.latencyMs = mix.network.latencyMs;
+  if (mix.lopsided) for (const host of hosts.slice(1, 3)) host.zone = hosts[0].zone;
   for (const host of hosts) host.start();
   await world.within(1000, () => hosts.every((host) => host.replica));
   const calm = mix.weather !== "storm";
@@ -115,10 +128,15 @@ async function form(load: Load, mix: Mix): Promise<void> {
     join: JoinMode.OPEN,
     replaceFailedAfter: durationFromMs(10_000),
   };
-  const policy = { ...(calm ? steady : randomPolicy(random)), maxLeaseTtl: durationFromMs(1500) };
+  const automation = mix.declaring && !mix.upgrading && (calm ? { rebalanceZones: true } : randomAutomation(random));
+  const policy = {
+    ...(calm || mix.lopsided ? steady : randomPolicy(random)),
+    ...automation,
+    maxLeaseTtl: durationFromMs(1500),
+  };
   const { refusal } = await administer(load, "operator", command("bootstrap", { policy }), 5000);
   must(!refusal, "a cluster is founded", () => refusal?.message ?? "");
-  for (const { name, address, zone } of random.some(hosts.slice(1), calm ? 1 : 0.75)) {
+  for (const { name, address, zone } of random.some(hosts.slice(1), calm || mix.lopsided ? 1 : 0.75)) {
     await administer(load, "operator", command("add", { name, address, zone }), 5000);
     if (!calm && policy.promotion === Promotion.MANUAL && random.chance(0.7)) {
       await administer(load, "operator", command("promote", { name }), 5000);
@@ -128,9 +146,21 @@ async function form(load: Load, mix: Mix): Promise<void> {
   if (calm) must(await world.within(patienceMs, () => voters() === 3), "ready learners are promoted up to the target");
 }
 
+/** Automation waits for calmer times than a storm has, so the storm breaks just as it acts. */
+async function meetAutomation(load: Load, mix: Mix): Promise<void> {
+  const { world } = load;
+  for (const { name } of world.random.some(world.hosts.slice(3), 0.4))
+    await administer(load, "operator", command("promote", { name }), 5000);
+  await world.sleep(4000);
+  await strikeOnce(world, mix.faults, 1500);
+}
+
 function addClients(load: Load, mix: Mix): void {
   const { world, referee } = load;
   for (let n = 1; n <= mix.administrators; n++) addAdministrator(load, `admin${n}`, mix.administratorPauseMs);
+  for (let n = 1; n <= mix.appliers; n++) addApplier(load, `applier${n}`, mix.administratorPauseMs);
+  if (mix.declaring && mix.weather === "storm")
+    addCaretaker(load, "caretaker", mix.administratorPauseMs * (mix.lopsided ? 3 : 1));
   for (let n = 1; n <= mix.keyClients; n++) addKeyClient(load, `client${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.holders; n++) addHolder(load, `holder${n}`, mix.clientPauseMs);
   for (let n = 1; n <= mix.recordClients; n++) addRecordClient(load, `writer${n}`, mix.clientPauseMs);
@@ -180,4 +210,9 @@ async function flapOneLink({ world, referee }: Load, durationMs: number): Promis
   }
   must(world.leader === leader && referee.terms === terms, "a flapping link does not depose a live leader");
   world.reached("a link flapped under a live leader");
+}
+
+function loseZone({ hosts, random }: World): void {
+  const lost = random.pick(zones);
+  for (const host of hosts) if (host.zone === lost) host.crash();
 }

@@ -10,7 +10,11 @@ import { currentBuild } from "../builds/current.ts";
 import { describeEvent, describeResult, textOf } from "../model/describe.ts";
 import { Model } from "../model/model.ts";
 import type { World } from "../world/world.ts";
+import { ApplyRules } from "./apply-rules.ts";
+import { HoldRules } from "./hold-rules.ts";
+import { MaintenanceRules } from "./maintenance-rules.ts";
 import { checkChange } from "./policy-rules.ts";
+import type { Sent, SentCommands } from "./sent.ts";
 import { checkLeavesRoom, checkRefusedFairly } from "./shares.ts";
 import { copyOf, summaryOf } from "./states.ts";
 import { must, show } from "./violation.ts";
@@ -26,15 +30,23 @@ export class Ledger {
   readonly completions = new Map<string, Record>();
   /** The trace IDs of attempts that took effect. */
   readonly effective = new Set<string>();
+  readonly applies: ApplyRules;
+  readonly maintenance: MaintenanceRules;
+  readonly holds: HoldRules;
   /** The first state of each generation that led to this one, by its index. */
   readonly #foundings = new Map<number, State>();
   readonly #formerDisks = new Set<string>();
   readonly #world: World;
   readonly #refused: ReadonlySet<string>;
+  readonly #sent: SentCommands;
 
-  constructor(world: World, refused: ReadonlySet<string>) {
+  constructor(world: World, refused: ReadonlySet<string>, sent: SentCommands) {
     this.#world = world;
     this.#refused = refused;
+    this.#sent = sent;
+    this.applies = new ApplyRules(world);
+    this.maintenance = new MaintenanceRules(world);
+    this.holds = new HoldRules(world);
   }
 
   get index(): number {
@@ -84,7 +96,7 @@ export class Ledger {
 
   /** A ledger of this one's history before an index, followed by other entries. */
   fork(index: number, entries: readonly Entry[]): Ledger {
-    const fork = new Ledger(this.#world, this.#refused);
+    const fork = new Ledger(this.#world, this.#refused, this.#sent);
     for (let at = 1; at < index; at++) {
       const founded = this.#foundings.get(at);
       if (founded) fork.recover(founded);
@@ -108,6 +120,9 @@ export class Ledger {
     const version = ({ roster }: State) => roster.clusterVersion;
     must(version(founded) === version(this.state), "a recovery keeps the cluster version");
     this.state = copyOf(founded, currentBuild);
+    this.applies.underWay = undefined;
+    this.maintenance.ends.clear();
+    this.holds.byHealing.clear();
     this.#foundings.set(founded.rosterIndex, founded);
     this.summaries.push(summaryOf(founded));
     this.model.begin(this.index, 0);
@@ -154,12 +169,18 @@ export class Ledger {
   #changed(before: State["roster"], change: Change, record: Record | undefined): void {
     const { model, state } = this;
     checkChange(before, change, this.#formerDisks);
+    const sent = this.#sent.behind(change);
+    this.applies.check(before, change, sent, { clockMs: state.clockMs, traceId: record?.traceId });
+    this.maintenance.check(before, change, sent);
+    this.holds.check(before, change, sent);
+    const heirs = new Set<string>();
     for (const { name, disk } of before.members) {
       const now = state.roster.members.find((member) => member.name === name);
       if (disk && now?.disk !== disk) this.#formerDisks.add(disk);
-      if (now || !change.heir || ![...model.keys.all.values()].some(({ owner }) => owner === name)) continue;
-      model.keys.bequeath(name, change.heir);
-      this.#world.reached("keys went to an heir");
+      const heir = heirOf(name, change, sent);
+      if (now || !heir || ![...model.keys.all.values()].some(({ owner }) => owner === name)) continue;
+      model.keys.bequeath(name, heir);
+      this.#world.reached(heirs.add(heir).size > 1 ? "keys went to several heirs at once" : "keys went to an heir");
     }
     this.#checkHomes();
     const longest = state.roster.policy?.maxLeaseTtl;
@@ -171,11 +192,13 @@ export class Ledger {
     const automatic = record.actor === "system:autopilot" ? "automatic " : "";
     if (record.result === "committed" && !change.partial)
       this.#world.reached(`${automatic}${record.command} committed`);
+    if (automatic && !this.#world.healed && ["demote", "rebalance"].includes(record.command))
+      this.#world.reached(`automatic ${record.command} committed under faults`);
     if (change.partial || !change.origin?.idempotencyKey) return;
     const id = `${change.origin.actor} ${change.origin.idempotencyKey}`;
     must(!this.completions.has(id), "a command has one audit record", () => show(record));
     this.completions.set(id, record);
-    this.#tookEffect(record.traceId);
+    this.#tookEffect(sent?.kind === "apply" ? change.origin.idempotencyKey : record.traceId);
   }
 
   #tookEffect(attempt: string): void {
@@ -189,4 +212,9 @@ export class Ledger {
       must(housed, "no key is orphaned", () => `${key} is at home on ${owner}`);
     }
   }
+}
+
+/** For an apply, it is the one that the file names. */
+function heirOf(name: string, change: Change, sent: Sent | undefined): string | undefined {
+  return sent?.kind === "apply" ? sent.request.roster?.heirs.find(({ member }) => member === name)?.heir : change.heir;
 }

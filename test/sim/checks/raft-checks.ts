@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Envelope, Inspectable } from "@quorate/node/logic";
 import type { Configuration, Entry } from "@quorate/raft";
+import { memberOf } from "@quorate/state";
 import { currentBuild } from "../builds/current.ts";
 import type { Platter } from "../world/disk.ts";
 import type { Host } from "../world/host.ts";
@@ -36,7 +37,7 @@ export class RaftChecks {
   readonly #world: World;
   readonly #platters: ReadonlyMap<string, Platter>;
   readonly #versions: VersionChecks;
-  readonly #leaders = new Map<number, string>();
+  readonly #leaders = new Map<number, { name: string; disk: string }>();
   /** Every entry seen in any log, with the term of the one before it, by `index term`. */
   readonly #entries = new Map<string, { entry: Entry; previousTerm: number | undefined }>();
   /** The term of the node on which each index was first seen to be committed. */
@@ -52,6 +53,10 @@ export class RaftChecks {
 
   get terms(): number {
     return this.#leaders.size;
+  }
+
+  leaderOf(term: number): string | undefined {
+    return this.#leaders.get(term)?.name;
   }
 
   stepped(host: Host, replica: Replica, seen: Seen): void {
@@ -119,11 +124,12 @@ export class RaftChecks {
     const excused = alone || this.#world.options.build !== currentBuild;
     must(!misplaced || excused, "a node that nobody can call is never elected", () => name);
     must(
-      (this.#leaders.get(term) ?? identity.disk) === identity.disk,
+      (this.#leaders.get(term)?.disk ?? identity.disk) === identity.disk,
       "there is one leader a term",
       () => `term ${term}`,
     );
-    this.#leaders.set(term, identity.disk);
+    this.#leaders.set(term, { name, disk: identity.disk });
+    if (memberOf(this.ledger.state.roster, name)?.neverLead) this.#world.reached("a never-lead voter was elected");
     const index = this.#committedIn.findLastIndex((committedIn) => committedIn < term);
     const holds = index <= log.start.index || log.termAt(index) === this.ledger.entries[index]?.term;
     must(holds, "a leader holds every committed entry", () => `${name}, in term ${term}, lacks ${index}`);

@@ -7,6 +7,7 @@ import { AgreementChecks } from "./agreement-checks.ts";
 import { Beliefs } from "./beliefs.ts";
 import { Ledger } from "./ledger.ts";
 import { RaftChecks, type Seen } from "./raft-checks.ts";
+import { SentCommands } from "./sent.ts";
 import { copyOf } from "./states.ts";
 import { VersionChecks } from "./version-checks.ts";
 import { must } from "./violation.ts";
@@ -15,8 +16,9 @@ const neverFall = "epochs never repeat or fall";
 
 /** Sees everything, and knows what is true: the committed log, and what each client was told. */
 export class Referee {
-  /** The trace IDs of attempts that were reported as not committed. */
+  /** The attempts that were reported as not committed: by trace ID, or for an apply by idempotency key. */
   readonly refused = new Set<string>();
+  readonly sent = new SentCommands();
   readonly holders = new Beliefs(
     "lease",
     (name, epoch) => this.#isFormer(epoch) || this.ledger.model.leases.find({ name, epoch }) !== undefined,
@@ -37,9 +39,9 @@ export class Referee {
 
   constructor(world: World) {
     this.#world = world;
-    this.versions = new VersionChecks(world);
+    this.versions = new VersionChecks(world, this.sent);
     this.agreement = new AgreementChecks(world);
-    this.#current = this.#begin(1n, new Ledger(world, this.refused));
+    this.#current = this.#begin(1n, new Ledger(world, this.refused, this.sent));
     world.onStart.push((host, running) => this.#watch(host, running));
     // These are called from inside a node, which must not take a violation for a failure of its own.
     const apart = (check: () => void) => {
@@ -65,6 +67,11 @@ export class Referee {
   /** How many terms of this generation have had a leader. */
   get terms(): number {
     return this.#current.terms;
+  }
+
+  /** Its name, in this generation. */
+  leaderOf(term: number): string | undefined {
+    return this.#current.leaderOf(term);
   }
 
   get recovering(): boolean {

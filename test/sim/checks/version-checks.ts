@@ -8,6 +8,7 @@ import { currentBuild } from "../builds/current.ts";
 import { releasedBuild } from "../builds/released.ts";
 import type { Host, Running } from "../world/host.ts";
 import type { World } from "../world/world.ts";
+import type { SentCommands } from "./sent.ts";
 import { unknownInBatch, unknownInChunk, unknownInEntry, unknownTo } from "./unknown-fields.ts";
 import { must } from "./violation.ts";
 
@@ -25,16 +26,12 @@ export class VersionChecks {
   onFinishing: ((leader: Host) => void) | undefined;
   readonly #world: World;
   readonly #runs: { name: string; address: string; running: Running }[] = [];
-  /** When each upgrade command was first sent, by its idempotency key. */
-  readonly #sentAt = new Map<string, number>();
+  readonly #commands: SentCommands;
 
-  constructor(world: World) {
+  constructor(world: World, commands: SentCommands) {
+    this.#commands = commands;
     this.#world = world;
     world.onStart.push(({ name, address }, running) => this.#runs.push({ name, address, running }));
-  }
-
-  upgradeSent(idempotencyKey: string): void {
-    this.#sentAt.set(idempotencyKey, this.#world.now);
   }
 
   /** An entry is new in its leader's log, where `governing` is the configuration before it. */
@@ -90,9 +87,9 @@ export class VersionChecks {
     must(version <= to.version, sentNothingNew, () => `${name} served an authority`);
   }
 
-  #finishing(leader: Host, { origin, roster }: Change): void {
-    const sentAt = this.#sentAt.get(origin?.idempotencyKey ?? "") ?? this.#world.now;
-    for (const member of roster?.members ?? []) {
+  #finishing(leader: Host, change: Change): void {
+    const sentAt = this.#commands.behind(change)?.at ?? this.#world.now;
+    for (const member of change.roster?.members ?? []) {
       const could = this.#runs.some(
         ({ name, address, running: { build, endedAt = sentAt } }) =>
           name === member.name && address === member.address && build === currentBuild && endedAt >= sentAt,

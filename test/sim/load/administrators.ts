@@ -15,7 +15,7 @@ export async function administer(load: Load, actor: string, asked: MembershipCom
   const { world, referee } = load;
   const idempotencyKey = world.random.id();
   const keyed = { ...asked, request: { ...asked.request, idempotencyKey } } as MembershipCommand;
-  if (asked.kind === "upgrade") referee.versions.upgradeSent(idempotencyKey);
+  referee.sent.add(keyed, world.now);
   for (let attempt = 1; ; attempt++) {
     const traceparent = world.traceparent();
     const answer = await load.call(actor, (authority, caller) => authority.change(keyed, caller), {
@@ -31,8 +31,12 @@ export async function administer(load: Load, actor: string, asked: MembershipCom
       checkReceipt(load, `${actor} ${idempotencyKey}`, value.receipt);
       if (value.receipt.traceId !== traceIdOf(traceparent)) world.reached("a retry got the first receipt");
     }
-    if (outcome !== "OUTCOME_UNKNOWN" && !value?.receipt) referee.notCommitted(traceIdOf(traceparent));
     const again = outcome === "OUTCOME_UNKNOWN" || (timeoutMs === undefined && world.random.chance(0.05));
+    if (outcome !== "OUTCOME_UNKNOWN" && !value?.receipt) {
+      // A later call may finish an apply under this one's trace, so only the key tells the two apart.
+      if (asked.kind !== "apply") referee.notCommitted(traceIdOf(traceparent));
+      else if (attempt === 1 && !again) referee.notCommitted(idempotencyKey);
+    }
     if (!again || attempt === 3 || !load.running) return answer;
   }
 }

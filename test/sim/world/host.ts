@@ -14,11 +14,13 @@ export interface Running {
   node?: Node & Inspectable;
 }
 
+export const zones = ["east", "west", "north"];
+
 /** A machine with one address and one disk, which may be running a node. */
 export class Host {
   name: string;
   readonly address: string;
-  readonly zone: string;
+  zone: string;
   platter = new Platter();
   /** What its next start runs. */
   build: Build;
@@ -34,6 +36,7 @@ export class Host {
   drive: { open(perform: Drive["perform"]): Disk; failed(error: Error): void } | undefined;
   /** It is gone for good, and nothing restarts it. */
   destroyed = false;
+  #stoppedAt = Number.NEGATIVE_INFINITY;
   readonly #world: World;
   readonly #skew: Skew;
 
@@ -41,7 +44,7 @@ export class Host {
     this.#world = world;
     this.name = `n${number}`;
     this.address = `host${number}:7000`;
-    this.zone = ["east", "west", "north"][number % 3] as string;
+    this.zone = zones[number % zones.length] as string;
     this.build = world.options.build;
     this.diskMs = world.options.diskMs;
     this.#skew = world.skew();
@@ -49,6 +52,10 @@ export class Host {
 
   get replica() {
     return this.running?.node?.replica;
+  }
+
+  hasRunSince(time: number): boolean {
+    return this.running !== undefined || this.#stoppedAt >= time;
   }
 
   start(): void {
@@ -86,6 +93,7 @@ export class Host {
     this.#world.note(this.name, silently ? "loses power" : "is killed");
     running.process.alive = false;
     running.endedAt = this.#world.now;
+    this.#stoppedAt = this.#world.now;
     this.running = undefined;
     this.#world.network.died(running.process, silently);
   }
