@@ -18,15 +18,13 @@ export function drawMix(random: Random) {
   const upgrading = storm && random.chance(0.36);
   const corruption = storm && !disaster && !upgrading && random.chance(0.25) && random.pick(Object.keys(corruptions));
   /** It has applies, maintenance, never-lead voters and the policies that need cluster version 2. */
-  const declaring = storm ? random.chance(0.25) : weather === "zone outage";
+  const declaring = storm ? random.chance(upgrading ? 0.15 : 0.35) : weather === "zone outage";
   /** The first voters share a zone, and operators do little, so that automation has both cause and time to act. */
-  const lopsided = storm && declaring && !upgrading && random.chance(0.45);
-  const sdkClients = random.pick(weather === "restless" ? [2, 3] : [0, 0, 0, 1, 2, 3]);
+  const lopsided = storm && declaring && !upgrading && random.chance(0.33);
+  const sdkClients = random.pick(weather === "restless" ? [2, 3] : declaring ? [0, 0, 0, 0, 1] : [0, 0, 0, 1, 2, 3]);
   return {
     weather,
-    hosts: random.pick(
-      lopsided || weather === "zone outage" ? [5, 6] : storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5],
-    ),
+    hosts: random.pick(lopsided ? [5, 6] : storm ? [1, 2, 3, 3, 3, 4, 4, 4, 5, 5, 5, 6, 7, 9] : [4, 5]),
     settings: {
       ...defaultNodeSettings,
       heartbeatMs: random.pick([100, 200]),
@@ -52,19 +50,19 @@ export function drawMix(random: Random) {
     lopsided,
     appliers: storm && declaring && !lopsided ? random.integer(1, 2) : 0,
     administratorPauseMs: random.scale(200, 1200),
-    keyClients: random.pick([0, 1, 1, 2]),
-    recordClients: random.pick([0, 0, 1, 2]),
+    keyClients: random.pick(declaring ? [1] : [0, 1, 1, 2]),
+    recordClients: declaring ? 0 : random.pick([0, 0, 0, 1, 2]),
     holders: random.pick([0, 0, 2, 3]),
     revoker: random.chance(0.3),
     sdkClients,
-    workers: random.chance(0.25) ? random.integer(2, 4) : 0,
+    workers: random.chance(declaring ? 0.05 : 0.25) ? random.integer(2, 4) : 0,
     partitions: random.integer(1, 7),
     streamTrouble: random.pick([0, 0.03, 0.15]),
     greedy: sdkClients > 0 && !upgrading && random.chance(0.08),
     clientPauseMs: random.scale(80, 600),
     watcher: random.chance(0.2),
     observer: random.chance(0.15),
-    joining: random.chance(0.5),
+    joining: random.chance(declaring ? 0.2 : 0.5),
     stranger: random.chance(upgrading ? 0.6 : 0.15),
     disaster,
     secondDisaster: disaster && !upgrading && random.chance(0.5),

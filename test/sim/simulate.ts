@@ -136,7 +136,10 @@ async function form(load: Load, mix: Mix): Promise<void> {
   };
   const { refusal } = await administer(load, "operator", command("bootstrap", { policy }), 5000);
   must(!refusal, "a cluster is founded", () => refusal?.message ?? "");
-  for (const { name, address, zone } of random.some(hosts.slice(1), calm || mix.lopsided ? 1 : 0.75)) {
+  for (const { name, address, zone } of random.some(
+    hosts.slice(1),
+    calm || mix.lopsided ? 1 : mix.declaring ? 0.5 : 0.75,
+  )) {
     await administer(load, "operator", command("add", { name, address, zone }), 5000);
     if (!calm && policy.promotion === Promotion.MANUAL && random.chance(0.7)) {
       await administer(load, "operator", command("promote", { name }), 5000);

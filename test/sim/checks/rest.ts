@@ -28,7 +28,7 @@ export async function checkComesToRest(world: World, referee: Referee): Promise<
   must(referee.ledger.maintenance.ends.size === 0, "maintenance ends by itself", about);
   const { promotion, targetVoters = 0, ...policy } = roster().policy ?? {};
   const leaders = live().filter(({ voter, neverLead }) => voter && !neverLead);
-  const preferred = leaders.filter(({ zone }) => zone === policy.preferredLeaderZone);
+  const preferred = leaders.filter(({ zone }) => zone && zone === policy.preferredLeaderZone);
   const leadsThere = preferred.length === 0 || preferred.some(({ name }) => name === world.leader?.name);
   must(leadsThere, "leadership returns to the preferred zone", about);
   if (promotion !== Promotion.AUTOMATIC) return;

@@ -12,7 +12,7 @@ export function addApplier(load: Load, actor: string, pauseMs: number): void {
   let interrupted: Apply | undefined;
   load.repeat(pauseMs, async () => {
     const apply = interrupted ?? anyDeclaration(load);
-    const timeoutMs = random.chance(0.5) ? random.scale(2, 30) * world.network.latencyMs : undefined;
+    const timeoutMs = random.chance(0.5) ? random.scale(6, 40) * world.network.latencyMs : undefined;
     const { refusal } = await administer(load, actor, apply, timeoutMs);
     const claimed = referee.ledger.applies.underWay?.request.roster === apply.request.roster;
     if (refusal?.message.includes("an apply of another roster")) world.reached("a rival apply was refused");
