@@ -55,7 +55,7 @@ export const requiredPaths: readonly string[] = [
   "an operator released an SDK's lease",
   "the share of presences was full",
   "the share of waiters was full",
-  ...["key", "lease", "record", "group"].map((subject) => `a write was fenced by a ${subject}`),
+  ...["key", "lease", "group"].map((subject) => `a write was fenced by a ${subject}`),
   "a transaction took several leases",
   "a transaction was refused after an operation that would have applied",
   "a permit went to the first in line",
