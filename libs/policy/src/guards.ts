@@ -1,7 +1,7 @@
 import type { Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Transition } from "@quorate/api/v1/roster";
-import { limits, refuse, votersOf } from "@quorate/state";
+import { limits, memberOf, refuse, votersOf } from "@quorate/state";
 
 // No policy waives these. The authority checks them for an early answer, and the leader again.
 
@@ -19,7 +19,11 @@ export function checkVoterCount(roster: Roster): Refusal | undefined {
 /** A recovery can leave only such voters, and must not block the way out. */
 export function checkSomeoneLeads(before: Roster, after: Roster): Refusal | undefined {
   const anyLeads = ({ members }: Roster): boolean => members.some(({ voter, neverLead }) => voter && !neverLead);
-  if (anyLeads(after) || !anyLeads(before)) return undefined;
+  // A reseat takes the vote only to give it back, and the lost disk could not lead anyway.
+  const returns = after.members.some(
+    ({ name, reseating, neverLead }) => reseating && !neverLead && memberOf(before, name)?.voter,
+  );
+  if (anyLeads(after) || !anyLeads(before) || returns) return undefined;
   return refuse("NEVER_LEADS", "every voter would be marked never-lead: first let another lead, with --no-never-lead");
 }
 
