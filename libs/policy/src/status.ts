@@ -76,7 +76,7 @@ export function whyNotReady(view: View, name: string): string {
 }
 
 function describeMember(view: View, roster: Roster, member: StoredMember): Member {
-  const { name, address, zone, held, voter, neverLead, maintenance } = member;
+  const { name, address, zone, held, heldByHealing, voter, neverLead, maintenance } = member;
   const { health, problem, lag, keys, softwareVersion, maxClusterVersion, certificateExpiryMs } = progressOf(
     view,
     name,
@@ -87,6 +87,7 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
     zone,
     controlEndpoint: publishedEndpoint(roster, member, hasAnswered(view, name)),
     held,
+    heldByHealing,
     neverLead,
     maintenanceUntil: maintenance && timestampFromMs(Number(maintenance.untilMs)),
     health,

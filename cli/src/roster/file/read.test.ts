@@ -104,6 +104,12 @@ describe("an exported roster", () => {
   const members = zones.map((zone, at) => ({ name: `0${at}`, address: `[::1]:740${at}`, zone, role: 1 + (at % 2) }));
   const declared = declare(create(GetStatusResponseSchema, { policy, members }));
 
+  it("declares an operator's hold, and not self-healing's", () => {
+    const held = [false, true].map((heldByHealing) => ({ role: Role.LEARNER, held: true, heldByHealing }));
+    const exported = declare(create(GetStatusResponseSchema, { members: held }));
+    expect(exported.members.map(({ hold }) => hold)).toEqual([true, undefined]);
+  });
+
   it("reads back as it was, from YAML and from JSON", () => {
     expect(read(formatRosterFile(declared))).toEqual(declared);
     expect(read(toJsonString(DeclaredRosterSchema, declared, { alwaysEmitImplicit: true }))).toEqual(declared);

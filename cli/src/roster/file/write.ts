@@ -10,13 +10,14 @@ export function declare({ policy, members }: GetStatusResponse): DeclaredRoster 
   const switches = policy?.maxBytes === undefined ? {} : { rebalanceZones: false, demoteExtraVoters: false };
   return create(DeclaredRosterSchema, {
     policy: policy && { ...switches, ...policy },
-    members: members.map(({ name, address, zone, role, neverLead, held, controlEndpoint }) => ({
+    members: members.map(({ name, address, zone, role, neverLead, held, heldByHealing, controlEndpoint }) => ({
       name,
       address,
       zone,
       role,
       neverLead,
-      hold: role === Role.LEARNER ? held : undefined,
+      // To declare self-healing's hold would make it an operator's.
+      hold: role === Role.LEARNER && !heldByHealing ? held : undefined,
       // Status leaves out one that is not published yet, which must not be taken for none.
       controlEndpoint: controlEndpoint || undefined,
     })),

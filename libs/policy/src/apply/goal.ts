@@ -48,7 +48,9 @@ function merge(known: Member | undefined, declared: DeclaredMember): Member {
   const member = { ...base, address: declared.address || base.address, zone, controlEndpoint, neverLead };
   if (role === Role.VOTER || (role === Role.UNSPECIFIED && base.voter && !hold)) return asVoter(member);
   const held = hold ?? base.held;
-  return !base.voter && held === base.held ? member : { ...asSpare(member), held };
+  // A file that asks for a hold makes one of self-healing's its own, which rebalancing then respects.
+  const isAsAsked = hold === undefined || (hold === base.held && !base.heldByHealing);
+  return !base.voter && isAsAsked ? member : { ...asSpare(member), held };
 }
 
 /** What differs, in words. They go into audit records, so they name no address. */

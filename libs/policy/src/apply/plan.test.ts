@@ -69,6 +69,15 @@ test("what is omitted stays: fields, and without prune, members", () => {
   ]);
 });
 
+test("a declared hold takes over from self-healing's, and an omitted one leaves that as it is", () => {
+  const members = { d: { heldByHealing: true } };
+  const start = situation("a@x b@x c@y +d@z!", { members, policy: { rebalanceZones: true } });
+  expect(show(decide(start, "apply", declare("a b c +d")))).toBe("no change");
+  const { steps, given } = run(start, declare("a b c +d!"));
+  expect(steps.map(({ detail }) => detail)).toEqual(["update d: held"]);
+  expect(reconcile(given.view, 0)).toBeUndefined();
+});
+
 test("a mark on the leader comes with the change of voters, so that leadership moves once", () => {
   const { steps } = run(situation("a b c", { occupants: answering("d") }), declare("a^ c d"));
   expect(steps.map(show)).toEqual(["a b c +d!", "a^ c d"]);
