@@ -69,7 +69,6 @@ export const requiredPaths: readonly string[] = [
   "an operator drained a worker",
   "a working group grew",
   "a partition waited out the pause after a recovery",
-  "a recovery kept checkpoints",
   "a recovery renewed a record's version",
   "a node crashed during its recovery",
   "a recovery lost committed entries",

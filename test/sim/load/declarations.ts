@@ -43,8 +43,9 @@ export function soundDeclaration(load: Load, hosts: readonly Host[]): Apply {
   const { random, leader } = load.world;
   const anchor = random.pick(hosts);
   const rebalanceZones = random.chance(0.5);
+  const staying = random.pick([0.5, 0.9]);
   const members = hosts
-    .filter((host) => host === anchor || random.chance(0.8))
+    .filter((host) => host === anchor || random.chance(staying))
     .map((host) => {
       const { name, address, zone } = host;
       const voter = host === anchor || random.chance(0.7);
