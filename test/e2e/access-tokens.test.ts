@@ -56,7 +56,7 @@ test("a prefix bounds every call that names a key or a lease", async () => {
   const token = await mint(cluster(), "team", [...both, "administration:read"], { prefix: "team/" });
   const client = cluster().raw(OwnershipService, { token });
   const named = OwnershipService.methods.filter(({ input }) => input.field.key ?? input.field.name);
-  expect(named).toHaveLength(12);
+  expect(named).toHaveLength(18);
   const { presence } = await client.openPresence({ holder: "h", ttl: { seconds: 60n } });
   for (const method of named) {
     const request = (name) => ({
