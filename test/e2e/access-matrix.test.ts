@@ -62,6 +62,8 @@ const allows = new Map([
 /** Two services have a ListRecords. */
 const nameOf = ({ parent, name }) => (allows.has(`${parent.name}.${name}`) ? `${parent.name}.${name}` : name);
 
+const letIn = /^(OK|InvalidArgument|FailedPrecondition|NotFound)$/;
+
 /** A token for each scope alone, and one for all the others. */
 async function mintAll(label) {
   const tokens = [];
@@ -126,7 +128,20 @@ test("every public RPC lets its own scope in", async () => {
   for (const method of await methodsOf("v1")) {
     const { token } = tokens.find(({ held }) => allows.get(nameOf(method))(held));
     const code = await attempt(cluster().raw(method.parent, { token }), method, { dryRun: true });
-    expect(code, method.name).toMatch(/^(OK|InvalidArgument|FailedPrecondition|NotFound)$/);
+    expect(code, method.name).toMatch(letIn);
+  }
+});
+
+test("a token in the cluster opens the same RPCs as one in the file", async () => {
+  const methods = await methodsOf("v1");
+  for (const [at, scope] of scopes.entries()) {
+    const { token } = await cluster().client.tokens.createToken({ name: `kept-${at}`, scopes: [scope] });
+    const clients = new Map(methods.map(({ parent }) => [parent, cluster().raw(parent, { token })]));
+    for (const method of methods) {
+      const code = await attempt(clients.get(method.parent), method, { dryRun: true });
+      const allowed = allows.get(nameOf(method))([scope]);
+      expect(code, `${method.name} with ${scope}`).toMatch(allowed ? letIn : /^PermissionDenied$/);
+    }
   }
 });
 

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { MembershipService } from "@quorate/api/v1/membership";
@@ -103,6 +105,19 @@ test("nobody grants a scope, a prefix or a life that they lack", async () => {
   ];
   for (const changes of beyond) expect(await grant(changes)).toBe("PermissionDenied");
   await recorded({ actor: "lead", command: "create-token", result: "denied" }, 1);
+});
+
+test("a request whose body comes after its token was revoked is denied", async () => {
+  const { url, client } = cluster();
+  const token = await issue(cluster(), "leaver", ["administration:write"]);
+  expect(await verdict(url, token)).toBe("leaver");
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json", expect: "100-continue" };
+  const slow = httpRequest(`${url}/quorate.v1.TokenService/CreateToken`, { method: "POST", headers });
+  const answered = once(slow, "response");
+  await once(slow, "continue");
+  await client.tokens.revokeToken({ name: "leaver" });
+  slow.end(JSON.stringify({ name: "heir", scopes: ["administration:write"] }));
+  expect((await answered)[0].resume().statusCode).toBe(401);
 });
 
 test("an expiry ends a token's stream", async () => {
