@@ -134,13 +134,14 @@ test("every public RPC lets its own scope in", async () => {
 
 test("a token in the cluster opens the same RPCs as one in the file", async () => {
   const methods = await methodsOf("v1");
-  for (const [at, scope] of scopes.entries()) {
-    const { token } = await cluster().client.tokens.createToken({ name: `kept-${at}`, scopes: [scope] });
+  for (const half of [0, 1]) {
+    const held = scopes.filter((_, at) => at % 2 === half);
+    const { token } = await cluster().client.tokens.createToken({ name: `kept-${half}`, scopes: held });
     const clients = new Map(methods.map(({ parent }) => [parent, cluster().raw(parent, { token })]));
     for (const method of methods) {
       const code = await attempt(clients.get(method.parent), method, { dryRun: true });
-      const allowed = allows.get(nameOf(method))([scope]);
-      expect(code, `${method.name} with ${scope}`).toMatch(allowed ? letIn : /^PermissionDenied$/);
+      const allowed = allows.get(nameOf(method))(held);
+      expect(code, `${method.name} with ${held}`).toMatch(allowed ? letIn : /^PermissionDenied$/);
     }
   }
 });

@@ -99,7 +99,7 @@ export class OpenCalls {
 
   /**
    * Aborts a call whose token no longer holds. Timers cannot be relied on for that before a message is handled: a process
-   * that was frozen reads its sockets first.
+   * that has stalled may read its sockets first.
    */
   review(call: Call): void {
     const error = call.signal.aborted ? undefined : checkStanding(call, this.#authenticator);
