@@ -21,6 +21,8 @@ export interface Applied {
   readonly answer: Result[] | Refusal | undefined;
   /** The leases, presences and workers whose time started or ended. */
   readonly touched: readonly Timed[];
+  /** How many partitions were gone through to rebalance groups, which is work that the entry's size does not show. */
+  readonly rebalanced: number;
 }
 
 /** Work on an entry that leaves the state as it is. Each step is short, and the last gives what `apply` takes. */
@@ -46,8 +48,12 @@ export function apply(state: State, entry: Entry, payload: Payload = payloadOf(e
   const context: ApplyContext = { state, index: BigInt(entry.index), touched: [], unbalanced: new Set() };
   advanceClock(state, Number(payload.clockMs));
   const answer = act(context, entry, payload, prepared);
-  for (const group of context.unbalanced) rebalance(context, group);
-  return { answer, touched: context.touched };
+  let rebalanced = 0;
+  for (const group of context.unbalanced) {
+    rebalance(context, group);
+    rebalanced += group.partitions.length;
+  }
+  return { answer, touched: context.touched, rebalanced };
 }
 
 function act(

@@ -24,49 +24,52 @@ interface Load {
  * The order of `workers` makes no difference.
  */
 export function assign(placements: readonly Placement[], workers: readonly string[]): string[] {
-  const loads = measureLoads(placements, workers);
-  const result = placements.map(({ assignee }) => (loads.has(assignee) ? assignee : ""));
-  const give = (partition: number, load: Load | undefined): void => {
-    if (!load || load.room <= 0) return;
-    const from = loads.get(result[partition] as string);
-    if (from && from.room >= 0) return;
-    if (from) from.room++;
-    load.room--;
-    result[partition] = load.name;
-  };
-  for (const tie of ["owner", "former"] as const) {
-    for (let at = 0; at < placements.length; at++) give(at, loads.get((placements[at] as Placement)[tie]));
-  }
-
-  const takers = [...loads.values()].filter(({ room }) => room > 0);
-  const giveToAnyone = (partition: number): void => {
-    give(partition, takers.at(-1));
-    if (takers.at(-1)?.room === 0) takers.pop();
-  };
-  for (let at = placements.length - 1; at >= 0; at--) {
-    const { assignee, owner } = placements[at] as Placement;
-    if (result[at] === "" || assignee !== owner) giveToAnyone(at);
-  }
-  for (let at = placements.length - 1; at >= 0; at--) giveToAnyone(at);
-  return result;
-}
-
-/** By name. The remainder of an even share goes to those that have the most, where it saves a move each. */
-function measureLoads(placements: readonly Placement[], workers: readonly string[]): Map<string, Load> {
   const loads = new Map(
     workers.toSorted().map((name): [string, Load] => [name, { name, held: 0, missed: 0, room: 0 }]),
   );
-  for (const { assignee, former } of placements) {
-    const [current, earlier] = [loads.get(assignee), loads.get(former)];
+  // Looking names up is most of the cost, so it is done once for each partition where that is enough.
+  const result = placements.map(({ assignee }) => loads.get(assignee));
+  const formers = placements.map(({ former }) => (former === "" ? undefined : loads.get(former)));
+  measureLoads([...loads.values()], result, formers);
+  const give = (partition: number, load: Load | undefined): void => {
+    if (!load || load.room <= 0) return;
+    const from = result[partition];
+    if (from && from.room >= 0) return;
+    if (from) from.room++;
+    load.room--;
+    result[partition] = load;
+  };
+  for (let at = 0; at < placements.length; at++) {
+    const { assignee, owner } = placements[at] as Placement;
+    if (owner !== assignee) give(at, loads.get(owner));
+  }
+  for (let at = 0; at < placements.length; at++) give(at, formers[at]);
+
+  const takers = [...loads.values()].filter(({ room }) => room > 0);
+  const giveToAnyone = (partition: number): void => {
+    const taker = takers[takers.length - 1];
+    give(partition, taker);
+    if (taker?.room === 0) takers.pop();
+  };
+  for (let at = placements.length - 1; at >= 0 && takers.length > 0; at--) {
+    const { assignee, owner } = placements[at] as Placement;
+    if (!result[at] || assignee !== owner) giveToAnyone(at);
+  }
+  for (let at = placements.length - 1; at >= 0 && takers.length > 0; at--) giveToAnyone(at);
+  return result.map((load) => load?.name ?? "");
+}
+
+/** The remainder of an even share goes to those that have the most, where it saves a move each. */
+function measureLoads(loads: Load[], assignees: (Load | undefined)[], formers: (Load | undefined)[]): void {
+  for (let at = 0; at < assignees.length; at++) {
+    const current = assignees[at];
+    const earlier = formers[at];
     if (current) current.held++;
     if (earlier && earlier !== current) earlier.missed++;
   }
-  const share = Math.floor(placements.length / workers.length);
-  const remainder = placements.length % workers.length;
+  const share = Math.floor(assignees.length / loads.length);
+  const remainder = assignees.length % loads.length;
   const keepsMore = ({ held }: Load): number => (held > share ? 1 : 0);
-  const ranked = [...loads.values()].sort(
-    (a, b) => keepsMore(b) - keepsMore(a) || b.held + b.missed - a.held - a.missed,
-  );
+  const ranked = loads.toSorted((a, b) => keepsMore(b) - keepsMore(a) || b.held + b.missed - a.held - a.missed);
   for (const [rank, load] of ranked.entries()) load.room = share + (rank < remainder ? 1 : 0) - load.held;
-  return loads;
 }

@@ -38,7 +38,7 @@ export function growTo(state: State, group: LiveGroup, count: number): void {
 /** Every change to a partition comes through here, which keeps the counts and the workers' indexes true. */
 export function putPartition(state: State, group: LiveGroup, number: number, next: StoredPartition): void {
   const old = group.partitions[number];
-  group.partitions[number] = next;
+  group.partitions[number] = inOneShape(next);
   state.bytes.groups += valueBytes(next.checkpoint) + (old ? -valueBytes(old.checkpoint) : partitionBytes);
   if (old?.owner === next.owner && old.epoch === next.epoch && old.giveUp === next.giveUp) return;
   const [before, after] = [state.workers.get(old?.owner ?? 0n), state.workers.get(next.owner)];
@@ -52,6 +52,12 @@ export function putPartition(state: State, group: LiveGroup, number: number, nex
   if (next.giveUp !== 0n) after.givingUp.add(number);
   group.owned++;
   if (versionOf(next) > after.version) after.version = versionOf(next);
+}
+
+/** V8 gives a copy of a copy a hidden class of its own, and a pass over rows of many classes is several times slower. */
+function inOneShape(row: StoredPartition): StoredPartition {
+  const { $typeName, assignee, former, owner, epoch, giveUp, dueMs, checkpoint, saved, sequence } = row;
+  return { $typeName, assignee, former, owner, epoch, giveUp, dueMs, checkpoint, saved, sequence };
 }
 
 /** When its owner was last told something about it. */

@@ -1,5 +1,5 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import type { StoredPartition } from "@quorate/api/storage/v1/snapshot";
+import type { StoredPartition, StoredWorker } from "@quorate/api/storage/v1/snapshot";
 import type { Overdue } from "@quorate/api/v1/groups";
 import { type ApplyContext, endOf } from "../context.ts";
 import type { LiveGroup, LivePresence, LiveWorker, State } from "../state.ts";
@@ -11,19 +11,31 @@ export function rebalance(context: ApplyContext, group: LiveGroup): void {
   const { state } = context;
   const active = [...group.byName.values()].filter(({ row }) => !row.draining).map(({ row }) => row.name);
   const staying = new Set(active);
-  const placements = group.partitions.map(({ assignee, owner, former }) => ({
+  const owners = ownersOf(group);
+  const placements = group.partitions.map(({ assignee, former }, number) => ({
     assignee,
-    owner: state.workers.get(owner)?.row.name ?? "",
+    owner: owners[number]?.name ?? "",
     former: assignee === "" || staying.has(assignee) ? former : assignee,
   }));
-  for (const [number, assignee] of assign(placements, active).entries()) {
+  const assignees = assign(placements, active);
+  for (let number = 0; number < assignees.length; number++) {
+    const assignee = assignees[number] as string;
     const partition = group.partitions[number] as StoredPartition;
     if (assignee !== partition.assignee) {
       const former = placements[number]?.former ?? "";
       putPartition(state, group, number, { ...partition, assignee, former: former === assignee ? "" : former });
     }
-    settle(context, group, number);
+    const owner = owners[number];
+    const inPlace = owner?.name === assignee && !owner.replaced;
+    if (!inPlace && partition.giveUp === 0n) settle(context, group, number);
   }
+}
+
+/** By partition. It is several times as fast as looking each owner up by its ID. */
+function ownersOf({ partitions, workers }: LiveGroup): (StoredWorker | undefined)[] {
+  const owners = new Array<StoredWorker | undefined>(partitions.length).fill(undefined);
+  for (const { row, owned } of workers) for (const number of owned) owners[number] = row;
+  return owners;
 }
 
 /** A free partition goes to its assignee. Any other owner is told to give it up, and that is never taken back. */

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { IdentitySchema } from "@quorate/api/storage/v1/identity";
 import { apply, emptyState, listKeys, toPages } from "@quorate/state";
+import { App } from "@quorate/state/testing/app";
 import { assign, Machine, restored, transfer } from "@quorate/state/testing/machine";
 import { describe, expect, test } from "vitest";
 import { Replica } from "./replica.ts";
@@ -20,14 +21,14 @@ machine.change(removal);
 const final = machine.log.at(-1);
 machine.run(transfer(keyOf(0), "a"));
 
-function stateAt(index) {
+function stateAt(index, log = machine.log) {
   const state = emptyState();
-  for (const entry of machine.log.slice(0, index)) apply(state, entry);
+  for (const entry of log.slice(0, index)) apply(state, entry);
   return state;
 }
 
-/** A follower that has applied the joint entry, and knows that the two after it are committed. */
-function follower() {
+/** A follower that has applied the log up to a snapshot, by default the joint entry, and knows that the rest is committed. */
+function follower(log = machine.log, snapshot = { index: joint.index, term: 2, configuration: joint }) {
   const due = [];
   const ports = {
     clock: { now: () => 0, wall: () => Number.POSITIVE_INFINITY, soon: (run) => due.push(run), after: () => () => {} },
@@ -38,12 +39,12 @@ function follower() {
   };
   const identity = create(IdentitySchema, { name: "a", disk: "disk-a", clusterId: "cluster", generation: 1n });
   const durable = {
-    hardState: { term: 2, vote: "", commit: machine.log.length },
-    snapshot: { index: joint.index, term: 2, configuration: joint },
-    entries: machine.log.slice(joint.index),
+    hardState: { term: 2, vote: "", commit: log.length },
+    snapshot,
+    entries: log.slice(snapshot.index),
   };
   const settings = { ...defaultNodeSettings, name: "a" };
-  const replica = new Replica(settings, ports, identity, { durable, state: stateAt(joint.index) });
+  const replica = new Replica(settings, ports, identity, { durable, state: stateAt(snapshot.index, log) });
   replica.run({ send() {}, install: () => ({}), applied() {}, turned() {} });
   return { replica, turn: () => due.shift()(), idle: () => due.length === 0 };
 }
@@ -106,4 +107,15 @@ describe("while the keys of a removed member move", () => {
     turn();
     expect([idle(), seen(replica)]).toEqual([true, before]);
   });
+});
+
+test("a turn applies few joins of a large group, however little of the log they take", () => {
+  const app = new App();
+  const before = app.log.length;
+  for (let worker = 0; worker < 20; worker++) app.join(`w${worker}`, 5000);
+  const configuration = app.log.slice(0, before).findLast(({ configuration }) => configuration);
+  const { replica, turn, idle } = follower(app.log, { index: before, term: configuration.term, configuration });
+  const joined = [];
+  for (; !idle(); joined.push(replica.state.workers.size)) turn();
+  expect([...new Set(joined)]).toEqual([2, 4, 6, 8, 10, 12, 14, 16, 18, 20]);
 });

@@ -21,6 +21,8 @@ import type { NodePorts, NodeSettings } from "./ports.ts";
 
 /** A long backlog is applied in slices of this size, so that heartbeats are answered in between. */
 const applySliceBytes = 32 << 10;
+/** A slice also ends once this many partitions have been rebalanced: a hundred joins fit in a few kilobytes. */
+const applySlicePartitions = 8192;
 
 /** How the other parts of a node take part in each turn of the replica. */
 export interface Hooks {
@@ -245,6 +247,7 @@ export class Replica {
 
   #applySlice(): void {
     const { log, commitIndex: commit } = this.#raft;
+    let rebalanced = 0;
     for (const entry of log.slice(this.applied + 1, commit, applySliceBytes)) {
       const payload = payloadOf(entry);
       this.#preparation ??= prepare(this.#state, entry, payload);
@@ -256,6 +259,8 @@ export class Replica {
       span?.end();
       this.#applied = entry.index;
       this.#hooks?.applied(entry, payload, applied);
+      rebalanced += applied.rebalanced;
+      if (rebalanced >= applySlicePartitions) break;
     }
     if (this.applied < commit) this.wake();
   }
