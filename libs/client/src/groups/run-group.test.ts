@@ -83,3 +83,23 @@ test("a worker that has been in the group sits out an authority that reaches onl
   expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "NOT_BOOTSTRAPPED"]);
   expect(calls.joinGroup.mock.lastCall[0]).toMatchObject({ presence: 3n, drain: false });
 });
+
+const slowly = () => new Promise((resolve) => setTimeout(resolve, 0.4 * ttl, {}));
+const unanswered = () => Promise.reject(new QuorateError("OUTCOME_UNKNOWN", "timed out"));
+
+test.each([
+  ["slow", slowly],
+  ["unanswered", unanswered],
+])("a join that is %s is sent again in the same presence", async (_, first) => {
+  const joinGroup = vi.fn(async () => ({})).mockImplementationOnce(first);
+  const { runs, errors } = start({ joinGroup, renewPresence: never });
+  await vi.advanceTimersByTimeAsync(0.5 * ttl);
+  expect(joinGroup.mock.calls.map(([{ presence }]) => presence)).toEqual([1n, 1n]);
+  expect([runs.length, errors]).toEqual([1, []]);
+});
+
+test("joins that stay slow are reported", async () => {
+  const { runs, errors } = start({ joinGroup: slowly, renewPresence: never });
+  await vi.advanceTimersByTimeAsync(2 * ttl);
+  expect([runs, errors.map(({ message }) => message)]).toEqual([[], [expect.stringContaining("raise ttl")]]);
+});

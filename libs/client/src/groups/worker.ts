@@ -1,13 +1,15 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { GetAssignmentResponse, Partition } from "@quorate/api/v1/groups";
 import { type ErrorReason, QuorateError } from "../errors.ts";
-import { atMost, isLostForGood, retryMs, workingMs } from "../leases/hold.ts";
+import { atMost, isLostForGood, isOutage, retryMs, workingMs } from "../leases/hold.ts";
 import { type Claim, Presence } from "../leases/presence.ts";
 import { type Owner, PartitionWork } from "./partition-work.ts";
 import type { Setting } from "./setting.ts";
 
 export const attemptMs = 5000;
 const closingMs = 2000;
+const joinAttempts = 4;
+const tooSlow = "joining left no time for a heartbeat: if that goes on, raise ttl or lower grace";
 /** After these, the worker can only join again. */
 const endings: ReadonlySet<ErrorReason> = new Set(["PRESENCE_ENDED", "CONDITION_FAILED", "UPGRADE_NEEDED"]);
 
@@ -59,16 +61,23 @@ export class Worker implements Owner {
     return this.#setting.clock.now() + this.#presence.left(this.#claim) + this.#setting.grace;
   }
 
-  /** Never rejects: a failure shows in `over`. */
+  /**
+   * Never rejects: a failure shows in `over`. A join that is slow or unanswered is sent again, which costs the cluster
+   * little. Starting over costs it three rebalances, so a crowd that did so would keep it too slow for any to join.
+   */
   async join(signal: AbortSignal | undefined): Promise<void> {
-    const sentAt = this.#setting.clock.now();
-    try {
-      await this.#sendJoin(signal);
-      this.#past = { ...this.#past, orMore: true };
-      if (this.#presence.hold(this.#claim, sentAt)) void this.#follow();
-      else this.#end(this.#lost("joining left no time for a heartbeat: if that goes on, raise ttl or lower grace"));
-    } catch (error) {
-      this.#end(error as QuorateError);
+    for (let attempt = 1; !this.over.aborted; attempt++) {
+      const sentAt = this.#setting.clock.now();
+      const isLast = (): boolean => attempt === joinAttempts || this.#presence.ended;
+      try {
+        await this.#sendJoin(signal);
+        this.#past = { ...this.#past, orMore: true };
+        if (this.#presence.hold(this.#claim, sentAt)) return void this.#follow();
+        if (isLast()) this.#end(this.#lost(tooSlow));
+      } catch (thrown) {
+        const error = thrown as QuorateError;
+        if (isLast() || !isOutage(error)) this.#end(error);
+      }
     }
   }
 
