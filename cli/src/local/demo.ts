@@ -1,7 +1,9 @@
 import type { Client } from "@quorate/client";
-import { CliError, exitStatus, print } from "../shared/index.ts";
+import { print } from "../shared/index.ts";
+import { tourPartitions } from "./demo-partitions.ts";
 import { eventually } from "./eventually.ts";
 import type { LocalCluster } from "./local-cluster.ts";
+import { Narrator } from "./narrator.ts";
 import { PortBlock } from "./port-block.ts";
 import type { ServiceProcess } from "./service-process.ts";
 import { SpanCollector } from "./span-collector.ts";
@@ -22,10 +24,9 @@ export async function runDemo(): Promise<void> {
   print("", `Done in ${process.uptime().toFixed(1)} s, and every process has stopped. Next: quorate dev`);
 }
 
-/** Each step runs the real command, shows what it printed, and fails the tour if it ends otherwise than told. */
 class Tour {
   readonly #client: Client;
-  #step = 0;
+  readonly #narrator: Narrator;
 
   constructor(
     private readonly cluster: LocalCluster,
@@ -34,44 +35,49 @@ class Tour {
     private readonly collector: SpanCollector,
   ) {
     this.#client = cluster.connect([url]);
+    this.#narrator = new Narrator(cluster, url);
   }
 
   async run(): Promise<void> {
+    const narrator = this.#narrator;
     const [viewer, nodes] = await this.#start();
 
-    this.#say("Found the cluster. The other nodes join by themselves, and are promoted once they have caught up");
-    await this.#quorate("bootstrap --target-voters 3");
+    narrator.say("Found the cluster. The other nodes join by themselves, and are promoted once they have caught up");
+    await narrator.run("bootstrap --target-voters 3");
     await awaitFormation(this.#client, 3, 3);
-    await this.#quorate("status --wait-healthy");
+    await narrator.run("status --wait-healthy");
 
-    this.#say("A read-only token is denied, and even the admin may not go below three voters");
-    await this.#quorate("member remove n3", "PERMISSION_DENIED", viewer);
-    await this.#quorate("member remove n3", "BELOW_TARGET");
+    narrator.say("A read-only token is denied, and even the admin may not go below three voters");
+    await narrator.run("member remove n3", "PERMISSION_DENIED", viewer);
+    await narrator.run("member remove n3", "BELOW_TARGET");
 
     const { leader } = await this.#client.membership.getStatus({});
-    this.#say(`Give the voters work: a key whose home is the leader, ${leader}, and a lease`);
-    await this.#quorate(`key assign ${key} ${leader}`);
-    await this.#quorate(`lease acquire ${lease} --holder worker-1 --ttl 1m`);
+    narrator.say(`Give the voters work: a key whose home is the leader, ${leader}, and a lease`);
+    await narrator.run(`key assign ${key} ${leader}`);
+    await narrator.run(`lease acquire ${lease} --holder worker-1 --ttl 1m`);
     const epoch = (await this.#client.ownership.getLease({ name: lease })).lease?.epoch;
 
     const victim = nodes.find(({ name }) => name === leader);
-    this.#say(`Kill the leader (kill -9 ${victim?.pid}). Another takes over, and the lease keeps its holder and epoch`);
+    narrator.say(
+      `Kill the leader (kill -9 ${victim?.pid}). Another takes over, and the lease keeps its holder and epoch`,
+    );
     await victim?.kill();
     const incoming = await this.cluster.defineNode("n4", await this.ports.take(), { zone: "a" }).start();
-    await this.#quorate(`lease renew ${lease} ${epoch}`);
+    await narrator.run(`lease renew ${lease} ${epoch}`);
 
-    this.#say(`Replace ${leader} with a new node. It catches up, takes the vote in one step, and inherits the key`);
-    const receipt = await this.#quorate(`member replace ${leader} n4 ${incoming.address} --zone a`);
-    await this.#quorate(`key get ${key}`);
-    await this.#quorate("status --wait-healthy");
+    narrator.say(`Replace ${leader} with a new node. It catches up, takes the vote in one step, and inherits the key`);
+    const receipt = await narrator.run(`member replace ${leader} n4 ${incoming.address} --zone a`);
+    await narrator.run(`key get ${key}`);
+    await narrator.run("status --wait-healthy");
 
+    await tourPartitions(narrator, this.#client);
     await this.#showHistory(/\b[0-9a-f]{32}\b/.exec(receipt)?.[0] ?? "");
   }
 
   /** Resolves to a read-only token and the nodes. */
   async #start(): Promise<[string, ServiceProcess[]]> {
     const { cluster, ports, url } = this;
-    this.#say("Start three nodes, an authority and an audit sink, each a process of its own");
+    this.#narrator.say("Start three nodes, an authority and an audit sink, each a process of its own");
     const viewer = await cluster.createToken("viewer", ["administration:read"]);
     const nodes: ServiceProcess[] = [];
     for (const [index, zone] of ["a", "b", "c"].entries()) {
@@ -81,7 +87,7 @@ class Tour {
     const sink = cluster.defineSink(await ports.take(), addresses);
     cluster.defineAuthority("authority", new URL(url).host, addresses, sink.address);
     await Promise.all(cluster.processes.map((service) => service.start()));
-    print("", ...cluster.processes.map(({ name, address, pid }) => `   ${name.padEnd(10)} ${address}  pid ${pid}`));
+    this.#narrator.show(cluster.processes.map(({ name, address, pid }) => `${name.padEnd(10)} ${address}  pid ${pid}`));
     return [viewer, nodes];
   }
 
@@ -95,24 +101,9 @@ class Tour {
     };
     await eventually(complete, { what: "the replacement's spans", timeoutMs: 10_000 });
 
-    this.#say("The sink has the whole history, with who did what, and the denial and the refusal too");
-    await this.#quorate("audit list");
-    this.#say(`The replacement as one trace, ${traceId}, from the spans that the services sent over OTLP`);
-    print("", ...waterfall(this.collector.trace(traceId)).map((line) => `   ${line}`));
-  }
-
-  #say(text: string): void {
-    print(...(this.#step > 0 ? [""] : []), `${++this.#step}. ${text}`);
-  }
-
-  async #quorate(line: string, refusal?: string, token = this.cluster.token): Promise<string> {
-    print("", `   $ quorate ${line}`);
-    const env = { QUORATE_URL: this.url, QUORATE_TOKEN: token };
-    const { status, stdout, stderr } = await this.cluster.run(line.split(" "), { env });
-    const lines = `${stderr}${stdout}`.trimEnd().split("\n");
-    print(...lines.map((each) => `   ${each}`.trimEnd()));
-    const expected = refusal ? status === exitStatus.failed && stderr.includes(refusal) : status === exitStatus.done;
-    if (!expected) throw new CliError(`the demo expected ${refusal ?? "success"} from "quorate ${line}"`);
-    return stdout;
+    this.#narrator.say("The sink has the whole history, with who did what, and the denial and the refusal too");
+    await this.#narrator.run("audit list");
+    this.#narrator.say(`The replacement as one trace, ${traceId}, from the spans that the services sent over OTLP`);
+    this.#narrator.show(waterfall(this.collector.trace(traceId)));
   }
 }

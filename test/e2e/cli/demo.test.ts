@@ -23,6 +23,8 @@ it("tours a cluster of real processes, and leaves nothing behind", async () => {
     /lease renew nightly-report (\d+)\n.*\n.*nightly-report +worker-1 +\1 /,
     /voters +n1, n2, n3 -> n2, n3, n4/,
     /key get tenant\/acme\n.*\n.*tenant\/acme +n4 /,
+    /A third worker joins.*\n\n.*\n\n( +partition \d moved from w[12] .* to w3 .*\n){2}\n/,
+    /Kill w1.*\n\n( +partition \d moved from w1 .* to w[23] .*\n){2}\n/,
     /system:autopilot +promote/,
     /viewer +remove.*denied/,
     /policy\.review +authority .*█/,
