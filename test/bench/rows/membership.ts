@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sample } from "../results.ts";
-import type { System, Timed } from "../systems/system.ts";
+import type { Swap, System, Timed } from "../systems/system.ts";
 import { cpuMs } from "../usage.ts";
 import { stallDuring, stallMeasure } from "./failover.ts";
 import { compare, type PeerRow } from "./row.ts";
@@ -24,6 +24,28 @@ async function timeCall(system: System, procedure: (timed: Timed) => Promise<voi
     return answer;
   });
   return sample;
+}
+
+/** Times `move`, which takes the cluster to three new voters. */
+function threeVotersRow(title: string, ratio: number, move: (system: System, swaps: Swap[]) => Promise<void>): PeerRow {
+  return compare({
+    measures: [{ title, unit: "ms", target: { bound: "at most", value: ratio } }],
+    rounds: gatedRounds,
+    async round(system) {
+      await system.readyForChange();
+      // The leader goes last, so that no election is counted against etcd.
+      const swaps: Swap[] = [];
+      for (const outgoing of (await system.settle()).toReversed()) {
+        swaps.push({ outgoing, incoming: await system.prepare() });
+      }
+      await sleep(quietMs);
+      const start = performance.now();
+      await move(system, swaps);
+      const value = performance.now() - start;
+      for (const { outgoing } of swaps) await system.discard(outgoing);
+      return [{ value }];
+    },
+  });
 }
 
 export const membershipRows: Record<string, PeerRow> = {
@@ -75,22 +97,8 @@ export const membershipRows: Record<string, PeerRow> = {
       return [sample];
     },
   }),
-  "replace-three": compare({
-    measures: [{ title: "Three voters replaced in a row", unit: "ms", target: { bound: "at most", value: 1 / 10 } }],
-    rounds: gatedRounds,
-    async round(system) {
-      await system.readyForChange();
-      // The leader goes last, so that no election is counted against etcd.
-      const swaps = [];
-      for (const outgoing of (await system.settle()).toReversed()) {
-        swaps.push({ outgoing, incoming: await system.prepare() });
-      }
-      await sleep(quietMs);
-      const start = performance.now();
-      for (const { outgoing, incoming } of swaps) await system.replace(outgoing, incoming);
-      const value = performance.now() - start;
-      for (const { outgoing } of swaps) await system.discard(outgoing);
-      return [{ value }];
-    },
+  "replace-three": threeVotersRow("Three voters replaced in a row", 1 / 10, async (system, swaps) => {
+    for (const { outgoing, incoming } of swaps) await system.replace(outgoing, incoming);
   }),
+  apply: threeVotersRow("Three voters moved by one apply", 1 / 15, (system, swaps) => system.moveAll(swaps)),
 };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, PortBlock } from "../../e2e/harness/index.ts";
 import { EtcdMember } from "./etcd-member.ts";
-import { batchSize, keyCount, keys, type System, type Timed, untimed } from "./system.ts";
+import { batchSize, keyCount, keys, type Swap, type System, type Timed, untimed } from "./system.ts";
 
 /** As large as what Quorate keeps for a key: a two-letter home and a 64-bit epoch. */
 const value = Buffer.alloc(10, 1);
@@ -122,6 +122,11 @@ export class Etcd implements System<EtcdMember> {
     await this.add(incoming);
     await this.promote(incoming);
     await this.remove(outgoing);
+  }
+
+  /** etcd allows one learner at a time, and changes one voter at a time. */
+  async moveAll(swaps: Swap<EtcdMember>[]): Promise<void> {
+    for (const { outgoing, incoming } of swaps) await this.replace(outgoing, incoming);
   }
 
   async discard(member: EtcdMember): Promise<void> {

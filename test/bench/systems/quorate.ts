@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Health, Promotion } from "@quorate/api/v1/roster";
+import { Health, Promotion, Role } from "@quorate/api/v1/roster";
 import {
   type Cluster,
   type ClusterOptions,
@@ -10,7 +10,7 @@ import {
 } from "../../e2e/harness/index.ts";
 import { repeat } from "../load.ts";
 import { loadStubs, type Stubs } from "./stubs.ts";
-import { electionMs, heartbeatMs, keyCount, keys, type System, untimed } from "./system.ts";
+import { electionMs, heartbeatMs, keyCount, keys, type Swap, type System, untimed } from "./system.ts";
 
 const connect = loadStubs(join(repositoryRoot, "proto"), "quorate/v1/ownership.proto");
 
@@ -97,6 +97,12 @@ export class Quorate implements System<ServiceProcess> {
 
   async replace(outgoing: ServiceProcess, { name, address }: ServiceProcess): Promise<void> {
     await this.cluster.client.membership.replaceMember({ oldName: outgoing.name, newName: name, address });
+  }
+
+  async moveAll(swaps: Swap<ServiceProcess>[]): Promise<void> {
+    const members = swaps.map(({ incoming: { name, address } }) => ({ name, address, role: Role.VOTER }));
+    const heirs = swaps.map(({ outgoing, incoming }) => ({ member: outgoing.name, heir: incoming.name }));
+    await this.cluster.client.membership.applyRoster({ roster: { members, heirs }, prune: true });
   }
 
   async discard(member: ServiceProcess): Promise<void> {

@@ -22,6 +22,11 @@ export type Timed = <T>(call: () => Promise<T>) => Promise<T>;
 
 export const untimed: Timed = (call) => call();
 
+export interface Swap<M extends Member = Member> {
+  readonly outgoing: M;
+  readonly incoming: M;
+}
+
 /** Three voters that hold `keys`. Operations take a counter, and pick the key from it. */
 export interface System<M extends Member = Member> {
   /** Every server process. */
@@ -47,6 +52,8 @@ export interface System<M extends Member = Member> {
   promote(member: M, timed?: Timed): Promise<void>;
   remove(member: M, timed?: Timed): Promise<void>;
   replace(outgoing: M, incoming: M): Promise<void>;
+  /** Replaces every voter, in as few steps as the system allows. */
+  moveAll(swaps: Swap<M>[]): Promise<void>;
   /** Ends the process of a member that has left, and frees its ports. */
   discard(member: M): Promise<void>;
   close(): Promise<void>;
