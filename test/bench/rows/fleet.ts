@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Client, HeldPartition } from "@quorate/client";
+import type { Client, GroupFailure, HeldPartition } from "@quorate/client";
 import { eventually } from "../../e2e/harness/index.ts";
 
 export const ttl = 10_000;
@@ -11,9 +11,10 @@ interface Worker {
 
 /** The workers of one group, in this process, so that one clock sees every handler start and stop. */
 export class Fleet {
-  /** How many handlers have been started, and how many told to stop. */
-  starts = 0;
+  /** How many handlers have been told to stop. */
   stops = 0;
+  /** How often a worker has had to join again. */
+  rejoins = 0;
   readonly #workers = new Map<string, Worker>();
   readonly #runs: Promise<unknown>[] = [];
   readonly #busy = new Set<number>();
@@ -27,13 +28,13 @@ export class Fleet {
 
   join(member: string, client: Client): void {
     const worker = { leave: new AbortController(), running: new Set<number>() };
-    const onError = (error: unknown): void => {
-      this.#failure ??= error;
+    const onError = (_: unknown, { partition }: GroupFailure): void => {
+      if (partition === undefined) this.rejoins++;
     };
     const options = { partitions: this.partitions, ttl, member, signal: worker.leave.signal, onError };
     this.#workers.set(member, worker);
     const run = client.group(this.group, options).run((held) => this.#work(worker, held));
-    this.#runs.push(run.catch(onError));
+    this.#runs.push(run.catch((error) => (this.#failure ??= error)));
   }
 
   leave(member: string): void {
@@ -60,14 +61,14 @@ export class Fleet {
 
   /** It does no work, and saves a last checkpoint as a real one would. */
   async #work({ running }: Worker, { partition, signal, save }: HeldPartition): Promise<void> {
-    if (this.#busy.has(partition)) throw new Error(`partition ${partition} has two owners`);
+    if (this.#busy.has(partition)) this.#failure ??= new Error(`partition ${partition} has two owners`);
     this.#busy.add(partition);
     running.add(partition);
-    this.starts++;
     this.#lastStart = performance.now();
     await once(signal, "abort");
     this.stops++;
     running.delete(partition);
-    await save("the last checkpoint").finally(() => this.#busy.delete(partition));
+    this.#busy.delete(partition);
+    await save("the last checkpoint");
   }
 }

@@ -13,7 +13,7 @@ const sizes: [number, number] = [1000, 10_000];
 const joinsPerRound = 5;
 const restMs = 2000;
 
-type Figure = "first" | "join" | "moved" | "entries" | "bytes" | "serverCpu" | "workerCpu";
+type Figure = "first" | "rejoins" | "join" | "moved" | "entries" | "bytes" | "serverCpu" | "workerCpu";
 type Round = Record<Figure, number[]>;
 
 /** Over one `ttl`, which holds the same number of heartbeats from each worker wherever it begins. */
@@ -59,6 +59,8 @@ async function groups(quorate: Quorate, { rounds = 3 }: Settings): Promise<Resul
   const connect = (): Client => cluster.local.connect(cluster.urls);
   const clients = Array.from({ length: workers }, connect);
   const newcomer = connect();
+  // Real workers do not make their first connections from one event loop.
+  for (const client of [...clients, newcomer]) await client.ownership.listGroups({});
 
   async function withFleet<T>(partitions: number, use: (fleet: Fleet, firstMs: number) => Promise<T>): Promise<T> {
     const fleet = new Fleet("bench", partitions);
@@ -74,7 +76,12 @@ async function groups(quorate: Quorate, { rounds = 3 }: Settings): Promise<Resul
   await withFleet(sizes[0], (fleet) => joins(fleet, newcomer));
   const [small, large] = await alternate(sizes, rounds, (partitions) =>
     withFleet(partitions, async (fleet, firstMs): Promise<Round> => {
-      const round = { first: [firstMs], ...(await idle(quorate)), ...(await joins(fleet, newcomer)) };
+      const round = {
+        first: [firstMs],
+        ...(await idle(quorate)),
+        ...(await joins(fleet, newcomer)),
+        rejoins: [fleet.rejoins],
+      };
       console.error(
         `  ${partitions}: ${Object.entries(round)
           .map(([name, all]) => `${name} ${all.map(figure).join(" ")}`)
@@ -110,6 +117,7 @@ function report(small: Round[], large: Round[]): Result[] {
     row("Longest time until it has them", "ms", [Math.max(...valuesOf(large, "join"))], 1000),
     ...bySize("One more worker has its share", "ms", "join", 10),
     ...bySize(`${workers} workers start at once, until even`, "ms", "first", 10),
+    row("Workers that had to join again, in one round", "", valuesOf([...small, ...large], "rejoins")),
     ...bySize("Log entries while idle", "/s", "entries", 1.5),
     ...bySize("Log bytes while idle", "B/s", "bytes", 1.5),
     ...bySize("CPU of all services while idle", "% of a core", "serverCpu", 1.5),
