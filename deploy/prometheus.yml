@@ -4,7 +4,8 @@ global:
 
 rule_files: [alerts.yml]
 
-# The alerts and the dashboard expect job names that start with "quorate-", and one cluster to a Prometheus.
+# The alerts and the dashboard expect job names that start with "quorate-". To watch several clusters from one
+# Prometheus, give each one's targets `labels: { cluster: NAME }`.
 scrape_configs:
   - job_name: quorate-node
     static_configs:

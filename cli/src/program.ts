@@ -5,8 +5,10 @@ import { addAuditCommand } from "./commands/audit.ts";
 import { addBackupCommand } from "./commands/backup.ts";
 import { addBootstrapCommand } from "./commands/bootstrap.ts";
 import { addCertCommand } from "./commands/cert.ts";
+import { addCompletionCommand } from "./commands/completion.ts";
 import { addDemoCommand } from "./commands/demo.ts";
 import { addDevCommand } from "./commands/dev.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addGroupCommand } from "./commands/group.ts";
 import { addHealthCommand } from "./commands/health.ts";
 import { addInitCommand } from "./commands/init.ts";
@@ -18,6 +20,7 @@ import { addPolicyCommand } from "./commands/policy.ts";
 import { addPresenceCommand } from "./commands/presence.ts";
 import { addRecordCommand } from "./commands/record.ts";
 import { addRecoverCommand } from "./commands/recover.ts";
+import { addRestoreCommand } from "./commands/restore.ts";
 import { addServeAuditCommand } from "./commands/serve-audit.ts";
 import { addServeAuthorityCommand } from "./commands/serve-authority.ts";
 import { addServeNodeCommand } from "./commands/serve-node.ts";
@@ -46,6 +49,7 @@ export function createProgram(): Command {
   addHealthCommand(program);
   addBootstrapCommand(program);
   addStatusCommand(program);
+  addDoctorCommand(program);
   addApplyCommands(program);
   addMemberCommand(program);
   addLeaderCommand(program);
@@ -60,5 +64,7 @@ export function createProgram(): Command {
   addAuditCommand(program);
   addRecoverCommand(program);
   addBackupCommand(program);
+  addRestoreCommand(program);
+  addCompletionCommand(program);
   return program;
 }

@@ -40,7 +40,7 @@ const allows = new Map([
   ),
   ...needing(
     "administration:read",
-    "CompareRoster GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain",
+    "CompareRoster Diagnose GetPolicy GetStatus WatchStatus ListRecords FollowRecords GetVoters VerifyChain",
   ),
   ...needing("membership:join", "Join"),
   ...needing(
@@ -88,7 +88,7 @@ async function recordingNode() {
     backup: () => calls.push({ traceparent: "backup" }),
   });
   const runtime = await createRuntime({ role: "node", credentials: join(local.credentials, "node") });
-  const node = await serveInternal(runtime, { listen: address, services: [control], ready: () => true });
+  const node = await serveInternal(runtime, { listen: address, services: [control], problem: () => "" });
   const authority = await local.defineAuthority("recorded", front, [address]).start();
   onTestFinished(async () => void (await Promise.all([authority.kill(), node.close(0), runtime.close()])));
   return { url: `http://${front}`, calls };

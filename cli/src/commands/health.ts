@@ -32,8 +32,13 @@ async function run(check: "live" | "ready", flags: Flags): Promise<void> {
     .replace(/^0\.0\.0\.0:/, "127.0.0.1:")
     .replace(/^\[[0:]+\]:/, "[::1]:");
   const connection = await connect(address, flags);
+  const { problemHeader } = await import("@quorate/runtime");
+  let problem = "";
+  const onHeader = (header: Headers): void => {
+    problem = decodeURIComponent(header.get(problemHeader) ?? "");
+  };
   const response = await createClient(health.Health, connection.transport)
-    .check({ service: check === "live" ? "live" : "" }, { timeoutMs: flags.timeout })
+    .check({ service: check === "live" ? "live" : "" }, { timeoutMs: flags.timeout, onHeader })
     .catch((error: unknown) => {
       const hint = flags.credentials ? "" : " (a node or a sink needs --credentials)";
       throw new CliError(`no answer from ${address}: ${ConnectError.from(error).rawMessage}${hint}`);
@@ -41,7 +46,7 @@ async function run(check: "live" | "ready", flags: Flags): Promise<void> {
     .finally(() => connection.close());
 
   if (response.status !== health.HealthCheckResponse_ServingStatus.SERVING) {
-    throw new CliError(`${address} is live but not ready: its log says why`);
+    throw new CliError(`${address} is live but not ready: ${problem || "its log says why"}`);
   }
   if (flags.json) printJson(health.HealthCheckResponseSchema, response);
   else print(check);

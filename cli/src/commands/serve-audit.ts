@@ -3,6 +3,7 @@ import { parseAddress } from "@quorate/policy";
 import type { RuntimeOptions } from "@quorate/runtime";
 import type { Command } from "commander";
 import { argument, parseInteger, parseList, serviceOption, UsageError } from "../shared/index.ts";
+import { telemetryOptions } from "../shared/service-options.ts";
 
 type Flags = AuditOptions & Pick<RuntimeOptions, "credentials" | "logLevel" | "metricsListen">;
 
@@ -18,8 +19,7 @@ export function addServeAuditCommand(serve: Command): void {
     serviceOption("--keep-refusals <count>", "how many refusals to keep, and as many denials")
       .argParser(parseInteger(1))
       .default(100_000),
-    serviceOption("--metrics-listen <host:port>", "serve Prometheus metrics here, over plain HTTP"),
-    serviceOption("--log-level <level>", "the least that is logged").choices(["info", "warn", "error", "silent"]),
+    ...telemetryOptions(),
   ]) {
     command.addOption(option);
   }

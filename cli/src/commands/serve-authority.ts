@@ -4,6 +4,7 @@ import { parseAddress } from "@quorate/policy";
 import type { RuntimeOptions } from "@quorate/runtime";
 import { type Command, InvalidArgumentError } from "commander";
 import { argument, defaultUrl, parseList, serviceOption, UsageError } from "../shared/index.ts";
+import { telemetryOptions } from "../shared/service-options.ts";
 
 interface Flags extends Pick<RuntimeOptions, "credentials" | "logLevel" | "metricsListen"> {
   listen: string;
@@ -48,8 +49,7 @@ export function addServeAuthorityCommand(serve: Command): void {
     serviceOption("--oidc-grant <value=scope,...>", "which value of that claim gives which scope").argParser(
       parseGrants,
     ),
-    serviceOption("--metrics-listen <host:port>", "serve Prometheus metrics here, over plain HTTP"),
-    serviceOption("--log-level <level>", "the least that is logged").choices(["info", "warn", "error", "silent"]),
+    ...telemetryOptions(),
   ]) {
     command.addOption(option);
   }

@@ -4,6 +4,7 @@ import type { RuntimeOptions } from "@quorate/runtime";
 import type { Command } from "commander";
 import { parseUrls, readCaFile } from "../shared/client.ts";
 import { argument, formatDuration, parseDuration, parseInteger, serviceOption, UsageError } from "../shared/index.ts";
+import { telemetryOptions } from "../shared/service-options.ts";
 
 interface Flags extends Pick<RuntimeOptions, "credentials" | "logLevel" | "metricsListen"> {
   name: string;
@@ -46,8 +47,7 @@ export function addServeNodeCommand(serve: Command): void {
     serviceOption("--compare-every <duration>", "how often members compare states (default: 40s)").argParser(
       parseDuration,
     ),
-    serviceOption("--metrics-listen <host:port>", "serve Prometheus metrics here, over plain HTTP"),
-    serviceOption("--log-level <level>", "the least that is logged").choices(["info", "warn", "error", "silent"]),
+    ...telemetryOptions(),
   ]) {
     command.addOption(option);
   }

@@ -41,7 +41,7 @@ export function directoryOf({ dataDir }: OfflineFlags): Directory {
     progress(details.length > 0 ? `${message} (${details.join(", ")})` : message);
   };
   const diskWorker = new URL("./disk-worker.mjs", import.meta.url);
-  return { dataDir, diskWorker, log: { info: say, warn: say, error: say } };
+  return { dataDir, diskWorker, log: { debug() {}, info: say, warn: say, error: say } };
 }
 
 /** The entries of a peers file. */

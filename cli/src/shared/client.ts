@@ -12,6 +12,8 @@ export interface ClientOptions {
   tokenFile?: string;
   caFile?: string;
   json?: boolean;
+  /** False keeps to the URLs that were given. */
+  discover?: boolean;
 }
 
 export function parseUrls(text: string): string[] {
@@ -54,12 +56,16 @@ export function readCaFile(path: string): string {
   return pem;
 }
 
-/** Runs `use` with an SDK client, and closes the client afterwards. */
-export async function withClient<T>(options: ClientOptions, use: (client: Client) => Promise<T>): Promise<T> {
+export async function openClient(options: ClientOptions): Promise<Client> {
   const token = readToken(options);
   const ca = options.caFile === undefined ? undefined : readCaFile(options.caFile);
   const { createClient } = await import("@quorate/client");
-  const client = createClient({ urls: options.url, token, ca });
+  return createClient({ urls: options.url, token, ca, discover: options.discover });
+}
+
+/** Runs `use` with an SDK client, and closes the client afterwards. */
+export async function withClient<T>(options: ClientOptions, use: (client: Client) => Promise<T>): Promise<T> {
+  const client = await openClient(options);
   try {
     return await use(client);
   } finally {

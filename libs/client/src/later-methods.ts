@@ -7,12 +7,12 @@ import { operations } from "@quorate/state/operations";
 import type { Authority } from "./authorities.ts";
 import { QuorateError } from "./errors.ts";
 
-const { applyRoster, compareRoster, finishUpgrade, maintainMember, resumeMember } = MembershipService.method;
+const { applyRoster, compareRoster, diagnose, finishUpgrade, maintainMember, resumeMember } = MembershipService.method;
 const { getAssignment, getGroup, listGroups, listPresences, listRecords, observeLease, revokeLease } =
   OwnershipService.method;
 
 const laterMethods: ReadonlySet<DescMethod> = new Set([
-  ...[applyRoster, compareRoster, finishUpgrade, maintainMember, resumeMember],
+  ...[applyRoster, compareRoster, diagnose, finishUpgrade, maintainMember, resumeMember],
   ...[getAssignment, getGroup, listGroups, listPresences, listRecords, observeLease, revokeLease],
   ...TokenService.methods,
   ...Object.values(operations).flatMap(({ method, version }) => (version > 1 ? [method] : [])),

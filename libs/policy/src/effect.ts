@@ -1,8 +1,10 @@
 import { create } from "@bufbuild/protobuf";
+import type { Roster } from "@quorate/api/storage/v1/log";
 import { type Effect, EffectSchema } from "@quorate/api/v1/membership";
 import { votersOf } from "@quorate/state";
 import { extraVoters } from "./automation/demotion.ts";
 import { changesVoters } from "./guards.ts";
+import { warnOfPreferredZone } from "./leadership.ts";
 import { changesNothing, type Situation, type Step } from "./step.ts";
 import { isHealthy, losesZoneTolerance, spareVoters } from "./tolerance.ts";
 
@@ -34,6 +36,7 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     changesVoters(roster, end) &&
       extraVoters(end) > 0 &&
       "demote_extra_voters is on, so automation will bring the voters back down to the target",
+    ...newlyPointless(roster, end),
     ...(step.warnings ?? []),
     step.revocation?.now === true &&
       "the holder may go on working beside the next one until it hears: only what checks epochs stays safe",
@@ -50,4 +53,13 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     successor: step.successor ?? "",
     newClusterVersion: upgrades ? end.clusterVersion : 0,
   });
+}
+
+function newlyPointless(before: Roster, after: Roster): string[] {
+  const warningsOf = ({ policy, members }: Roster): string[] =>
+    warnOfPreferredZone(
+      policy,
+      members.filter(({ voter }) => voter),
+    );
+  return warningsOf(after).filter((warning) => !warningsOf(before).includes(warning));
 }

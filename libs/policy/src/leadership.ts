@@ -1,8 +1,8 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Member, Roster } from "@quorate/api/storage/v1/log";
-import { Health } from "@quorate/api/v1/roster";
+import { Health, type Policy } from "@quorate/api/v1/roster";
 import { memberOf, refuse } from "@quorate/state";
-import { sameZone } from "./input.ts";
+import { quote, sameZone } from "./input.ts";
 import { type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { isHealthy, progressOf } from "./tolerance.ts";
 
@@ -23,6 +23,16 @@ export function successorsOf(view: View, roster: Roster, tolerated: number = rel
     Math.max(tolerated, reluctanceOf(roster, member)) * 2 ** 40 +
     Number(progressOf(view, member.name).lag);
   return roster.members.filter(({ name, voter }) => voter && name !== view.leader).sort((a, b) => rank(a) - rank(b));
+}
+
+/** A preference that no voter can meet, as after a typing mistake. */
+export function warnOfPreferredZone(
+  policy: Policy | undefined,
+  voters: readonly Pick<Member, "zone" | "neverLead">[],
+): string[] {
+  const preferred = policy?.preferredLeaderZone;
+  if (!preferred || voters.some(({ zone, neverLead }) => sameZone(zone, preferred) && !neverLead)) return [];
+  return [`preferred_leader_zone has no effect: no voter that may lead is in the zone ${quote(preferred)}`];
 }
 
 export function reviewTransfer({ view, roster }: Situation, name: string): Decision {

@@ -61,8 +61,11 @@ export function addressesToProbe(view: View, { kind, request }: MembershipComman
 function nextStep(situation: Situation, { kind, request }: MembershipCommand): Decision {
   const { view, roster } = situation;
   switch (kind) {
-    case "bootstrap":
-      return noChange;
+    case "bootstrap": {
+      const ignored = describeDifference(roster.policy, mergePolicy(roster.policy, request.policy));
+      const warning = `the cluster exists, so this has no effect: ${ignored}. Use \`quorate policy set\``;
+      return ignored ? { warnings: [warning] } : noChange;
+    }
     case "add":
       return reviewAdd(situation, request);
     case "join":

@@ -6,6 +6,7 @@ import { readTextFile } from "./files.ts";
 import { causeOf, OperatorError } from "./operator-error.ts";
 import type { Logger } from "./ports.ts";
 import { Reloading } from "./reloading.ts";
+import { whyUnusable } from "./trust.ts";
 
 export const roles = ["node", "authority", "audit"] as const;
 export type Role = (typeof roles)[number];
@@ -19,12 +20,15 @@ export interface KeyPair {
   readonly cert: string;
   /** Milliseconds since 1970. */
   readonly expiry: number;
+  /** No connection can be made after this. It is later than `expiry` if that is only of one trusted CA among several. */
+  readonly validUntil: number;
 }
 
 export interface Credentials extends KeyPair {
   readonly role: Role;
   /** Every CA that is trusted. `expiry` covers them too. */
   readonly ca: string;
+  readonly caExpiresFirst: boolean;
   readonly context: SecureContext;
 }
 
@@ -53,13 +57,23 @@ export function loadCredentials(directory: string, expected?: Role): Credentials
     throw new OperatorError(`${directory} holds the ${role} role's credentials: pass --credentials DIR/${expected}`);
   }
   const trusted = readCertificates(join(directory, credentialFiles.ca));
-  const issued = (each: X509Certificate): boolean => trusted.some((issuer) => each.verify(issuer.publicKey));
-  if (!readCertificates(certPath).some(issued)) {
-    throw new OperatorError(`${certPath} was not issued by a CA in ${credentialFiles.ca}: copy both from one DIR`);
-  }
+  const chain = readCertificates(certPath);
+  const fault = whyUnusable(role === "authority" ? ["client"] : ["server", "client"], chain, trusted);
+  if (fault) throw new OperatorError(`${certPath} ${fault}`);
   const ca = trusted.join("");
   const context = createSecureContext({ key, cert, ca });
-  return { role, key, cert, ca, context, expiry: Math.min(expiry, ...trusted.map(expiryOf)) };
+  const caExpiry = Math.min(...[...trusted, ...chain.slice(1)].map(expiryOf));
+  const validUntil = Math.min(expiry, Math.max(...trusted.map(expiryOf)));
+  return {
+    role,
+    key,
+    cert,
+    ca,
+    context,
+    validUntil,
+    expiry: Math.min(expiry, caExpiry),
+    caExpiresFirst: caExpiry < expiry,
+  };
 }
 
 export function watchCredentials(directory: string, role: Role, log: Logger): Reloading<Credentials> {
@@ -69,7 +83,8 @@ export function watchCredentials(directory: string, role: Role, log: Logger): Re
 
 export function loadKeyPair(certPath: string, keyPath: string): KeyPair {
   const chain = readCertificates(certPath);
-  const pair = { key: readTextFile(keyPath), cert: chain.join(""), expiry: expiryOf(chain[0]) };
+  const expiry = expiryOf(chain[0]);
+  const pair = { key: readTextFile(keyPath), cert: chain.join(""), expiry, validUntil: expiry };
   if (pair.expiry < Date.now()) throw new OperatorError(`${certPath} expired on ${chain[0].validTo}: renew it`);
   if (!isKeyOf(chain[0], pair.key)) throw new OperatorError(`${keyPath} is not the unencrypted PEM key of ${certPath}`);
   return pair;

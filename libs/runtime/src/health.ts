@@ -4,17 +4,21 @@ import { type Health, HealthCheckResponse_ServingStatus as Status } from "@quora
 
 const watchPollMs = 200;
 
-/** The service "live" is serving as long as the process answers. "" and each of `services` follow `ready`. */
-export function createHealth(services: readonly string[], ready: () => boolean): ServiceImpl<typeof Health> {
+/** On an answer that is not "serving": the cause, percent-encoded. */
+export const problemHeader = "quorate-problem";
+
+/** The service "live" is serving as long as the process answers. "" and each of `services` are, if there is no problem. */
+export function createHealth(services: readonly string[], problem: () => string): ServiceImpl<typeof Health> {
   const names = ["", "live", ...services];
   function statusOf(name: string): Status {
     if (!names.includes(name)) return Status.SERVICE_UNKNOWN;
-    return name === "live" || ready() ? Status.SERVING : Status.NOT_SERVING;
+    return name === "live" || problem() === "" ? Status.SERVING : Status.NOT_SERVING;
   }
   return {
-    check({ service }) {
+    check({ service }, { responseHeader }) {
       const status = statusOf(service);
       if (status === Status.SERVICE_UNKNOWN) throw new ConnectError('ask for "" (ready) or "live"', Code.NotFound);
+      if (status === Status.NOT_SERVING) responseHeader.set(problemHeader, encodeURIComponent(problem()));
       return { status };
     },
     list: () => ({ statuses: Object.fromEntries(names.map((name) => [name, { status: statusOf(name) }])) }),

@@ -40,11 +40,17 @@ export interface Tracer {
 
 export interface RootOptions {
   readonly traceparent?: string | undefined;
+  /** The caller's, which this process's spans of that trace then carry. */
+  readonly tracestate?: string | undefined;
   readonly always: boolean;
   readonly attributes?: Attributes;
 }
 
+export const logLevels = ["debug", "info", "warn", "error", "silent"] as const;
+export type LogLevel = (typeof logLevels)[number];
+
 export interface Logger {
+  debug(fields: Attributes, message: string): void;
   info(fields: Attributes, message: string): void;
   warn(fields: Attributes, message: string): void;
   error(fields: Attributes, message: string): void;

@@ -9,6 +9,8 @@ const pollMs = 500;
  * value stays. It polls, because change events miss bind mounts and swapped symbolic links.
  */
 export class Reloading<T> {
+  /** Why the files, as they are now, cannot be loaded. Empty if they can. */
+  failure = "";
   readonly #what: string;
   readonly #paths: readonly string[];
   readonly #load: () => T;
@@ -40,9 +42,11 @@ export class Reloading<T> {
     try {
       this.#current = this.#load();
     } catch (error) {
-      this.#log.warn({ cause: causeOf(error) }, `keeping the last good ${this.#what}`);
+      this.failure = causeOf(error);
+      this.#log.warn({ cause: this.failure }, `keeping the last good ${this.#what}`);
       return;
     }
+    this.failure = "";
     this.#log.info({}, `reloaded ${this.#what}`);
     for (const listener of this.#listeners) listener(this.#current);
   }

@@ -27,9 +27,11 @@ export async function runService(
     throw error;
   });
   const signalled = new Promise<string>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  runtime.vitals.enter("running");
   log.info({ address: service.address }, "listening");
 
   log.info({ signal: await signalled }, "stopping");
+  runtime.vitals.enter("stopping");
   const overdue = new Promise<boolean>((resolve) => clock.after(stopMs, () => resolve(false)));
   const stopped = await Promise.race([service.stop().then(() => true), overdue]);
   if (stopped) log.info({}, "stopped");

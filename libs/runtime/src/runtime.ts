@@ -2,15 +2,16 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Meter } from "@opentelemetry/api";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
-import { destination, pino, stdTimeFunctions } from "pino";
+import { watchCertificate } from "./certificate-watch.ts";
 import { type Credentials, type Role, watchCredentials } from "./credentials.ts";
-import { observeCertificateExpiry, serveMetrics } from "./metrics.ts";
-import type { Clock, Logger, Random, World } from "./ports.ts";
+import { createLog } from "./log.ts";
+import { serveMetrics } from "./metrics.ts";
+import type { Clock, LogLevel, Random, World } from "./ports.ts";
 import type { Reloading } from "./reloading.ts";
-import { createTracer, exporterFromEnvironment } from "./tracer.ts";
+import { exporterFromEnvironment } from "./span-exporter.ts";
+import { createTracer } from "./tracer.ts";
 import { softwareVersion } from "./version.ts";
-
-export const logLevels = ["info", "warn", "error", "silent"] as const;
+import { Vitals } from "./vitals.ts";
 
 export interface RuntimeOptions {
   readonly role: Role;
@@ -18,7 +19,7 @@ export interface RuntimeOptions {
   readonly instance?: string | undefined;
   /** The role's directory. */
   readonly credentials: string;
-  readonly logLevel?: (typeof logLevels)[number] | undefined;
+  readonly logLevel?: LogLevel | undefined;
   readonly metricsListen?: string | undefined;
 }
 
@@ -27,6 +28,7 @@ export interface Runtime extends World {
   /** Instruments are named `quorate_*`. The exporter adds `_total` to a counter. */
   readonly meter: Meter;
   readonly credentials: Reloading<Credentials>;
+  readonly vitals: Vitals;
   close(): Promise<void>;
 }
 
@@ -50,24 +52,24 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
   const { role, instance } = options;
   // Node loads its Fetch classes on first use, which takes tens of milliseconds. That should not fall on a first call.
   new Headers();
-  const log: Logger = pino(
-    {
-      level: options.logLevel ?? "info",
-      base: { service: role, instance },
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    destination({ sync: true }),
-  );
+  const log = createLog({ service: role, instance }, options.logLevel);
   const credentials = watchCredentials(options.credentials, role, log);
   const resource = resourceFromAttributes({
     "service.name": `quorate-${role}`,
     "service.version": softwareVersion,
     "service.instance.id": instance ?? random.id(),
   }).merge(detectResources({ detectors: [envDetector] }));
-  const tracer = createTracer(resource, await exporterFromEnvironment());
-  const metrics = await serveMetrics(options.metricsListen, resource, log);
-  observeCertificateExpiry(metrics.meter, role, credentials);
+  const tracer = createTracer(resource, await exporterFromEnvironment(log));
+  const vitals = new Vitals();
+  const metrics = await serveMetrics(options.metricsListen, { resource, log, problem: vitals.problem });
+  const remedy = (): { advice: string; command: string } => ({
+    advice: `renew it, and copy DIR/${role} to its host`,
+    command: `quorate cert renew DIR${credentials.current.caExpiresFirst ? " --new-ca" : ""}`,
+  });
+  watchCertificate(
+    { meter: metrics.meter, vitals, clock },
+    { role, pair: credentials, remedy, path: options.credentials },
+  );
 
   return {
     clock,
@@ -76,6 +78,7 @@ export async function createRuntime(options: RuntimeOptions): Promise<Runtime> {
     log,
     meter: metrics.meter,
     credentials,
+    vitals,
     async close() {
       credentials.close();
       metrics.close();

@@ -21,7 +21,7 @@ import {
 import { listen } from "./listen.ts";
 
 const root = mkdtempSync(join(tmpdir(), "quorate-runtime-"));
-const log = { info() {}, warn() {}, error() {} };
+const log = { debug() {}, info() {}, warn() {}, error() {} };
 const home = join(root, "home");
 
 beforeAll(() => createCredentials(home));
@@ -37,7 +37,7 @@ async function serve(directory = home, address = "127.0.0.1:0") {
       },
     }),
   ];
-  const server = await serveInternal({ credentials }, { listen: address, services, ready: () => false });
+  const server = await serveInternal({ credentials, log }, { listen: address, services, problem: () => "blank" });
   onTestFinished(async () => {
     credentials.close();
     await server.close(0);

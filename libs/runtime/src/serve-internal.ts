@@ -31,8 +31,8 @@ export interface InternalService {
 export interface InternalServerOptions {
   readonly listen: string;
   readonly services: readonly InternalService[];
-  /** What the health service says for "". */
-  readonly ready: () => boolean;
+  /** Why the service is not ready. Empty if it is. */
+  readonly problem: () => string;
 }
 
 /** The other end of a connection. Every call on that connection has the same object. */
@@ -67,8 +67,8 @@ export function internalService<T extends DescService>(
  * every open call.
  */
 export async function serveInternal(
-  { credentials }: Pick<Runtime, "credentials">,
-  { listen, services, ready }: InternalServerOptions,
+  { credentials, log }: Pick<Runtime, "credentials" | "log">,
+  { listen, services, problem }: InternalServerOptions,
 ): Promise<Listener> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -77,7 +77,7 @@ export async function serveInternal(
     routes(router) {
       for (const each of services) each.addTo(router);
       const described = services.map(({ service }) => service);
-      addStandardServices(router, described, ready);
+      addStandardServices(router, described, problem);
     },
     contextValues(request) {
       const session = "stream" in request ? request.stream.session : undefined;
@@ -99,6 +99,7 @@ export async function serveInternal(
     },
     guardHandler(handler),
   );
+  server.on("tlsClientError", ({ code = "" }: NodeJS.ErrnoException) => log.debug({ code }, "a handshake failed"));
   server.on("session", (session) => {
     const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
     const closed = new Promise<void>((resolve) => session.once("close", resolve));

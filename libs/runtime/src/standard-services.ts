@@ -25,10 +25,10 @@ const options = { readMaxBytes: 4096 };
 export function addStandardServices(
   router: ConnectRouter,
   services: readonly DescService[],
-  ready: () => boolean,
+  problem: () => string,
 ): void {
   const names = services.map((service) => service.typeName);
-  router.service(Health, createHealth(names, ready), options);
+  router.service(Health, createHealth(names, problem), options);
 
   const answer = createReflection([...services, Health, ServerReflection, AlphaReflection]);
   // The two versions differ only in their package, so one handler serves both.

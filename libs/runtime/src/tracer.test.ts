@@ -1,7 +1,7 @@
 import { emptyResource } from "@opentelemetry/resources";
 import { InMemorySpanExporter } from "@opentelemetry/sdk-trace-base";
 import { afterEach, expect, test, vi } from "vitest";
-import { createTracer, exporterFromEnvironment } from "./tracer.ts";
+import { createTracer } from "./tracer.ts";
 
 const traceId = "0af7651916cd43dd8448eb211c80319c";
 const parent = (flags) => `00-${traceId}-b7ad6b7169203331-${flags}`;
@@ -35,12 +35,4 @@ test("the standard variable chooses the sampler, except for roots that are alway
   const tracer = createTracer(emptyResource(), undefined);
   expect(tracer.root("request", { always: false, traceparent: parent("01") }).traceparent).toBe("");
   expect(tracer.root("request", { always: true }).traceparent).toMatch(/^00-\w{32}-\w{16}-01$/);
-});
-
-test("nothing is exported without an endpoint, and gRPC export is refused by name", async () => {
-  vi.stubEnv("OTEL_EXPORTER_OTLP_ENDPOINT", "");
-  expect(await exporterFromEnvironment()).toBeUndefined();
-  vi.stubEnv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:1");
-  vi.stubEnv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc");
-  await expect(exporterFromEnvironment()).rejects.toThrow("http/protobuf or http/json");
 });

@@ -7,7 +7,7 @@ import {
   TraceFlags,
   trace,
 } from "@opentelemetry/api";
-import { getBooleanFromEnv, getNumberFromEnv, getStringFromEnv, parseTraceParent } from "@opentelemetry/core";
+import { getNumberFromEnv, getStringFromEnv, parseTraceParent, TraceState } from "@opentelemetry/core";
 import type { Resource } from "@opentelemetry/resources";
 import {
   AlwaysOnSampler,
@@ -17,7 +17,6 @@ import {
   type SpanExporter,
   TraceIdRatioBasedSampler,
 } from "@opentelemetry/sdk-trace-base";
-import { OperatorError } from "./operator-error.ts";
 import type { Span, Tracer } from "./ports.ts";
 
 export interface ExportingTracer extends Tracer {
@@ -26,6 +25,7 @@ export interface ExportingTracer extends Tracer {
 }
 
 const defaultRatio = 0.001;
+const keptStates = 4096;
 const unsampled: Span = { traceparent: "", set() {}, end() {} };
 
 export function createTracer(resource: Resource, exporter: SpanExporter | undefined): ExportingTracer {
@@ -37,16 +37,17 @@ export function createTracer(resource: Resource, exporter: SpanExporter | undefi
   const root = new TraceIdRatioBasedSampler(getNumberFromEnv("OTEL_TRACES_SAMPLER_ARG") ?? defaultRatio);
   const sampler = getStringFromEnv("OTEL_TRACES_SAMPLER") ? {} : { sampler: new ParentBasedSampler({ root }) };
   const sampling = new BasicTracerProvider({ resource, spanProcessors, ...sampler }).getTracer("quorate");
+  const parents = new Parents();
 
   return {
     root(name, options) {
       const tracer = options.always ? always : sampling;
       const settings = { kind: SpanKind.SERVER, attributes: options.attributes ?? {} };
-      return wrap(tracer.startSpan(name, settings, contextOf(options.traceparent)));
+      return wrap(tracer.startSpan(name, settings, parents.contextOf(options.traceparent, options.tracestate)));
     },
     child(name, traceparent, attributes = {}) {
       if (traceparent === "") return unsampled;
-      const parent = contextOf(traceparent);
+      const parent = parents.contextOf(traceparent);
       const flags = trace.getSpanContext(parent)?.traceFlags ?? TraceFlags.NONE;
       return flags & TraceFlags.SAMPLED ? wrap(always.startSpan(name, { attributes }, parent)) : unsampled;
     },
@@ -54,29 +55,18 @@ export function createTracer(resource: Resource, exporter: SpanExporter | undefi
   };
 }
 
-/** The exporter that the standard variables ask for. Its code is loaded only if there is an endpoint. */
-export async function exporterFromEnvironment(): Promise<SpanExporter | undefined> {
-  const setting = (name: string): string | undefined =>
-    getStringFromEnv(`OTEL_EXPORTER_OTLP_TRACES_${name}`) ?? getStringFromEnv(`OTEL_EXPORTER_OTLP_${name}`);
-  const disabled = getBooleanFromEnv("OTEL_SDK_DISABLED") || getStringFromEnv("OTEL_TRACES_EXPORTER") === "none";
-  const endpoint = setting("ENDPOINT");
-  if (disabled || endpoint === undefined) return undefined;
-  if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
-    throw new OperatorError("OTEL_EXPORTER_OTLP_ENDPOINT must be a URL, such as http://collector:4318");
-  }
-  switch (setting("PROTOCOL") ?? "http/protobuf") {
-    case "http/protobuf":
-      return new (await import("./otlp.ts")).ProtobufExporter();
-    case "http/json":
-      return new (await import("./otlp.ts")).JsonExporter();
-    default:
-      throw new OperatorError("OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf or http/json");
-  }
-}
+/** A traceparent is all that a child is given, so the `tracestate` of the newest traces is kept by their ID. */
+class Parents {
+  readonly #states = new Map<string, TraceState>();
 
-function contextOf(traceparent: string | undefined): Context {
-  const parent = traceparent ? parseTraceParent(traceparent) : null;
-  return parent ? trace.setSpanContext(ROOT_CONTEXT, { ...parent, isRemote: true }) : ROOT_CONTEXT;
+  contextOf(traceparent: string | undefined, tracestate?: string): Context {
+    const parent = traceparent ? parseTraceParent(traceparent) : null;
+    if (!parent) return ROOT_CONTEXT;
+    if (tracestate) this.#states.set(parent.traceId, new TraceState(tracestate));
+    if (this.#states.size > keptStates) this.#states.delete(this.#states.keys().next().value as string);
+    const traceState = this.#states.get(parent.traceId);
+    return trace.setSpanContext(ROOT_CONTEXT, { ...parent, ...(traceState && { traceState }), isRemote: true });
+  }
 }
 
 function wrap(span: OtelSpan): Span {

@@ -38,5 +38,5 @@ export { clockGeneration, epochPast, generationAfter } from "./succession.ts";
 export { everythingTimed, timingOf } from "./timing.ts";
 export { checkTokens } from "./tokens.ts";
 export { traceIdOf } from "./traceparent.ts";
-export { checkName, checkSize } from "./validation.ts";
+export { checkName, checkSize, countNames } from "./validation.ts";
 export { checkVersion, clusterVersionOf, describeOutdated, maxVersionOf, newestClusterVersion } from "./versions.ts";

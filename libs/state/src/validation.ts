@@ -34,12 +34,16 @@ export function checkTerms({ value, limit }: Pick<Lease, "value" | "limit">): Re
   return refuse("LIMIT_EXCEEDED", `a semaphore can have ${limits.permits} permits, not ${limit}`);
 }
 
+/** What counts toward `max_keys`. */
+export function countNames({ keys, grants, dataRecords, groups }: State): number {
+  return keys.size + grants.size + dataRecords.size + groups.size;
+}
+
 /** Why there cannot be this many more keys, leases, records or groups, of this size in all. */
 export function checkRoom(state: State, names: number, bytes: number): Refusal | undefined {
-  const { roster, keys, grants, dataRecords, groups } = state;
-  const limit = roster.policy?.maxKeys ?? 0;
-  const others = dataRecords.size + groups.size;
-  if (names === 0 || keys.size + grants.size + others + names <= limit) return checkBytes(state, bytes);
+  const limit = state.roster.policy?.maxKeys ?? 0;
+  if (names === 0 || countNames(state) + names <= limit) return checkBytes(state, bytes);
+  const others = state.dataRecords.size + state.groups.size;
   const what = others === 0 ? "keys and leases" : "keys, leases, records and groups";
   return refuse("LIMIT_EXCEEDED", `the limit of ${limit} ${what} is reached: forget some, or raise max_keys`);
 }

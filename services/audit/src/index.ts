@@ -1,6 +1,14 @@
 import { createClient } from "@connectrpc/connect";
 import { FeedService, SinkService } from "@quorate/api/internal/v1/audit";
-import { dial, internalService, type Runtime, type Service, serveInternal } from "@quorate/runtime";
+import {
+  dial,
+  internalService,
+  machineService,
+  type Runtime,
+  type Service,
+  serveInternal,
+  watchStorage,
+} from "@quorate/runtime";
 import { limits } from "@quorate/state";
 import type { Feed } from "./follower.ts";
 import { Histories } from "./histories.ts";
@@ -33,15 +41,18 @@ export async function startAudit(options: AuditOptions, runtime: Runtime): Promi
     },
   );
   observeSink(runtime.meter, histories, follower);
+  watchStorage(runtime, options.dataDir);
 
-  const services = [internalService(SinkService, "authority", handlers)];
-  const listener = await serveInternal(runtime, { listen: options.listen, services, ready: () => true }).catch(
-    async (error: unknown) => {
-      await follower.close();
-      histories.close();
-      throw error;
-    },
-  );
+  const services = [internalService(SinkService, "authority", handlers), machineService(runtime)];
+  const listener = await serveInternal(runtime, {
+    listen: options.listen,
+    services,
+    problem: runtime.vitals.problem,
+  }).catch(async (error: unknown) => {
+    await follower.close();
+    histories.close();
+    throw error;
+  });
   return {
     address: listener.address,
     async stop() {

@@ -11,12 +11,14 @@ import {
   guardHandler,
   type KeyPair,
   loadKeyPair,
-  observeCertificateExpiry,
   Reloading,
   type Runtime,
   type Service,
+  watchCertificate,
+  withProbes,
 } from "@quorate/runtime";
 import { sleep } from "@quorate/runtime/conditions";
+import { shellWord } from "@quorate/state/findings";
 import { historyAt } from "./audit/history.ts";
 import { createAuditLink } from "./audit/index.ts";
 import { callOf } from "./edge/call.ts";
@@ -39,6 +41,7 @@ import type { Authority } from "./logic/authority.ts";
 import { createAuthority } from "./logic/index.ts";
 import { createNodeOpener } from "./node-stream.ts";
 import { createStaticAuthority } from "./static-authority.ts";
+import { watchAuthority } from "./vitals.ts";
 
 export interface AuthoritySettings {
   readonly listen: string;
@@ -90,7 +93,9 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
   const followRecords = heartbeats.around(audit.handlers.followRecords);
   const membership = createMembershipHandlers({
     authority,
-    credentials,
+    runtime,
+    seeds: staticRoster ? [] : roster.nodes,
+    sink: settings.audit,
     heartbeats,
     staticRoster,
     traceUrl: settings.traceUrl,
@@ -99,6 +104,7 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     shares: () => calls.report(),
   });
 
+  watchAuthority(runtime, { authority, authenticator, calls, credentials: settings.credentials });
   const recorder = new Recorder(runtime, audit.report);
   const gate = new Gate({
     world: runtime,
@@ -114,11 +120,10 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
       gate.serve(router, OwnershipService, createOwnershipHandlers(authority, heartbeats));
       gate.serve(router, AuditService, { ...audit.handlers, followRecords });
       gate.serve(router, TokenService, createTokenHandlers(authority, authenticator));
-      // Ready does not wait for a leader, since `bootstrap` needs a ready authority.
-      addStandardServices(router, services, () => !calls.stopping);
+      addStandardServices(router, services, runtime.vitals.problem);
     },
     contextValues: ({ socket }) => createContextValues().set(connectionKey, connections.find(socket)),
-    fallback: serveConsole(settings.consoleDirectory),
+    fallback: withProbes(runtime.vitals.problem, serveConsole(settings.consoleDirectory)),
   });
   const intake = withIntake({ clock, connections, recorder, services }, guardHandler(handler));
   const front = guardHandler(withCors(settings.corsOrigins, intake));
@@ -137,6 +142,10 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
 
 function watchPublicCertificate({ cert, key }: { cert: string; key: string }, runtime: Runtime): Reloading<KeyPair> {
   const pair = new Reloading("public certificate", [cert, key], () => loadKeyPair(cert, key), runtime.log);
-  observeCertificateExpiry(runtime.meter, "public", pair);
+  const remedy = {
+    advice: "get a new one from its issuer, and save it over --tls-cert and --tls-key",
+    command: `openssl x509 -noout -issuer -enddate -in ${shellWord(cert)}`,
+  };
+  watchCertificate(runtime, { role: "public", pair, remedy: () => remedy, path: cert });
   return pair;
 }

@@ -40,6 +40,7 @@ export function createStaticAuthority(path: string): Authority {
     watch: refusedStream,
     observeLease: refusedStream,
     known: () => ({ clusterId: "", generation: 0n, clusterVersion: 1, leaderAddress: undefined, controlEndpoints: [] }),
+    condition: () => ({ findings: [], shares: [] }),
     close() {},
   };
 }

@@ -19,7 +19,7 @@ async function join(notices, refusals = []) {
   await joinCluster(application, {
     clock,
     random,
-    log: { info() {}, warn() {}, error: (_, message) => errors.push(message) },
+    log: { debug() {}, info() {}, warn() {}, error: (_, message) => errors.push(message) },
     signal: new AbortController().signal,
     notice: () => notices[requests.length] ?? notices.at(-1),
     async join(request) {

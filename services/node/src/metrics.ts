@@ -1,5 +1,8 @@
-import type { Meter } from "@opentelemetry/api";
-import { latencyBuckets } from "@quorate/runtime";
+import type { Meter, ObservableGauge } from "@opentelemetry/api";
+import type { View } from "@quorate/api/internal/v1/control";
+import type { Member } from "@quorate/api/storage/v1/log";
+import { failureTolerance, isHealthy, survivesZoneLoss } from "@quorate/policy";
+import { latencyBuckets, observeShares, softwareVersion } from "@quorate/runtime";
 import { newestClusterVersion } from "@quorate/state";
 import type { Node, NodeGauges, NodePorts } from "./logic/ports.ts";
 
@@ -12,7 +15,11 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_commit_index: ["The last entry known to be committed", (node) => node.commitIndex],
   quorate_applied_index: ["The last entry applied", (node) => node.appliedIndex],
   quorate_snapshot_index: ["The last entry in the newest snapshot", (node) => node.snapshotIndex],
-  quorate_failure_tolerance: ["How many more voters can fail; on the leader only", (node) => node.failureTolerance],
+  quorate_failure_tolerance: [
+    "How many more voters can fail; on the leader only",
+    ({ view }) => view && failureTolerance(view),
+  ],
+  quorate_zone_tolerance: ["1 if any one zone can fail; on the leader only, if members have zones", zoneTolerance],
   quorate_keys: ["How many keys have a home", (node) => node.keys],
   quorate_leases: ["How many leases are held", (node) => node.leases],
   quorate_presences: ["How many presences are open", (node) => node.presences],
@@ -21,6 +28,8 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_groups: ["How many partition groups there are", (node) => node.groups],
   quorate_group_workers: ["How many workers they have", (node) => node.workers],
   quorate_partitions_unowned: ["How many of their partitions have no owner", (node) => node.unownedPartitions],
+  quorate_state_names: ["How much counts toward the policy's max_keys", (node) => node.names],
+  quorate_state_max_names: ["The policy's max_keys", (node) => node.maxNames],
   quorate_state_bytes: ["How much counts toward the policy's max_bytes", (node) => node.usedBytes],
   quorate_state_max_bytes: ["The policy's max_bytes; from cluster version 2", (node) => node.maxBytes],
   quorate_cluster_version: ["The cluster version of this node's state", (node) => node.clusterVersion],
@@ -30,10 +39,25 @@ const gauges: Record<string, [description: string, read: Reading]> = {
   quorate_state_agreed_index: ["The last entry at which a majority held the same state", (node) => node.agreedIndex],
 };
 
-const memberGauges: Record<string, [description: string, field: "lag" | "maintenance"]> = {
-  quorate_member_lag_entries: ["How many entries of the leader's log a member lacks; on the leader only", "lag"],
-  quorate_member_maintenance: ["1 while a member is in maintenance", "maintenance"],
+type MemberReading = (member: Member, view: View | undefined) => number | bigint | boolean | undefined;
+
+const memberGauges: Record<string, [description: string, read: MemberReading]> = {
+  quorate_member_voter: ["1 for a voter, and 0 for a learner", ({ voter }) => voter],
+  quorate_member_maintenance: ["1 while a member is in maintenance", ({ maintenance }) => maintenance !== undefined],
+  quorate_member_healthy: [
+    "1 if it answers and has caught up; on the leader only",
+    ({ name }, view) => view && isHealthy(view, name),
+  ],
+  quorate_member_lag_entries: [
+    "How many entries of the leader's log a member lacks; on the leader only",
+    ({ name }, view) => view?.progress.find((each) => each.name === name)?.lag,
+  ],
 };
+
+function zoneTolerance({ view }: NodeGauges): boolean | undefined {
+  const zoned = view?.roster?.members.some(({ zone }) => zone !== "");
+  return zoned && view?.roster ? survivesZoneLoss(view.roster, (name) => isHealthy(view, name)) : undefined;
+}
 
 export function createMeasure(meter: Meter): NodePorts["measure"] {
   const advice = { explicitBucketBoundaries: latencyBuckets };
@@ -50,16 +74,27 @@ export function createMeasure(meter: Meter): NodePorts["measure"] {
   return (what, ms) => histograms[what].record(ms / 1000);
 }
 
-export function observeGauges(meter: Meter, node: Pick<Node, "gauges">): void {
-  for (const [name, [description, read]] of Object.entries(gauges)) {
-    meter.createObservableGauge(name, { description }).addCallback((gauge) => {
-      const value = read(node.gauges());
-      if (value !== undefined) gauge.observe(Number(value));
-    });
-  }
-  for (const [name, [description, field]] of Object.entries(memberGauges)) {
-    meter.createObservableGauge(name, { description }).addCallback((gauge) => {
-      for (const [member, value] of node.gauges()[field]) gauge.observe(value, { member });
-    });
-  }
+export function observeGauges(meter: Meter, node: Pick<Node, "gauges">, name: string): void {
+  const define = <Read>([metric, [description, read]]: [string, [string, Read]]): [ObservableGauge, Read] => [
+    meter.createObservableGauge(metric, { description }),
+    read,
+  ];
+  const own = Object.entries(gauges).map(define);
+  const ofMembers = Object.entries(memberGauges).map(define);
+  meter.addBatchObservableCallback(
+    (result) => {
+      const now = node.gauges();
+      const observe = (gauge: ObservableGauge, value: ReturnType<Reading>, labels = {}): void =>
+        value === undefined ? undefined : result.observe(gauge, Number(value), labels);
+      for (const [gauge, read] of own) observe(gauge, read(now));
+      for (const [gauge, read] of ofMembers) {
+        for (const member of now.members) observe(gauge, read(member, now.view), { member: member.name });
+      }
+    },
+    [...own, ...ofMembers].map(([gauge]) => gauge),
+  );
+  meter
+    .createObservableGauge("quorate_node_info", { description: "Says which member a target is" })
+    .addCallback((gauge) => gauge.observe(1, { member: name, version: softwareVersion }));
+  observeShares(meter, () => node.gauges().shares);
 }

@@ -5,9 +5,10 @@ import { FeedService } from "@quorate/api/internal/v1/audit";
 import { ControlService, type Notice } from "@quorate/api/internal/v1/control";
 import { PeerService } from "@quorate/api/internal/v1/peer";
 import { type Client, createClient } from "@quorate/client";
-import { parseAddress } from "@quorate/policy";
+import { examineNames, parseAddress } from "@quorate/policy";
 import {
   internalService,
+  machineService,
   OperatorError,
   type Runtime,
   readTextFile,
@@ -15,17 +16,18 @@ import {
   serveInternal,
   softwareVersion,
   splitAddress,
+  watchStorage,
 } from "@quorate/runtime";
 import { openDisk, type SqliteDisk } from "@quorate/storage";
 import { createControlService } from "./control-service.ts";
 import { createFeedService } from "./feed-service.ts";
-import { warnOfSmallHeap } from "./heap-warning.ts";
 import { type Application, joinCluster } from "./join.ts";
 import { startNode } from "./logic/index.ts";
 import type { Node, NodeSettings } from "./logic/ports.ts";
 import { createMeasure, observeGauges } from "./metrics.ts";
 import { createNetwork, createPeerService } from "./peers/peer-network.ts";
 import { createPeersFile } from "./peers-file.ts";
+import { examineSettings, warnOfSettings } from "./settings-check.ts";
 import { OpenStreams } from "./streams.ts";
 
 export interface NodeOptions extends Omit<Application, "address"> {
@@ -68,7 +70,7 @@ async function serveOn(
   runtime: Runtime,
 ): Promise<Service> {
   const { name, zone, controlEndpoint, hold } = options;
-  const { clock, random, tracer, log, meter, credentials } = runtime;
+  const { clock, random, tracer, log, meter, credentials, vitals } = runtime;
   let notice: Notice | undefined;
   let failure: Error | undefined;
   let announce: (node: Node) => void = () => {};
@@ -81,11 +83,12 @@ async function serveOn(
   // It listens first: a port in use then changes nothing, and a node that is loading a large state is live.
   const listener = await serveInternal(runtime, {
     listen: options.listen,
-    ready: () => notice?.profile?.problem === "",
+    problem: vitals.problem,
     services: [
       internalService(PeerService, "node", createPeerService(peers)),
       internalService(ControlService, "authority", createControlService(started, streams)),
       internalService(FeedService, "audit", createFeedService(started)),
+      machineService(runtime),
     ],
   });
   const address = parseAddress(options.advertise.replace(/:0+$/, `:${splitAddress(listener.address).port}`));
@@ -113,8 +116,17 @@ async function serveOn(
   node.subscribe((next) => {
     notice = next;
   });
-  node.subscribe(warnOfSmallHeap(log, getHeapStatistics().heap_size_limit));
-  observeGauges(meter, node);
+  const heapBytes = getHeapStatistics().heap_size_limit;
+  node.subscribe(warnOfSettings(log, heapBytes));
+  vitals.requires(() => notice?.profile?.problem ?? "");
+  vitals.add(() => (notice ? examineSettings(notice, heapBytes) : []));
+  vitals.add(() => {
+    const { leading, names, maxNames } = node.gauges();
+    return leading ? examineNames(names, maxNames ?? 0) : [];
+  });
+  watchStorage(runtime, join(options.dataDir, "raft"));
+  observeGauges(meter, node, name);
+  if (hold && !authorities) log.warn({}, "--hold has no effect without --join: use `quorate member update --hold`");
   announce(node);
 
   const stopping = new AbortController();

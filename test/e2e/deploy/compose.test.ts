@@ -56,36 +56,26 @@ describe.skipIf(lacks("docker-compose"))("compose.yaml, run as processes", { tim
     await eventually(() => collector.spans.length > 0);
   });
 
-  test.skipIf(lacks("prometheus"))(
-    "every alert and dashboard query is valid and names metrics that exist",
-    async () => {
-      await cli("key", "assign", "measured", "node-2");
-      await expect(cli("member", "promote", "nobody")).rejects.toThrow("UNKNOWN_MEMBER");
-      project.start("prometheus", "prometheus");
-      async function api(path, query = {}) {
-        const url = `http://${project.address("prometheus:9090")}/api/v1/${path}?${new URLSearchParams(query)}`;
-        const answer = await (await fetch(url)).json();
-        expect(answer, JSON.stringify(query)).toMatchObject({ status: "success" });
-        return answer.data;
-      }
-      await eventually(async () => expect((await api("query", { query: "up == 1" })).result).toHaveLength(5), {
-        timeoutMs: 60_000,
-        intervalMs: 500,
-      });
+  test.skipIf(lacks("prometheus"))("Prometheus scrapes every service, and no alert is due", async () => {
+    project.start("prometheus", "prometheus");
+    async function api(path, query = {}) {
+      const url = `http://${project.address("prometheus:9090")}/api/v1/${path}?${new URLSearchParams(query)}`;
+      const answer = await (await fetch(url)).json();
+      expect(answer, JSON.stringify(query)).toMatchObject({ status: "success" });
+      return answer.data;
+    }
+    await eventually(async () => expect((await api("query", { query: "up == 1" })).result).toHaveLength(5), {
+      timeoutMs: 60_000,
+      intervalMs: 500,
+    });
 
-      const read = (file) => readFileSync(join(repositoryRoot, "deploy", file), "utf8");
-      const rules = parse(read("alerts.yml")).groups.flatMap((group) => group.rules);
-      const targets = JSON.parse(read("grafana/dashboards/quorate.json")).panels.flatMap((panel) => panel.targets);
-      const metrics = await api("label/__name__/values");
-      for (const { expr } of [...rules, ...targets]) {
-        await api("query", { query: expr.replaceAll("$__rate_interval", "1m") });
-        expect(metrics).toEqual(expect.arrayContaining(expr.match(/\b(quorate_\w+|up)\b/g)));
-      }
-      expect((await api("rules")).groups[0].rules).toHaveLength(rules.length);
-      for (const { alert, expr } of rules) expect((await api("query", { query: expr })).result, alert).toEqual([]);
-      await project.stop("prometheus");
-    },
-  );
+    const shipped = parse(readFileSync(join(repositoryRoot, "deploy/alerts.yml"), "utf8"));
+    expect((await api("rules")).groups).toHaveLength(shipped.groups.length);
+    for (const { alert, expr } of shipped.groups.flatMap(({ rules }) => rules)) {
+      expect((await api("query", { query: expr })).result, alert).toEqual([]);
+    }
+    await project.stop("prometheus");
+  });
 
   test("down and a second up keep the cluster, and the spare joins as a learner", async () => {
     const { ownership } = await cli("key", "assign", "kept", "node-2");

@@ -112,7 +112,7 @@ export class World {
       clock,
       random: this.random,
       tracer: { child: (_, parent) => span(parent), root: () => span(this.traceparent()) },
-      log: { info: log, warn: log, error: log },
+      log: { debug() {}, info: log, warn: log, error: log },
     };
   }
 }

@@ -1,9 +1,9 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Roster } from "@quorate/api/storage/v1/log";
 import { memberOf } from "@quorate/state";
-import { reluctance, reluctanceOf, successorsOf } from "../leadership.ts";
+import { reluctance, reluctanceOf, successorsOf, warnOfPreferredZone } from "../leadership.ts";
 import { isHealthy, progressOf } from "../tolerance.ts";
-import { act, type Intent, wait } from "./intent.ts";
+import { act, blocked, type Intent, wait } from "./intent.ts";
 
 /** A leader that must not lead makes way at once. One that is only outside the preferred zone waits for a steady voter. */
 export function moveLeadership(view: View, roster: Roster, steadyMs: number): Intent | undefined {
@@ -29,5 +29,9 @@ export function moveLeadership(view: View, roster: Roster, steadyMs: number): In
     );
   }
   if (urgent) return wait(`${leader}, ${why}, serves until a voter that may lead has caught up`);
-  return wait("leadership waits for a steadily healthy voter in the preferred zone");
+  const [pointless] = warnOfPreferredZone(
+    roster.policy,
+    roster.members.filter(({ voter }) => voter),
+  );
+  return pointless ? blocked(pointless) : wait("leadership waits for a steadily healthy voter in the preferred zone");
 }

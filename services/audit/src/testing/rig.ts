@@ -54,7 +54,7 @@ export function createRig({ seeds = ["a:1"], kept = 1000, keptReports = 1000 } =
         open,
         stored() {},
         clock: { ...clock, wall: () => epoch + 3_600_000 },
-        log: { info: note, warn: note, error: note },
+        log: { debug() {}, info: note, warn: note, error: note },
         tracer: { child: (name, parent, attributes) => ({ end: () => spans.push({ name, parent, attributes }) }) },
       };
       const { handlers, follower } = createSink(histories, { nodes: seeds, keptReports, keptByNodes: kept }, ports);

@@ -46,16 +46,18 @@ export class Call {
 
   constructor(context: HandlerContext, rule: Rule, world: World, recorder: Recorder, origin: string | undefined) {
     const { service, method } = context;
+    const name = `${service.typeName}/${method.name}`;
     this.context = context;
     this.rule = rule;
     this.world = world;
     this.recorder = recorder;
     this.#origin = origin;
     this.#started = world.clock.now();
-    this.span = world.tracer.root(`${service.typeName}/${method.name}`, {
+    this.span = world.tracer.root(name, {
       traceparent: context.requestHeader.get("traceparent") ?? undefined,
       always: rule.command !== undefined,
-      attributes: { "rpc.system": context.protocolName, "rpc.service": service.typeName, "rpc.method": method.name },
+      tracestate: context.requestHeader.get("tracestate") ?? undefined,
+      attributes: { "rpc.system.name": context.protocolName === "connect" ? "connectrpc" : "grpc", "rpc.method": name },
     });
     this.#caller = {
       actor: anonymous,
@@ -111,6 +113,15 @@ export class Call {
     const durationMs = this.streaming ? undefined : this.world.clock.now() - this.#started;
     this.recorder.ended(this.context.method.name, code, durationMs);
     if (reason) this.recorder.refused(reason);
+    this.world.log.debug(
+      {
+        method: this.context.method.name,
+        actor: this.#principal.name,
+        code: reason ?? code,
+        ms: Math.round(this.world.clock.now() - this.#started),
+      },
+      "call ended",
+    );
     this.span.end(error && (reason ?? code));
   }
 

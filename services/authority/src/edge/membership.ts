@@ -3,19 +3,22 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { HandlerContext, ServiceImpl } from "@connectrpc/connect";
 import type { GetStatusResponse, MembershipService } from "@quorate/api/v1/membership";
 import { AuthoritySchema, type Share } from "@quorate/api/v1/roster";
-import { compareRoster, type MembershipCommand } from "@quorate/policy";
+import { compareRoster, type MembershipCommand, warnOfExpiry } from "@quorate/policy";
 import { type Runtime, softwareVersion } from "@quorate/runtime";
 import { isRefusal, newestClusterVersion, noRoster } from "@quorate/state";
 import type { Authority, Changed } from "../logic/authority.ts";
 import { relayBackup } from "./backup.ts";
 import { callOf } from "./call.ts";
 import { change } from "./change.ts";
+import { diagnose } from "./diagnose.ts";
 import { errorOf, unwrap } from "./errors.ts";
 import type { Heartbeats } from "./heartbeats.ts";
 
 export interface MembershipParts {
   readonly authority: Authority;
-  readonly credentials: Runtime["credentials"];
+  readonly runtime: Runtime;
+  readonly seeds: readonly string[];
+  readonly sink: string | undefined;
   readonly heartbeats: Heartbeats;
   readonly staticRoster: boolean;
   readonly traceUrl: string;
@@ -27,7 +30,10 @@ export interface MembershipParts {
 }
 
 export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<typeof MembershipService> {
-  const { authority, credentials, staticRoster, traceUrl } = parts;
+  const { authority, runtime, staticRoster, traceUrl } = parts;
+  const backups = runtime.meter.createGauge("quorate_backup_served_timestamp_seconds", {
+    description: "When this authority last sent a backup to its end",
+  });
 
   function run(command: MembershipCommand, context: HandlerContext): Promise<Changed> {
     return change(authority, command, callOf(context));
@@ -41,7 +47,11 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
       certificateExpiry: timestampFromMs(parts.certificateExpiry()),
       staticRoster,
     });
-    return { ...status, authority: answering, shares: [...status.shares, ...parts.shares()] };
+    const warnings = [
+      ...status.warnings,
+      ...warnOfExpiry([...status.members, { ...answering, name: "this authority" }], runtime.clock.wall()),
+    ];
+    return { ...status, warnings, authority: answering, shares: [...status.shares, ...parts.shares()] };
   }
 
   return {
@@ -87,7 +97,20 @@ export function createMembershipHandlers(parts: MembershipParts): ServiceImpl<ty
       }
     }),
 
-    backup: (_request, context) => relayBackup(authority, credentials, callOf(context).caller),
+    async diagnose(_request, context) {
+      const read = await authority.status(callOf(context).caller);
+      const findings = await diagnose({ ...runtime, ...parts }, read.value ? { value: signed(read.value) } : read);
+      return {
+        findings,
+        principalsDigest: parts.principalsDigest(),
+        controlEndpoints: [...authority.known().controlEndpoints],
+      };
+    },
+
+    async *backup(_request, context) {
+      yield* relayBackup(authority, runtime.credentials, callOf(context).caller);
+      backups.record(runtime.clock.wall() / 1000);
+    },
 
     getCaller(_request, context) {
       const { name, scopes, prefix } = callOf(context).principal;

@@ -38,10 +38,6 @@ export class OpenCalls {
     authenticator.onChange(() => this.#reviewStreams());
   }
 
-  get stopping(): boolean {
-    return this.#stopping;
-  }
-
   report(): ShareReport[] {
     return [...Object.values(this.#shares), this.#connections.share].map((share) => share.report());
   }

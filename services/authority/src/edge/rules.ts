@@ -51,6 +51,7 @@ const membership: Rules<typeof MembershipService> = {
   getPolicy: administrationRead,
   getStatus: administrationRead,
   watchStatus: administrationRead,
+  diagnose: administrationRead,
   // A backup holds every key.
   backup: {
     missing: (principal) =>

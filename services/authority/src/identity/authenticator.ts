@@ -36,6 +36,11 @@ export class Authenticator {
     this.#world = world;
   }
 
+  /** Why the file, as it is now, cannot be read. Empty if it can. */
+  get failure(): string {
+    return this.#listed.failure;
+  }
+
   get digest(): string {
     return this.#listed.current.digest;
   }

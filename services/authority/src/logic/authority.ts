@@ -1,6 +1,7 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Batch } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
+import type { Finding } from "@quorate/api/v1/findings";
 import type {
   GetAssignmentRequest,
   GetAssignmentResponse,
@@ -30,6 +31,7 @@ import type {
   OwnershipServiceListRecordsRequest as ListRecordsRequest,
   OwnershipServiceListRecordsResponse as ListRecordsResponse,
 } from "@quorate/api/v1/records";
+import type { Share } from "@quorate/api/v1/roster";
 import type { Token } from "@quorate/api/v1/tokens";
 import type { MembershipCommand } from "@quorate/policy";
 
@@ -96,6 +98,8 @@ export interface Authority extends Lists {
 
   /** What is known right now, without asking any node. */
   known(): Known;
+  /** How it stands itself, likewise. */
+  condition(): Condition;
   close(): void;
 }
 
@@ -116,6 +120,13 @@ export interface Attendance {
   leave(): void;
   /** The stream ends through no act of the client's, and the places stay. */
   stop(): void;
+}
+
+export interface Condition {
+  /** Absent if it serves a static roster. */
+  readonly nodesAnswering?: number;
+  readonly findings: readonly Finding[];
+  readonly shares: readonly Share[];
 }
 
 export interface Known {

@@ -16,6 +16,7 @@ import { Watches } from "./feed/watches.ts";
 import { createLists, listTokens } from "./lists.ts";
 import type { AuthorityPorts } from "./ports.ts";
 import { read } from "./reads.ts";
+import { examineSeeds } from "./seeds.ts";
 import { observe, readStatus, watchStatus } from "./status.ts";
 import { TokenCopy } from "./token-copy.ts";
 import { Writes } from "./writes.ts";
@@ -63,6 +64,11 @@ export function createAuthority(nodes: readonly string[], ports: AuthorityPorts)
     getAssignment: (request, caller) => getAssignment(cluster, request, caller),
     watch: (request, caller) => watches.open(request, caller),
     observeLease: (request, caller) => observeLease(cluster, watches, request, caller),
+    condition: () => ({
+      nodesAnswering: [...cluster.links.values()].filter(({ notice }) => notice).length,
+      findings: examineSeeds(cluster),
+      shares: ownShares(),
+    }),
     known: () => ({
       clusterId: cluster.id,
       generation: cluster.generation,

@@ -4,22 +4,20 @@ import type { SinkStatus } from "@quorate/api/v1/audit";
 import { Reason } from "@quorate/api/v1/errors";
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { Health } from "@quorate/api/v1/roster";
-import { sameAddress, statusOf } from "@quorate/policy";
-import { limits, memberOf, refuse } from "@quorate/state";
+import { statusOf } from "@quorate/policy";
+import { limits, refuse } from "@quorate/state";
 import { askLeader, noLeader, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import { pollNodes } from "./poll-nodes.ts";
 import type { ChainHead } from "./ports.ts";
+import { examineSeeds } from "./seeds.ts";
 import { staleStatus, staleView } from "./stale-status.ts";
 
 /** The leader, and then the nodes or the sink. Together these keep an answer under two seconds. */
 const patience = { leaderMs: 1000, nodesMs: 500, sinkMs: 900 };
 /** Roster and leader changes wake a watch at once. Health is looked at this often. */
 const healthPollMs = 500;
-/** An authority leaves its cluster only once all of `--nodes` answer, which they do not after a restore on one node. */
-const replacedAdvice =
-  ", of a higher generation. If that has replaced this one, as after a restore, stop this one's nodes and restart this authority";
 
 export async function observe(cluster: Cluster, caller: Caller, rostersAfter?: bigint): Promise<Refusable<View>> {
   const reply = await askLeader(cluster, { case: "observe", value: create(ObserveSchema, { rostersAfter }) }, caller);
@@ -97,23 +95,6 @@ function settled(status: GetStatusResponse): GetStatusResponse {
 }
 
 function withWarnings(cluster: Cluster, status: GetStatusResponse): GetStatusResponse {
-  const named = new Set<string>();
-  for (const seed of cluster.seeds) {
-    const identity = cluster.links.get(seed)?.notice?.profile?.identity;
-    const answering =
-      identity && memberOf(cluster.roster, identity.name)?.disk === identity.disk ? identity.name : undefined;
-    const name = answering ?? status.members.find(({ address }) => sameAddress(address, seed))?.name;
-    if (name) named.add(name);
-    if (identity?.clusterId && identity.clusterId !== cluster.id) {
-      const remedy = identity.generation > cluster.generation ? replacedAdvice : "";
-      status.warnings.push(`${seed}, in this authority's --nodes, belongs to another cluster${remedy}`);
-    }
-  }
-  if (named.size < Math.min(2, status.members.length)) {
-    const count = named.size === 0 ? "no current member" : "only one current member";
-    status.warnings.push(
-      `this authority's --nodes names ${count}: list more, or after a restart it may not find the cluster`,
-    );
-  }
+  status.warnings.push(...examineSeeds(cluster).map(({ message }) => message));
   return status;
 }

@@ -1,6 +1,5 @@
 import type { Snapshot } from "@quorate/api/storage/v1/snapshot";
-import { failureTolerance } from "@quorate/policy";
-import { countUnowned, usedBytes } from "@quorate/state";
+import { countNames, countUnowned, usedBytes } from "@quorate/state";
 import { Comparer } from "./agreement/comparer.ts";
 import { Digests } from "./agreement/digests.ts";
 import { StateReplacement } from "./agreement/state-replacement.ts";
@@ -110,7 +109,6 @@ export function assembleNode(
 
 function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): NodeGauges {
   const { raft, state } = replica;
-  const view = replica.leads() ? observer.view() : undefined;
   return {
     leading: replica.leads(),
     hasLeader: replica.leader !== undefined,
@@ -132,9 +130,12 @@ function gaugesOf(replica: Replica, observer: Observer, comparer: Comparer): Nod
     diverged: replica.lifecycle.kind === "diverged",
     statesDisputed: comparer.disputed,
     agreedIndex: Number(comparer.agreedIndex),
-    failureTolerance: view && failureTolerance(view),
-    maintenance: new Map(state.roster.members.map(({ name, maintenance }) => [name, maintenance ? 1 : 0])),
-    lag: new Map(view?.progress.map(({ name, lag }) => [name, Number(lag)])),
+    names: countNames(state),
+    maxNames: state.roster.policy?.maxKeys,
+    members: state.roster.members,
+    shares: Object.values(state.shares).map((share) => share.report()),
+    // One that has just been elected has yet to hear from the others.
+    view: replica.current ? observer.view() : undefined,
   };
 }
 

@@ -32,6 +32,8 @@ export class Notices {
     if (raft.leader && raft.leader !== this.#leader)
       replica.ports.log.info({ leader: raft.leader, term }, "new leader");
     this.#leader = raft.leader;
+    const standing = { term, leader: raft.leader ?? "", rosterVersion: Number(state.roster.version) };
+    replica.ports.log.debug({ ...standing, problem: this.#ownProfile.problem() }, "standing changed");
     const notice = this.#notice();
     for (const listener of this.#listeners) listener(notice);
   }

@@ -1,7 +1,8 @@
 import type { ReadRecordsRequest, ReadRecordsResponse } from "@quorate/api/internal/v1/audit";
-import type { Answer, Call, Notice } from "@quorate/api/internal/v1/control";
+import type { Answer, Call, Notice, View } from "@quorate/api/internal/v1/control";
 import type { Chunk, Fetch, Hello, Introduction } from "@quorate/api/internal/v1/peer";
-import type { ConnectedService } from "@quorate/api/v1/roster";
+import type { Member } from "@quorate/api/storage/v1/log";
+import type { ConnectedService, Share } from "@quorate/api/v1/roster";
 import type { Message, Timing } from "@quorate/raft";
 import type { World } from "@quorate/runtime/ports";
 import type { Disk } from "@quorate/storage/disk";
@@ -123,8 +124,11 @@ export interface NodeGauges {
   readonly diverged: boolean;
   readonly statesDisputed: boolean;
   readonly agreedIndex: number;
-  /** Only a leader knows these two. */
-  readonly failureTolerance: number | undefined;
-  readonly maintenance: ReadonlyMap<string, number>;
-  readonly lag: ReadonlyMap<string, number>;
+  /** What counts toward `max_keys`, and that limit. */
+  readonly names: number;
+  readonly maxNames: number | undefined;
+  readonly members: readonly Member[];
+  readonly shares: readonly Share[];
+  /** Only a leader has one that says anything of health. */
+  readonly view: View | undefined;
 }

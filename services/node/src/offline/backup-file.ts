@@ -13,15 +13,21 @@ export interface RestoreOptions extends Directory {
   readonly minEpoch?: bigint | undefined;
 }
 
-/** The file is replaced only once the whole backup is durable and has passed its checksum. */
-export async function saveBackup(path: string, pieces: AsyncIterable<Uint8Array>): Promise<Backup> {
+/** The file is replaced only once the whole backup is durable and has passed its checksum. `nameOf` can name it by its contents. */
+export async function saveBackup(
+  path: string,
+  pieces: AsyncIterable<Uint8Array>,
+  nameOf: (backup: Backup) => string = () => path,
+): Promise<Backup> {
   const existing = await stat(path).catch(() => undefined);
+  if (existing?.isDirectory())
+    throw new OperatorError(`cannot write ${path}: it is not a plain file. For a directory, give --keep or --every`);
   if (existing && !existing.isFile()) throw new OperatorError(`cannot write ${path}: it is not a plain file`);
   const partial = `${path}.partial`;
   try {
     await writeFile(partial, pieces, { mode: 0o600, flush: true });
     const backup = await withBytes(partial, (bytes) => readBackup(bytes, "the backup that arrived"));
-    await rename(partial, path);
+    await rename(partial, nameOf(backup));
     syncDirectory(dirname(path));
     return backup;
   } catch (error) {
@@ -30,6 +36,12 @@ export async function saveBackup(path: string, pieces: AsyncIterable<Uint8Array>
       ? new OperatorError(`cannot write ${path}: ${causeOf(error)}`)
       : error;
   }
+}
+
+/** Reads the file to its end, and the peers file too if both that and a name are given. */
+export function checkBackup(path: string, { peers, name }: Partial<RestoreOptions>): Promise<Backup> {
+  if (peers !== undefined && name !== undefined) readPeers(readTextFile(peers), peers, name);
+  return withBytes(path, (bytes) => readBackup(bytes, path));
 }
 
 export function restoreNode(path: string, options: RestoreOptions): Promise<Backup & { peers: Peer[] }> {

@@ -34,7 +34,10 @@ async function startPeer(idleMs = 60_000) {
   });
   const options = { credentials, receiver, streams: peer.streams, idleMs };
   const services = [internalService(PeerService, "node", createPeerService(options))];
-  const listener = await serveInternal({ credentials }, { listen: "127.0.0.1:0", services, ready: () => true });
+  const listener = await serveInternal(
+    { credentials, log: { debug() {} } },
+    { listen: "127.0.0.1:0", services, problem: () => "" },
+  );
   onTestFinished(() => listener.close(0));
   return { ...peer, listener, address: listener.address, network: createNetwork(options) };
 }

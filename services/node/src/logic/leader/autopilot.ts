@@ -7,6 +7,7 @@ import type { Sightings } from "../peers/sightings.ts";
 import type { Replica } from "../replica.ts";
 import type { Observer } from "../view.ts";
 import type { Changes } from "./changes.ts";
+import { createHealthLog } from "./health-log.ts";
 import type { Proposer } from "./proposer.ts";
 
 /** In election timeouts: how long a voter must be healthy before automation counts on it. */
@@ -49,9 +50,11 @@ export class Autopilot {
     const { heartbeatMs, electionMs } = replica.settings;
     const { leasePauseEndsMs, leasePauseMs } = replica.state;
     const pauseEndsAt = replica.now() + this.#proposer.timeUntil(leasePauseEndsMs, leasePauseMs);
+    const logHealth = createHealthLog(replica.ports.log);
     while (replica.leads(term)) {
       const [rosterIndex, ready] = [replica.state.rosterIndex, this.#readyLearners()];
       const view = this.#observer.view();
+      logHealth(view);
       const proposal =
         this.#endAbandonedApply(view, term) ??
         this.#noteDisk(view) ??
