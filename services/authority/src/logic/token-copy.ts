@@ -81,6 +81,8 @@ export class TokenCopy implements ClusterTokens {
       const question = ++this.#asked;
       const list = await this.#ask();
       if (list) this.#adopt(list, question, sentAt);
+      // A timer that is already due still costs a turn of the event loop, and turns are long when calls flood in.
+      if (cluster.now() >= sentAt + pollMs) continue;
       await sleep(cluster.ports.clock, Math.max(0, sentAt + leastGapMs - cluster.now()));
       await this.#conditions.until(() => this.#waiting > 0 || !list, sentAt + pollMs);
     }
