@@ -8,7 +8,8 @@ const mebibyte = 1024 * 1024;
 /** An upper estimate of a call's bytes, which is cheaper than encoding it twice. */
 function weigh({ kind }: Call): number {
   if (kind.case === "write") return 256 + kind.value.length;
-  return 2048 + (kind.case === "read" ? 520 * kind.value.queries.length : 0);
+  const queries = kind.case === "read" ? kind.value.queries : [];
+  return queries.reduce((sum, query) => sum + 24 + 3 * (query.kind.value?.length ?? 0), 2048);
 }
 
 /** Opens control streams to nodes, for the logic. */

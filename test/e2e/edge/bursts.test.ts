@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { connect } from "node:http2";
 import { RefusalSchema } from "@quorate/api/v1/errors";
-import { OwnershipService } from "@quorate/api/v1/ownership";
+import { OwnershipService, QuerySchema } from "@quorate/api/v1/ownership";
 import { Reason } from "@quorate/client";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, sharedCluster } from "../harness/vitest.ts";
+import { withUnknown } from "../testing/wire.ts";
 import { codesOf, oneNode, sdk, times, used } from "./support.ts";
 
 const shared = sharedCluster(oneNode);
@@ -70,4 +71,21 @@ test("calls that wait in line hold up no other call", async () => {
   }
   stop.abort();
   await ended;
+});
+
+test("a burst of huge names and unknown fields is answered, and breaks no stream to a node", async () => {
+  const cluster = shared();
+  const longName = { kind: { case: "key", value: "x".repeat(900_000) } };
+  const padded = withUnknown(QuerySchema, { kind: { case: "key", value: "k" } }, 900_000);
+  async function* requests() {
+    cluster.process("n1").pause();
+    for (let id = 0n; id < 50n; id++) yield { id, queries: [id % 2n ? padded : longName] };
+    cluster.process("n1").resume();
+  }
+  const reasons = [];
+  for await (const { id, results } of cluster.raw(OwnershipService).execute(requests())) {
+    reasons[id] = results[0]?.refusal?.reason;
+  }
+  expect(reasons).toEqual(times(50, (id) => (id % 2 ? undefined : Reason.LIMIT_EXCEEDED)));
+  expect(cluster.authority.logs.join()).not.toContain("no stream to a node");
 });

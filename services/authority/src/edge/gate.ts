@@ -66,6 +66,8 @@ export class Gate {
         readMaxBytes: method.methodKind === "bidi_streaming" ? sizeLimitOf(method).bytes : backstopBytes,
         // A misspelt `dryRun` must not make a real change.
         jsonOptions: { ignoreUnknownFields: false, alwaysEmitImplicit: true },
+        // Or they would travel on to the leader, unweighed.
+        binaryOptions: { readUnknownFields: false },
       };
       // This router takes no compression, so the size of a body is the size of its message.
       const { handlers } = createConnectRouter().rpc(method, implementation[method.localName] as never, options);

@@ -39,8 +39,15 @@ function asReleased(query: Query): Query {
   return create(QuerySchema, isOfRecord(query) ? {} : { kind: query.kind });
 }
 
+/** The node refuses a name that is over the limit by one character as it would the whole, which may be a mebibyte. */
+function clipped(query: Query): Query {
+  const { kind } = query;
+  if (!kind.case || kind.value.length <= limits.nameBytes) return query;
+  return { ...query, kind: { case: kind.case, value: kind.value.slice(0, limits.nameBytes + 1) } };
+}
+
 async function query(cluster: Cluster, queries: Query[], stale: boolean, caller: Caller): Promise<Refusable<Result[]>> {
-  const value = { $typeName: "quorate.internal.v1.Read", queries, stale } as const;
+  const value = { $typeName: "quorate.internal.v1.Read", queries: queries.map(clipped), stale } as const;
   const reply = await ask(cluster, { case: "read", value }, { rows: queries.length, stale }, caller);
   return reply.case === "results" ? { value: reply.value.results } : { refusal: refusalOf(reply) };
 }
