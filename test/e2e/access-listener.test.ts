@@ -141,7 +141,7 @@ test("a static roster is served, and every command is refused", async () => {
   const commands = MembershipService.methods
     .filter(({ output }) => output.field.receipt)
     .map(({ localName }) => membership[localName]);
-  expect(commands).toHaveLength(12);
+  expect(commands).toHaveLength(15);
   for (const command of [...commands, ownership.assignKey, ownership.acquireLease, ownership.resumeLeases]) {
     const error = await command({}, { headers }).catch((reason) => reason);
     expect(error.code).toBe(Code.FailedPrecondition);
@@ -164,6 +164,7 @@ test("what stops an authority from starting is one line that names the cause", a
   await fails(["--tls-cert", join(dir, "node/tls.crt"), "--tls-key", join(dir, "audit/tls.key")], "is not the");
   writeFileSync(roster, '[{"id": "a", "address": "127.0.0.1:1", "nonvoter": true}]');
   await fails([], 'unknown field "nonvoter"');
+  writeFileSync(roster, '[{"id": "a", "address": "127.0.0.1:1"}]');
   writeFileSync(join(credentials, "principals.json"), '{"version": 2}');
   await fails([], "needs a newer Quorate");
 });

@@ -161,6 +161,7 @@ test("every internal RPC denies no certificate, another role's and another CA's"
     PeerService: { server: "node", caller: "node" },
     ControlService: { server: "node", caller: "authority" },
     FeedService: { server: "node", caller: "audit" },
+    MachineService: { server: "node", caller: "authority" },
     SinkService: { server: "audit", caller: "authority" },
   };
   const foreign = scratchDirectory();
