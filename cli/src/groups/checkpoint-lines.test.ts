@@ -1,13 +1,14 @@
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { saveLines } from "./checkpoint-lines.ts";
+import { nextSequence } from "./save-order.ts";
 
 async function savedFrom(...chunks: string[]): Promise<string[]> {
   const saved: string[] = [];
-  await saveLines(Readable.from(chunks.map((chunk) => Buffer.from(chunk))), async (line) => {
+  await saveLines(Readable.from(chunks.map((chunk) => Buffer.from(chunk))), async ({ checkpoint }) => {
     await nextTurn();
-    saved.push(String(line));
+    saved.push(String(checkpoint));
   });
   return saved;
 }
@@ -23,4 +24,25 @@ it("saves an empty line as an empty checkpoint", async () => {
 it("holds no more of a long line than it takes to have it refused", async () => {
   const [line] = await savedFrom("a".repeat(50_000), "a".repeat(50_000), "\n");
   expect(line).toHaveLength(16_385);
+});
+
+it("orders a line by when it was read, though its save has to wait", async () => {
+  const input = new PassThrough();
+  const sequences = [];
+  let finishFirst: () => void;
+  const first = new Promise<void>((resolve) => {
+    finishFirst = resolve;
+  });
+  const done = saveLines(input, ({ sequence }) => {
+    sequences.push(sequence);
+    return first;
+  });
+  input.write("1\n");
+  await nextTurn();
+  input.end("2\n");
+  await nextTurn();
+  const otherSave = nextSequence();
+  finishFirst();
+  await done;
+  expect(sequences.map((sequence) => sequence < otherSave)).toEqual([true, true]);
 });

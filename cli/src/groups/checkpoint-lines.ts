@@ -1,15 +1,22 @@
 import type { Readable } from "node:stream";
 import { limits } from "@quorate/state";
+import { nextSequence } from "./save-order.ts";
 
 const newline = 0x0a;
+
+export interface Line {
+  readonly checkpoint: Uint8Array;
+  /** From when it was read, so that a line which waits cannot undo a later `group save`. */
+  readonly sequence: bigint;
+}
 
 /**
  * Saves each whole line of `input` as a checkpoint, skipping those that a newer one overtakes while a save is under
  * way. Resolves once the input has closed and the last line has its answer. `save` must not reject.
  */
-export async function saveLines(input: Readable, save: (checkpoint: Uint8Array) => Promise<void>): Promise<void> {
+export async function saveLines(input: Readable, save: (line: Line) => Promise<void>): Promise<void> {
   let partial: Buffer = Buffer.alloc(0);
-  let newest: Buffer | undefined;
+  let newest: Line | undefined;
   let saving: Promise<void> | undefined;
 
   async function saveNewest(): Promise<void> {
@@ -30,7 +37,7 @@ export async function saveLines(input: Readable, save: (checkpoint: Uint8Array) 
     partial = bounded(bytes.subarray(end + 1));
     if (end < 0) return;
     const lines = bytes.subarray(0, end);
-    newest = bounded(lines.subarray(lines.lastIndexOf(newline) + 1));
+    newest = { checkpoint: bounded(lines.subarray(lines.lastIndexOf(newline) + 1)), sequence: nextSequence() };
     saving ??= saveNewest();
   });
   await new Promise((closed) => input.on("error", () => {}).on("close", closed));

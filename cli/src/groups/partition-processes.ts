@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ProcessGroup, startProcessGroup } from "../processes/process-group.ts";
 import { superviseGroup } from "../processes/supervision.ts";
-import { saveLines } from "./checkpoint-lines.ts";
+import { type Line, saveLines } from "./checkpoint-lines.ts";
 
 export interface PartitionRun {
   readonly env: NodeJS.ProcessEnv;
   readonly signal: AbortSignal;
   graceMs(): number;
   /** Is given the lines that the command writes to descriptor 3. */
-  save(checkpoint: Uint8Array): Promise<void>;
+  save(line: Line): Promise<void>;
 }
 
 /** Only a process that has left its group can keep the pipe open for longer. */

@@ -1,4 +1,4 @@
-import type { Client, GroupFailure, HeldPartition } from "@quorate/client";
+import type { Client, GroupFailure, HeldPartition, QuorateError } from "@quorate/client";
 import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import { StartError } from "../processes/process-group.ts";
@@ -18,9 +18,9 @@ import {
   progress,
   withClient,
 } from "../shared/index.ts";
+import type { Line } from "./checkpoint-lines.ts";
 import { partitionEnvironment } from "./partition-environment.ts";
 import { PartitionProcesses } from "./partition-processes.ts";
-import { saveCheckpoint } from "./save-checkpoint.ts";
 
 interface RunOptions extends ClientOptions, SupervisionOptions {
   partitions: number;
@@ -71,11 +71,14 @@ async function work(
     return page.partitions[0]?.checkpoint;
   }
 
-  async function save({ partition, epoch, remaining }: HeldPartition, checkpoint: Uint8Array): Promise<void> {
+  async function save({ partition, epoch, remaining }: HeldPartition, line: Line): Promise<void> {
     const timeoutMs = Math.max(remaining(), 1);
-    await saveCheckpoint(client.ownership, { group, partition, epoch, checkpoint }, timeoutMs).catch((error: Error) =>
-      progress(`partition ${partition}: a checkpoint may not have been saved: ${error.message}`),
-    );
+    await client.ownership
+      .saveCheckpoint({ group, partition, epoch, ...line }, { timeoutMs })
+      .catch((error: QuorateError) => {
+        const overtaken = error.reason === "CONDITION_FAILED";
+        if (!overtaken) progress(`partition ${partition}: a checkpoint may not have been saved: ${error.message}`);
+      });
   }
 
   async function runCommand(held: HeldPartition): Promise<void> {
@@ -98,9 +101,6 @@ async function work(
 function report(error: unknown, { partition, retryMs }: GroupFailure): void {
   const { message } = error as Error;
   const when = retryMs ? ` in ${formatDuration(retryMs)}` : "";
-  progress(
-    partition === undefined
-      ? `${message}; joining again${when}`
-      : `partition ${partition}: ${message}; running it again${when}`,
-  );
+  if (partition === undefined) progress(`${message}; joining again${when}`);
+  else progress(`partition ${partition}: ${message}${when && `; running it again${when}`}`);
 }

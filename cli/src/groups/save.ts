@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { addTimeout, type ReadOptions } from "../ownership/shared.ts";
 import { addValueArgument, requireValue, type ValueOptions } from "../ownership/value-input.ts";
 import { parseInteger, parseUint64, printJson, UsageError, withClient } from "../shared/index.ts";
-import { saveCheckpoint } from "./save-checkpoint.ts";
+import { nextSequence } from "./save-order.ts";
 
 interface SaveOptions extends ReadOptions, ValueOptions {
   group?: string;
@@ -25,7 +25,10 @@ export function addSaveCommand(parent: Command): void {
       }
       const checkpoint = await requireValue({ ...options, value: text }, limits.recordValueBytes);
       const response = await withClient(options, ({ ownership }) =>
-        saveCheckpoint(ownership, { group, partition, epoch, checkpoint }, options.timeout),
+        ownership.saveCheckpoint(
+          { group, partition, epoch, checkpoint, sequence: nextSequence() },
+          { timeoutMs: options.timeout },
+        ),
       );
       if (options.json) printJson(SaveCheckpointResponseSchema, response);
     });

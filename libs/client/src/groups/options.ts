@@ -11,12 +11,12 @@ export interface GroupOptions {
   readonly handover?: number | undefined;
   /** Stops every handler, hands the partitions over and leaves the group. */
   readonly signal?: AbortSignal | undefined;
-  /** Told when a handler throws, or the worker has to join again. The default emits a process warning. */
+  /** Told when a handler throws or overruns `handover`, or the worker has to join again. The default emits a process warning. */
   readonly onError?: ((error: unknown, failure: GroupFailure) => unknown) | undefined;
 }
 
 export interface GroupFailure {
-  /** Whose handler threw. Undefined if the worker as a whole has to join again. */
+  /** Whose handler threw or overran. Undefined if the worker as a whole has to join again. */
   readonly partition: number | undefined;
   /** How many in a row. */
   readonly failures: number;
@@ -31,7 +31,7 @@ export interface HeldPartition {
   readonly partitions: number;
   /** The fencing token. Send it with each write to what the partition guards. */
   readonly epoch: bigint;
-  /** Aborts when the work must stop. */
+  /** Aborts when the work must stop, and once the handler has returned. */
   readonly signal: AbortSignal;
   /** Milliseconds for which no other worker can be given the partition. Once `signal` has aborted, it only falls. */
   remaining(): number;

@@ -48,9 +48,18 @@ export class PartitionWork {
   }
 
   stop(reason: unknown): void {
+    if (this.#attempt && !this.#stop.signal.aborted) void this.#reportOverrun(this.#attempt);
     this.#safeUntil ??= this.#owner.safeUntil;
     this.#stop.abort(reason);
     this.#attempt?.abort(reason);
+  }
+
+  async #reportOverrun(attempt: AbortController): Promise<void> {
+    const { clock, handover, report } = this.#setting;
+    await atMost(clock, handover, this.ended);
+    if (this.#attempt !== attempt) return;
+    const message = `the handler still runs ${handover} ms after its signal aborted, and may soon run beside the next owner`;
+    report(new QuorateError("LEASE_LOST", message), { partition: this.#number, failures: 1, retryMs: undefined });
   }
 
   async #run(earlier: Promise<void> | undefined): Promise<void> {
@@ -111,8 +120,8 @@ export class PartitionWork {
         return;
       } catch (thrown) {
         const error = thrown as QuorateError;
-        // A later save has overtaken it.
-        if (error.reason === "CONDITION_FAILED") return;
+        const overtaken = error.reason === "CONDITION_FAILED" && sequence < this.#sequence;
+        if (overtaken) return;
         if (error.reason === "STALE_EPOCH") this.stop(error);
         if (!isOutage(error)) throw error;
         if (!this.#owner.isCovered()) throw error.reason === "OUTCOME_UNKNOWN" ? error : outcomeUnknown(error);

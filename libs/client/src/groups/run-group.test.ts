@@ -103,3 +103,27 @@ test("joins that stay slow are reported", async () => {
   await vi.advanceTimersByTimeAsync(2 * ttl);
   expect([runs, errors.map(({ message }) => message)]).toEqual([[], [expect.stringContaining("raise ttl")]]);
 });
+
+const endsFirstPresence = async ({ presence }) =>
+  presence === 1n ? Promise.reject(new QuorateError("PRESENCE_ENDED", "ended")) : {};
+
+test("a worker that must join again while the cluster is full waits for room", async () => {
+  const { calls, errors, runs } = start({ renewPresence: endsFirstPresence }, () => {});
+  await vi.advanceTimersByTimeAsync(1);
+  calls.joinGroup.mockRejectedValueOnce(new QuorateError("LIMIT_EXCEEDED", "max_bytes is reached"));
+  await vi.advanceTimersByTimeAsync(ttl);
+  expect([errors.map(({ reason }) => reason), runs.length]).toEqual([["LEASE_LOST", "LIMIT_EXCEEDED"], 2]);
+});
+
+test("a handler that ignores its signal is reported once", async () => {
+  const { errors } = start({ renewPresence: endsFirstPresence });
+  await vi.advanceTimersByTimeAsync(5 * ttl);
+  expect(errors.filter(({ message }) => message.includes("still runs 10000 ms after its signal"))).toHaveLength(1);
+});
+
+test("a save that another writer has overtaken fails, and one that the handler has overtaken does not", async () => {
+  const { runs } = start({ saveCheckpoint: () => Promise.reject(new QuorateError("CONDITION_FAILED", "comes after")) });
+  await vi.advanceTimersByTimeAsync(1);
+  const saves = await Promise.allSettled([runs[0].save("1"), runs[0].save("2")]);
+  expect(saves.map(({ status }) => status)).toEqual(["fulfilled", "rejected"]);
+});

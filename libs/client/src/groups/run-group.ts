@@ -55,7 +55,7 @@ export async function runGroup(
       } catch (thrown) {
         const error = thrown as QuorateError;
         if (signal?.aborted) return;
-        if (!mayPass(error, worker !== undefined)) throw error;
+        if (!mayPass(error, worker)) throw error;
         const pauseMs = failures++ === 0 ? 0 : Math.min(retryMs * 2 ** (failures - 2), longestPauseMs);
         setting.report(error, { partition: undefined, failures, retryMs: pauseMs });
         await atMost(clock, pauseMs, undefined, signal);
@@ -69,9 +69,10 @@ export async function runGroup(
 
 /**
  * Until an authority has answered, a dead URL or a blank cluster is more likely a mistake than an outage. After that, an
- * authority that has just started may reach only a blank node.
+ * authority that has just started may reach only a blank node. A worker that has been in the group waits for room in it.
  */
-function mayPass(error: QuorateError, everAnswered: boolean): boolean {
-  if (error.reason === "AUTHORITY_UNREACHABLE" || error.reason === "NOT_BOOTSTRAPPED") return everAnswered;
+function mayPass(error: QuorateError, last: Worker | undefined): boolean {
+  if (error.reason === "AUTHORITY_UNREACHABLE" || error.reason === "NOT_BOOTSTRAPPED") return last !== undefined;
+  if (error.reason === "LIMIT_EXCEEDED") return last?.past.orMore ?? false;
   return isOutage(error) || passing.has(error.reason) || (error.reason === "CLUSTER_LOST" && error.retryable);
 }

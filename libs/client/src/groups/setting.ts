@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { limits } from "@quorate/state";
 import { QuorateError } from "../errors.ts";
 import { checkTiming, type LeaseClock } from "../leases/hold.ts";
@@ -34,11 +35,12 @@ export function settingOf(
 ): Setting {
   const { member, partitions, ttl, grace = 0, handover = ttl, onError } = options;
   checkTiming({ ttl, grace });
+  if (member === "") throw invalid("member is empty: give the worker a name, or leave the option out");
   if (!Number.isInteger(partitions) || partitions < 1) {
-    throw invalid(`partitions must be a whole number from 1 to ${limits.partitions}, not ${partitions}`);
+    throw invalid(`partitions must be a whole number from 1 to ${limits.partitions}, not ${inspect(partitions)}`);
   }
   if (!Number.isSafeInteger(Math.ceil(handover)) || handover < 0) {
-    throw invalid(`handover must be a number of milliseconds, not ${handover}`);
+    throw invalid(`handover must be a number of milliseconds, not ${inspect(handover)}`);
   }
   if (typeof handler !== "function") throw invalid("run needs a function, to call for each partition");
 

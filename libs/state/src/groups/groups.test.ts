@@ -131,6 +131,15 @@ test("workers must agree on the number of partitions, which only grows", () => {
   expect(reasonOf(app.join("c", limits.partitions + 1))).toBe("LIMIT_EXCEEDED");
 });
 
+test("a presence that outlasts a lowered max_lease_ttl cannot join", () => {
+  const app = new App();
+  const presence = app.open();
+  const { roster } = app.state;
+  app.change({ roster: { ...roster, policy: { ...roster.policy, maxLeaseTtl: durationFromMs(1000) } } });
+  const { refusal } = app.send("joinGroup", { presence, claim: 1n, group: "g", member: "a", partitions: 1 });
+  expect(refusal.message).toContain("the ttl is above the policy's max_lease_ttl of 1 s");
+});
+
 test("a group is deleted only once it has no workers, and then gives back all its bytes", () => {
   const app = new App();
   const groupBytes = () => app.state.bytes.groups + app.state.bytes.leases;

@@ -122,6 +122,7 @@ function joinAnew(context: ApplyContext, presence: LivePresence, request: JoinGr
   const bytes = workerBytes({ group: name, name: member }) + added * partitionBytes + (known ? 0 : groupBytes(name));
   const refusal =
     checkNewClaim(presence, claim, name) ??
+    checkTtl(state, presence.row.ttl) ??
     checkTtl(state, request.handover, "handover") ??
     (known ? checkEntry(known, request) : checkGroupCount(state)) ??
     checkPresenceRoom(presence) ??
