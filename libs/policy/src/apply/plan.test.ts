@@ -78,6 +78,27 @@ test("a declared hold takes over from self-healing's, and an omitted one leaves 
   expect(reconcile(given.view, 0)).toBeUndefined();
 });
 
+describe("automation may change the roles that a file leaves out", () => {
+  test("so the file can be edited while a zone is out", () => {
+    const options = {
+      members: { c: { heldByHealing: true } },
+      progress: { c: down },
+      policy: { rebalanceZones: true },
+    };
+    const outage = situation("a@x b@y +c@z! d@x", options);
+    const apply = (spec) => show(decide(outage, "apply", declare(spec, { policy: { maxKeys: 5000 } })));
+    expect(apply("*a b *c *d")).toBe("a@x b@y +c@z! d@x");
+    expect([apply("a b *c *d"), apply("*a b +c *d")]).toEqual(["INVALID_REQUEST", "INVALID_REQUEST"]);
+  });
+
+  test("so the file can lower the target, unless a declared voter could be among the extra ones", () => {
+    const start = situation("a@x b@x c@y d@y e@z", { policy: { targetVoters: 5, demoteExtraVoters: true } });
+    const apply = (spec, targetVoters) => show(decide(start, "apply", declare(spec, { policy: { targetVoters } })));
+    expect([apply("*a *b *c *d *e", 1), apply("*a *b *c *d e", 3)]).toEqual(Array(2).fill("a@x b@x c@y d@y e@z"));
+    expect([apply("*a *b *c *d e", 2), apply("a *b *c *d *e", 4)]).toEqual(Array(2).fill("INVALID_REQUEST"));
+  });
+});
+
 test("a mark on the leader comes with the change of voters, so that leadership moves once", () => {
   const { steps } = run(situation("a b c", { occupants: answering("d") }), declare("a^ c d"));
   expect(steps.map(show)).toEqual(["a b c +d!", "a^ c d"]);

@@ -44,8 +44,8 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
   const named = (role: Role): string[] => members.filter((each) => each.role === role).map(({ name }) => name);
   const works = (member: Member): boolean => willWork(situation, member);
   const stages = stagesTo(roster, goal, works, named(Role.VOTER));
-  const refusal =
-    checkFeasible(situation, stages, heirs, works) ?? checkAgainstPolicy(roster, goal, named(Role.LEARNER));
+  const fixed = [...named(Role.VOTER), ...named(Role.LEARNER)];
+  const refusal = checkFeasible(situation, stages, heirs, works) ?? checkAgainstPolicy(roster, goal, fixed);
   if (refusal) return refusal;
 
   const plan = stages.map((stage, at) => planned(stages[at - 1] ?? roster, stage, works));
