@@ -59,6 +59,13 @@ test("members without a role fill the target, as automatic promotion would have 
   expect(show(run(start, declare("*a *b@x *c@y *d@z")).steps.at(-1))).toBe("a@x +b@x c@y d@z");
 });
 
+test("a learner in maintenance gets a vote only if the file says so", () => {
+  const apply = (given, spec) => show(decide(situation(given), "apply", declare(spec)));
+  expect(apply("a b +c~", "*a *b *c")).toBe("no change");
+  expect(apply("a b +c~ +d", "*a *b *c *d")).toBe("a b +c~ d");
+  expect(apply("a b +c~", "a b c")).toBe("a b c~");
+});
+
 test("what is omitted stays: fields, and without prune, members", () => {
   const start = situation("a@x^ b c +d!");
   const step = decide(start, "apply", { ...declare("*a b"), prune: false });

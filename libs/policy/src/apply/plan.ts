@@ -66,7 +66,10 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
 }
 
 function fitness(view: View, roster: Roster): (name: string) => boolean {
-  return (name) => !memberOf(roster, name) || isUp(view, name);
+  return (name) => {
+    const member = memberOf(roster, name);
+    return !member || (isUp(view, name) && !member.maintenance);
+  };
 }
 
 function seated(situation: Situation, member: Member): Member {
