@@ -52,6 +52,8 @@ test("new voters are admitted as held learners, and then all are swapped in one 
     "a,b,c 1",
     "d,e,f 1",
   ]);
+  expect(steps[0].plan.map(({ changes }) => changes.at(-1))).toEqual(["add f as a held learner", "keys of a to d"]);
+  expect(steps[1].detail).toBe("promote d; promote e; promote f; remove a; remove b; remove c; keys of a to d");
 });
 
 test("members without a role fill the target, as automatic promotion would have them", () => {

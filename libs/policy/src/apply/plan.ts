@@ -3,7 +3,7 @@ import type { View } from "@quorate/api/internal/v1/control";
 import { ApplicationSchema, type Member, type Roster } from "@quorate/api/storage/v1/log";
 import type { Refusal } from "@quorate/api/v1/errors";
 import { type PlannedStep, PlannedStepSchema } from "@quorate/api/v1/membership";
-import { Role } from "@quorate/api/v1/roster";
+import { type Heir, Role } from "@quorate/api/v1/roster";
 import { memberOf, refuse, votersOf } from "@quorate/state";
 import { type Decision, noChange, type Situation } from "../step.ts";
 import { isHealthy, isUp, spareVoters } from "../tolerance.ts";
@@ -48,18 +48,15 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
   const refusal = checkFeasible(situation, stages, heirs, works) ?? checkAgainstPolicy(roster, goal, fixed);
   if (refusal) return refusal;
 
-  const plan = stages.map((stage, at) => planned(stages[at - 1] ?? roster, stage, works));
+  const plan = stages.map((stage, at) => planned(stages[at - 1] ?? roster, stage, heirs, works));
   const [next = goal, ...later] = stages;
-  const leaving = heirs.filter(({ member }) => memberOf(roster, member) && !memberOf(next, member));
   const claim = later.length > 0 ? (application ?? create(ApplicationSchema, caller)) : undefined;
   return {
     roster: { ...next, application: claim },
     goal: claim && goal,
     awaits: laggardOf(view, roster, next, works),
-    heirs: leaving,
-    detail: [...(plan[0]?.changes ?? []), ...leaving.map(({ member, heir }) => `keys of ${member} to ${heir}`)].join(
-      "; ",
-    ),
+    heirs: inheriting(roster, next, heirs),
+    detail: plan[0]?.changes.join("; ") ?? "",
     plan,
     warnings,
   };
@@ -91,10 +88,17 @@ function toleranceOf(roster: Roster, works: (member: Member) => boolean): number
   return spareVoters(votersOf(roster), (name) => works(memberOf(roster, name) as Member));
 }
 
-function planned(before: Roster, after: Roster, works: (member: Member) => boolean): PlannedStep {
+function inheriting(before: Roster, after: Roster, heirs: Heir[]): Heir[] {
+  return heirs.filter(({ member }) => memberOf(before, member) && !memberOf(after, member));
+}
+
+function planned(before: Roster, after: Roster, heirs: Heir[], works: (member: Member) => boolean): PlannedStep {
   const failureTolerance = Math.max(0, toleranceOf(after, works));
   return create(PlannedStepSchema, {
-    changes: describeChanges(before, after),
+    changes: [
+      ...describeChanges(before, after),
+      ...inheriting(before, after, heirs).map(({ member, heir }) => `keys of ${member} to ${heir}`),
+    ],
     voters: votersOf(after),
     failureTolerance,
   });
