@@ -80,6 +80,7 @@ policy:
       'line 1: maxLeaseTtl cannot be "30". Give a duration with its unit',
     ],
     [`${clean}heirs:\n  x: a\n  y: z`, "line 7: z, the heir of y, is not among the members"],
+    [`${clean}heirs:\n  x: *first`, "line 6: *first names no anchor"],
     [`${clean}---\n${clean}`, "line 5: a second document begins here"],
     [`${clean}heirs: !include heirs.yaml`, "line 5: not YAML: Unresolved tag"],
   ])("names the line and the cause for %j", (text, message) => {

@@ -1,6 +1,18 @@
 import type { DeclaredRoster } from "@quorate/api/v1/roster";
 import { InvalidDeclaration, parseDeclared } from "@quorate/policy";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from "yaml";
+import {
+  type Alias,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { CliError } from "../../shared/index.ts";
 import { decodeRoster } from "./decode.ts";
 
@@ -22,13 +34,31 @@ export function parseRosterFile(text: string, fileName: string): DeclaredRoster 
   });
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw fault(error.pos[0], explain(error, text));
+  const dangling = danglingAlias(document);
+  if (dangling) {
+    const { source } = dangling;
+    throw fault(offsetOf(dangling, []), `*${source} names no anchor: set &${source} above it, or put it in quotes`);
+  }
   try {
     return parseDeclared(decodeRoster(document.toJS({ mapAsMap: true })));
   } catch (cause) {
     if (cause instanceof InvalidDeclaration) throw fault(offsetOf(document.contents, cause.path), cause.message);
-    // An alias that names no anchor, or that expands without bound.
+    // An alias that expands without bound.
     throw new CliError(`${fileName}: ${(cause as Error).message}`, undefined, "INVALID_REQUEST");
   }
+}
+
+/** The library finds one only as it converts, and then gives no position. */
+function danglingAlias(document: Document): Alias | undefined {
+  const anchors = new Set<string | undefined>();
+  let dangling: Alias | undefined;
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) dangling ??= node;
+    },
+  });
+  return dangling;
 }
 
 function explain({ code, message, pos }: YAMLError, text: string): string {
