@@ -127,7 +127,8 @@ describe("while an apply is under way", () => {
 
   test("another is refused", () => {
     const other = { ...midway(), caller: { fingerprint: "g" } };
-    expect(show(decide(other, "apply", declare("a b +d! +e!")))).toBe("TRANSITION_IN_FLIGHT");
+    const refusal = decide(other, "apply", declare("a b +d! +e!"));
+    expect([show(refusal), refusal.message]).toEqual(["TRANSITION_IN_FLIGHT", expect.stringContaining("--prune")]);
   });
 });
 

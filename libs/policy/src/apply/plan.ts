@@ -116,5 +116,6 @@ function laggardOf(view: View, roster: Roster, next: Roster, works: (member: Mem
 
 function otherApply(actor: string): Refusal {
   const waysOut = `run that one again to its end, or wait until ${applicationLapseMs / 1000} s after it was last run`;
-  return refuse("TRANSITION_IN_FLIGHT", `an apply of another roster by ${actor} is under way: ${waysOut}`);
+  const cause = `an apply of another roster, or with another choice of --prune, by ${actor} is under way`;
+  return refuse("TRANSITION_IN_FLIGHT", `${cause}: ${waysOut}`);
 }
