@@ -39,6 +39,13 @@ describe("leadership", () => {
     expect(next(situation(spec, { progress }))).toBe(expected);
   });
 
+  test("stays with a never-lead voter for a reason that status gives", () => {
+    const said = (spec, progress) => statusOf(situation(spec, { progress }).view).automation;
+    const serves = "a, which never leads, serves until a voter that may lead";
+    expect(said("a^ b^ c", { c: down })).toEqual([`${serves} has caught up`]);
+    expect(said("a^ b^ c~", {})).toEqual([`${serves} is out of maintenance`]);
+  });
+
   test("is not given to a voter that must not lead, even in the preferred zone", () => {
     expect(next(steady("a@x b@y^ c@x", { policy: { preferredLeaderZone: "y" } }))).toBe("nothing");
     const given = situation("a b^ c~ d");

@@ -28,7 +28,10 @@ export function moveLeadership(view: View, roster: Roster, steadyMs: number): In
       `moving leadership to ${successor}`,
     );
   }
-  if (urgent) return wait(`${leader}, ${why}, serves until a voter that may lead has caught up`);
+  if (urgent) {
+    const until = fitter.length > 0 ? "has caught up" : "is out of maintenance";
+    return wait(`${leader}, ${why}, serves until a voter that may lead ${until}`);
+  }
   const [pointless] = warnOfPreferredZone(
     roster.policy,
     roster.members.filter(({ voter }) => voter),
