@@ -13,6 +13,7 @@ test.each([
   ["a +z", { progress: { z: { ...down, lag: 1n } } }, "no answer (1 entry behind)"],
   ["a +z", { policy: { promotion: Promotion.MANUAL } }, "promotion is manual"],
   ["a b c +z", {}, "target reached (3 voters)"],
+  ["a +z", { policy: { targetVoters: 1 } }, "target reached (1 voter)"],
   ["a +b +z", {}, "waiting its turn: learners are promoted one at a time"],
   ["a +z", { progress: { z: { health: Health.UNSPECIFIED } } }, ""],
   [

@@ -113,7 +113,8 @@ function whyLearner(view: View, roster: Roster, member: StoredMember): string {
   const notReady = whyNotReady(view, name);
   if (notReady) return notReady;
   if (roster.policy?.promotion === Promotion.MANUAL) return "promotion is manual";
-  if (vacancies(roster) <= 0) return `target reached (${roster.policy?.targetVoters} voters)`;
+  const target = roster.policy?.targetVoters;
+  if (vacancies(roster) <= 0) return `target reached (${target} ${target === 1 ? "voter" : "voters"})`;
   if (!isHealthy(view, name)) return "";
   if (roster.application) return "an apply is under way";
   if (view.transition || nextVoter(view, roster)) return "waiting its turn: learners are promoted one at a time";
