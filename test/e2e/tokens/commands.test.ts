@@ -104,6 +104,9 @@ test("nobody grants a scope, a prefix or a life that they lack", async () => {
     { expires: undefined },
   ];
   for (const changes of beyond) expect(await grant(changes)).toBe("PermissionDenied");
+  const advice = async (terms) => (await create({ name: "made", scopes: own, ...terms }, token)).message;
+  expect(await advice({})).toContain('give the new token a prefix that starts with "team/"');
+  expect(await advice({ prefix: "team/" })).toContain("give the new token an expiry no later than that");
   await recorded({ actor: "lead", command: "create-token", result: "denied" }, 1);
 });
 

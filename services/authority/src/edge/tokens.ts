@@ -1,5 +1,5 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
-import type { ServiceImpl } from "@connectrpc/connect";
+import { ConnectError, type ServiceImpl } from "@connectrpc/connect";
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import type { CreateTokenRequest, TokenService } from "@quorate/api/v1/tokens";
 import { drawSecret } from "@quorate/client/secrets";
@@ -57,12 +57,17 @@ function requireHeld(call: Call, { scopes, prefix, expires }: CreateTokenRequest
   const lacking = scopes.filter(isScope).find((scope) => !own.scopes.includes(scope));
   if (lacking) throw call.deny(lacking);
   const limited = limitedByPrefix.find((scope) => scopes.includes(scope));
-  if (limited && !prefix.startsWith(own.prefix)) throw call.deny(beyondPrefix(limited));
-  if ((expires ? timestampMs(expires) : Number.POSITIVE_INFINITY) > own.expiry) {
-    throw call.deny(
-      `administration:write after ${new Date(own.expiry).toISOString()}, when the caller's token expires`,
-    );
+  if (limited && !prefix.startsWith(own.prefix)) {
+    throw advise(call.deny(beyondPrefix(limited)), `a prefix that starts with ${JSON.stringify(own.prefix)}`);
   }
+  if ((expires ? timestampMs(expires) : Number.POSITIVE_INFINITY) > own.expiry) {
+    const lacked = `administration:write after ${new Date(own.expiry).toISOString()}, when the caller's token expires`;
+    throw advise(call.deny(lacked), "an expiry no later than that");
+  }
+}
+
+function advise({ rawMessage, code }: ConnectError, term: string): ConnectError {
+  return new ConnectError(`${rawMessage}: give the new token ${term}`, code);
 }
 
 /** A retry that drew another secret is another command. */
