@@ -13,12 +13,12 @@ const now = () => Math.floor(Date.now() / 1000);
 async function setUp(args = []) {
   const issuer = await startIssuer();
   const { start, token } = await staticSetup();
-  const { url } = await start(["--oidc-issuer", issuer.url, "--oidc-audience", "quorate", ...args]);
+  const { url, service } = await start(["--oidc-issuer", issuer.url, "--oidc-audience", "quorate", ...args]);
   const claims = (extra) => ({ iss: issuer.url, aud: "quorate", sub: "u-17", exp: now() + 600, ...extra });
   const sign = (extra = {}, { kid, privateKey } = issuer.keys[0]) =>
     new SignJWT(claims(extra)).setProtectedHeader({ alg: "ES256", kid }).sign(privateKey);
   const caller = async (jwt) => (await post(url, "MembershipService/GetCaller", await jwt)).json;
-  return { issuer, url, token, claims, sign, caller };
+  return { issuer, service, url, token, claims, sign, caller };
 }
 
 test("an issuer's token carries its scopes and prefix, beside the tokens in the file", async () => {
@@ -44,8 +44,26 @@ test("groups give the scopes that they are granted, and no others", async () => 
   });
 });
 
-test("a token that fails any check is denied", async () => {
-  const { issuer, claims, sign, caller } = await setUp();
+test("nested claims and subjects give scopes, and the names of scopes then give none", async () => {
+  const account = "system:serviceaccount:billing:worker";
+  const claims = ["--oidc-scope-claim", "realm_access.roles", "--oidc-name-claim", "kubernetes.io.pod.name"];
+  const grants = ["--oidc-grant", "sre=administration:read", "--oidc-subject-grant", `${account}=ownership:write`];
+  const { sign, caller } = await setUp([...claims, ...grants]);
+  const named = { "kubernetes.io": { pod: { name: "p" } } };
+  const roles = { realm_access: { roles: ["sre", "ownership:read"] } };
+  expect(
+    await Promise.all(
+      [roles, { sub: account }, { sub: `${account}2` }].map((each) => caller(sign({ ...named, ...each }))),
+    ),
+  ).toMatchObject([
+    { name: "oidc:p", scopes: ["administration:read"] },
+    { scopes: ["ownership:write"] },
+    { scopes: [] },
+  ]);
+});
+
+test("a token that fails any check is denied, and only the log says why", async () => {
+  const { issuer, service, claims, sign, caller } = await setUp();
   const publicKeyAsSecret = new TextEncoder().encode(JSON.stringify(issuer.keys[0].jwk));
   const bad = {
     "another issuer": sign({ iss: `${issuer.url}/other` }),
@@ -62,7 +80,29 @@ test("a token that fails any check is denied", async () => {
     symmetric: new SignJWT(claims()).setProtectedHeader({ alg: "HS256", kid: "one" }).sign(publicKeyAsSecret),
   };
   expect((await caller(sign())).name).toBe("oidc:u-17");
-  for (const [fault, jwt] of Object.entries(bad)) expect((await caller(jwt)).code, fault).toBe("unauthenticated");
+  for (const [fault, jwt] of Object.entries(bad))
+    expect(await caller(jwt), fault).toEqual({
+      code: "unauthenticated",
+      message: "the token is unknown, expired or revoked",
+    });
+  await eventually(() => {
+    const causes = service.logs.flatMap((line) => JSON.parse(line).cause ?? []);
+    const words = [
+      "iss is",
+      '"aud"',
+      '"aud"',
+      "expired",
+      '"exp"',
+      '"nbf"',
+      "claim sub",
+      "quorate_prefix",
+      "signature",
+      "no applicable key",
+      "alg",
+      "alg",
+    ];
+    expect(causes).toEqual(words.map((word) => expect.stringContaining(word)));
+  });
 });
 
 test("the issuer's new key is taken up, and its old one dropped", async () => {

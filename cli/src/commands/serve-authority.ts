@@ -3,6 +3,7 @@ import { isScope, scopes } from "@quorate/authority/principal";
 import { parseAddress } from "@quorate/policy";
 import type { RuntimeOptions } from "@quorate/runtime";
 import { type Command, InvalidArgumentError } from "commander";
+import { readCaFile } from "../shared/client.ts";
 import { argument, defaultUrl, parseList, serviceOption, UsageError } from "../shared/index.ts";
 import { telemetryOptions } from "../shared/service-options.ts";
 
@@ -21,6 +22,8 @@ interface Flags extends Pick<RuntimeOptions, "credentials" | "logLevel" | "metri
   oidcNameClaim?: string;
   oidcScopeClaim?: string;
   oidcGrant?: OidcSettings["grants"];
+  oidcSubjectGrant?: OidcSettings["grants"];
+  oidcCaFile?: string;
 }
 
 const parseNodes = argument((text) => parseList(text).map((address) => parseAddress(address)));
@@ -49,6 +52,8 @@ export function addServeAuthorityCommand(serve: Command): void {
     serviceOption("--oidc-grant <value=scope,...>", "which value of that claim gives which scope").argParser(
       parseGrants,
     ),
+    serviceOption("--oidc-subject-grant <subject=scope,...>", "which `sub` has which scope").argParser(parseGrants),
+    serviceOption("--oidc-ca-file <file>", "the CA that signed the issuer's certificate"),
     ...telemetryOptions(),
   ]) {
     command.addOption(option);
@@ -86,16 +91,18 @@ function tlsOf({ tlsCert: cert, tlsKey: key }: Flags): AuthoritySettings["tls"] 
 }
 
 function oidcOf(flags: Flags): OidcSettings | undefined {
-  const { oidcIssuer: issuer, oidcAudience: audience, oidcNameClaim, oidcScopeClaim, oidcGrant } = flags;
-  if ([issuer, audience, oidcNameClaim, oidcScopeClaim, oidcGrant].every((flag) => flag === undefined))
-    return undefined;
+  const { oidcIssuer: issuer, oidcAudience: audience, oidcNameClaim, oidcScopeClaim, oidcGrant, oidcCaFile } = flags;
+  if (!Object.keys(flags).some((flag) => flag.startsWith("oidc"))) return undefined;
   if (!issuer || !audience) throw new UsageError("OIDC needs both --oidc-issuer and --oidc-audience");
+  if (oidcCaFile && !/^https:/i.test(issuer)) throw new UsageError("--oidc-ca-file needs an https issuer");
   return {
     issuer,
     audience,
     nameClaim: oidcNameClaim ?? "sub",
     scopeClaim: oidcScopeClaim ?? "scope",
     grants: oidcGrant ?? [],
+    subjectGrants: flags.oidcSubjectGrant ?? [],
+    ca: oidcCaFile && readCaFile(oidcCaFile),
   };
 }
 

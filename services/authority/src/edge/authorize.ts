@@ -28,7 +28,7 @@ async function authenticate(call: Call, authenticator: Authenticator): Promise<v
     call.world.log.warn(fields, "cannot fetch the OIDC issuer's keys");
     throw errorOf(refuse("NODE_UNREACHABLE", "the token cannot be checked: its issuer does not answer"), call.caller);
   });
-  if (principal === undefined) throw call.unauthenticated(invalidToken);
+  if ("rejected" in principal) throw call.unauthenticated(invalidToken, principal.rejected);
   if (isRefusal(principal)) throw errorOf(principal, call.caller);
   call.identify(principal);
 }

@@ -95,9 +95,9 @@ export class Call {
     this.#abort.abort(reason);
   }
 
-  /** Records that the caller has no valid token, and gives the error to throw. */
-  unauthenticated(message: string): ConnectError {
-    this.#recordDenial("unauthenticated", "no valid token", this.span.traceparent);
+  /** Records that the caller has no valid token, and gives the error to throw. Only the log is told the `cause`. */
+  unauthenticated(message: string, cause = message): ConnectError {
+    this.#recordDenial("unauthenticated", "no valid token", this.span.traceparent, cause);
     return new ConnectError(message, Code.Unauthenticated, { "www-authenticate": "Bearer" });
   }
 
@@ -125,12 +125,18 @@ export class Call {
     this.span.end(error && (reason ?? code));
   }
 
-  #recordDenial(code: "unauthenticated" | "permission_denied", detail: string, traceparent: string): void {
+  #recordDenial(
+    code: "unauthenticated" | "permission_denied",
+    detail: string,
+    traceparent: string,
+    cause = detail,
+  ): void {
     const command = this.rule.command ?? this.context.method.name;
     this.recorder.denied(
       code,
       { actor: this.#principal.name, command, detail, traceId: traceIdOf(traceparent) },
       this.#origin,
+      cause,
     );
   }
 }

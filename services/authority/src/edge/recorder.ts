@@ -41,9 +41,10 @@ export class Recorder {
     code: "unauthenticated" | "permission_denied",
     denial: Required<Omit<Report, "result" | "target" | "origin">>,
     origin: string | undefined,
+    cause: string,
   ): void {
     this.#denials.add(1, { code });
-    this.#log.warn(denial, "denied");
+    this.#log.warn({ ...denial, cause }, "denied");
     this.#report({ ...denial, result: "denied", origin });
   }
 

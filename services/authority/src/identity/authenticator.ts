@@ -8,7 +8,7 @@ import type { World } from "@quorate/runtime/ports";
 import { isRefusal } from "@quorate/state";
 import type { ClusterTokens, Refusable } from "../logic/authority.ts";
 import type { VerifyJwt } from "./oidc.ts";
-import { isScope, type Principal } from "./principal.ts";
+import { isScope, type Principal, type Rejection } from "./principal.ts";
 import { principalsPath, readPrincipals, sha256 } from "./principals-file.ts";
 
 interface Listed {
@@ -50,10 +50,10 @@ export class Authenticator {
   }
 
   /**
-   * Resolves to nothing for an unknown or expired token, and to a refusal if it may be the cluster's and no quorum
+   * Resolves to a rejection for an unknown or expired token, and to a refusal if it may be the cluster's and no quorum
    * says. Rejects if the OIDC issuer is needed and does not answer.
    */
-  async authenticate(token: string, deadline: number): Promise<Principal | Refusal | undefined> {
+  async authenticate(token: string, deadline: number): Promise<Principal | Refusal | Rejection> {
     // A token in the file works as soon as its command returns, and stops working as soon as it is revoked.
     this.#listed.refresh();
     const hash = sha256(token);
@@ -62,7 +62,9 @@ export class Authenticator {
       (token.startsWith(clusterTokenPrefix)
         ? principalOf(await this.#cluster.find(hash, deadline), hash)
         : await this.#verifyJwt?.(token));
-    return isRefusal(found) || this.#isLive(found) ? found : undefined;
+    if (!found) return { rejected: "it is unknown or revoked" };
+    if (isRefusal(found) || "rejected" in found || this.#isLive(found)) return found;
+    return { rejected: `it is that of ${found.name}, and has expired` };
   }
 
   /** Whether a principal that was authenticated earlier still holds, or the refusal for not knowing. */

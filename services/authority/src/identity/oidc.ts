@@ -1,6 +1,7 @@
-import { createRemoteJWKSet, decodeJwt, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
-import * as z from "zod";
-import { isScope, type Principal, type Scope } from "./principal.ts";
+import { quote } from "@quorate/policy";
+import { decodeJwt, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { cooldownMs, discoverKeys } from "./issuer-keys.ts";
+import { isScope, type Principal, type Rejection, type Scope } from "./principal.ts";
 
 export interface OidcSettings {
   readonly issuer: string;
@@ -9,27 +10,31 @@ export interface OidcSettings {
   readonly nameClaim: string;
   /** The claim that gives scopes: a list, or words separated by spaces. */
   readonly scopeClaim: string;
-  /** Which value of that claim gives which scope. If empty, the values are the scopes' own names. */
-  readonly grants: readonly { readonly value: string; readonly scope: Scope }[];
+  /** Which value of that claim gives which scope. With no grant of either kind, the values are the scopes' own names. */
+  readonly grants: readonly Grant[];
+  /** Which `sub` has which scope. */
+  readonly subjectGrants: readonly Grant[];
+  /** PEM certificates to trust at the issuer, in place of the public ones. */
+  readonly ca?: string | undefined;
 }
 
-/** Resolves to nothing for a token that is not valid, and rejects if the issuer's keys cannot be fetched. */
-export type VerifyJwt = (token: string) => Promise<Principal | undefined>;
+export interface Grant {
+  readonly value: string;
+  readonly scope: Scope;
+}
+
+/** Rejects if the issuer's keys cannot be fetched. */
+export type VerifyJwt = (token: string) => Promise<Principal | Rejection>;
 
 const prefixClaim = "quorate_prefix";
-const fetchMs = 3000;
-/** A token signed with an unknown key makes us ask the issuer again, but no more often than this. */
-const cooldownMs = 2000;
 const clockSkewSeconds = 30;
-
-const discoverySchema = z.object({ issuer: z.string(), jwks_uri: z.url() });
 
 export function createOidcVerifier(settings: OidcSettings): VerifyJwt {
   const { issuer, audience } = settings;
   let keys: Promise<JWTVerifyGetKey> | undefined;
 
   async function keyFor(...token: Parameters<JWTVerifyGetKey>): Promise<Awaited<ReturnType<JWTVerifyGetKey>>> {
-    keys ??= discoverKeys(issuer).catch((error: unknown) => {
+    keys ??= discoverKeys(issuer, settings.ca).catch((error: unknown) => {
       setTimeout(() => {
         keys = undefined;
       }, cooldownMs).unref();
@@ -45,12 +50,15 @@ export function createOidcVerifier(settings: OidcSettings): VerifyJwt {
 
   return async (token) => {
     try {
-      if (decodeJwt(token).iss !== issuer) return undefined;
+      const { iss } = decodeJwt(token);
+      if (iss !== issuer) return { rejected: `its iss is ${quote(String(iss))}, and not --oidc-issuer` };
       const options = { issuer, audience, requiredClaims: ["exp"], clockTolerance: clockSkewSeconds };
       return principalOf((await jwtVerify(token, keyFor, options)).payload, settings);
     } catch (error) {
       if (error instanceof IssuerUnreachable) throw error;
-      return undefined;
+      if (error instanceof errors.JWTInvalid) return { rejected: "it is unknown or revoked, and is no JWT" };
+      // These name a claim or a step, and hold nothing of the token.
+      return { rejected: error instanceof errors.JOSEError ? error.message : "it is malformed" };
     }
   };
 }
@@ -62,23 +70,28 @@ class IssuerUnreachable extends Error {
   }
 }
 
-async function discoverKeys(issuer: string): Promise<JWTVerifyGetKey> {
-  const url = `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`;
-  const response = await fetch(url, { signal: AbortSignal.timeout(fetchMs), redirect: "error" });
-  const found = discoverySchema.safeParse(await response.json().catch(() => undefined)).data;
-  if (found?.issuer !== issuer) throw new Error(`${url} (HTTP ${response.status}) does not describe this issuer`);
-  const keysUrl = new URL(found.jwks_uri);
-  if (keysUrl.protocol !== "https:" && keysUrl.origin !== new URL(issuer).origin) {
-    throw new Error("the issuer's jwks_uri is not https");
+function principalOf(claims: JWTPayload, settings: OidcSettings): Principal | Rejection {
+  const { nameClaim, scopeClaim, grants, subjectGrants } = settings;
+  const [name, given] = [claimAt(claims, nameClaim), claimAt(claims, scopeClaim)];
+  const { [prefixClaim]: prefix = "", exp = 0, sub } = claims;
+  if (typeof name !== "string" || !/^\P{C}{1,250}$/u.test(name)) {
+    return { rejected: `its claim ${nameClaim} is missing, or is not a name of up to 250 printable characters` };
   }
-  return createRemoteJWKSet(keysUrl, { timeoutDuration: fetchMs, cooldownDuration: cooldownMs });
+  if (typeof prefix !== "string") return { rejected: `its claim ${prefixClaim} is not text` };
+  const values = typeof given === "string" ? given.split(" ") : Array.isArray(given) ? given : [];
+  const granted = [
+    ...grants.filter(({ value }) => values.includes(value)),
+    ...subjectGrants.filter(({ value }) => value === sub),
+  ].map(({ scope }) => scope);
+  const scopes = grants.length + subjectGrants.length > 0 ? granted : values.filter(isScope);
+  return { name: `oidc:${name}`, scopes: [...new Set(scopes)], prefix, expiry: exp * 1000 };
 }
 
-function principalOf(claims: JWTPayload, { nameClaim, scopeClaim, grants }: OidcSettings): Principal | undefined {
-  const { [nameClaim]: name, [scopeClaim]: given, [prefixClaim]: prefix = "", exp = 0 } = claims;
-  if (typeof name !== "string" || !/^\P{C}{1,250}$/u.test(name) || typeof prefix !== "string") return undefined;
-  const values = typeof given === "string" ? given.split(" ") : Array.isArray(given) ? given : [];
-  const granted = grants.filter(({ value }) => values.includes(value)).map(({ scope }) => scope);
-  const scopes = grants.length > 0 ? granted : values.filter(isScope);
-  return { name: `oidc:${name}`, scopes: [...new Set(scopes)], prefix, expiry: exp * 1000 };
+/** Dots lead into objects, but may also be part of a name, as in `kubernetes.io.namespace` or a claim that is a URL. */
+function claimAt(claims: unknown, path: string): unknown {
+  if (typeof claims !== "object" || claims === null) return undefined;
+  const entries = Object.entries(claims);
+  const [, whole] = entries.find(([key]) => key === path) ?? [];
+  const nested = entries.filter(([key]) => path.startsWith(`${key}.`));
+  return whole ?? nested.map(([key, value]) => claimAt(value, path.slice(key.length + 1))).find(Boolean);
 }

@@ -15,3 +15,8 @@ export interface Principal {
   /** The cluster lists it, and not the principals file. */
   readonly inCluster?: true;
 }
+
+/** Why a token is not valid. It goes to the log, and never to the caller. */
+export interface Rejection {
+  readonly rejected: string;
+}
