@@ -121,7 +121,10 @@ export class ChangeRun {
   async #probe(view: View): Promise<Situation | Refusal> {
     const occupants = new Map<string, Profile>();
     const probes = addressesToProbe(view, this.#command).map(async (address) => {
-      const reply = await this.#traced("probe", { case: "probe", value: address }, askLeader);
+      const ask = (): Promise<Reply> => this.#traced("probe", { case: "probe", value: address }, askLeader);
+      let reply = await ask();
+      // Silence refuses a whole apply, and the first try may have gone on opening the connection.
+      if (this.#command.kind === "apply" && reply.case !== "profile" && reply.case !== "refusal") reply = await ask();
       if (reply.case === "profile") occupants.set(address, reply.value);
       return reply.case === "refusal" ? reply.value : undefined;
     });
