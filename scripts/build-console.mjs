@@ -1,13 +1,13 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { build } from "esbuild";
 import { root } from "./bundle.mjs";
+import { buildNoting } from "./notices.mjs";
 
 /** Writes the console's four files to `console/` under `outdir`, where the authority serves them from. */
 export async function buildConsole(outdir) {
   const target = join(outdir, "console");
   await cp(join(root, "console/static"), target, { recursive: true });
-  await build({
+  await buildNoting({
     entryPoints: [
       { in: "console/src/main.tsx", out: "app" },
       { in: "console/src/styles/index.css", out: "app" },

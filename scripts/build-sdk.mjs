@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, posix, relative, sep } from "node:path";
-import { build } from "esbuild";
 import { root } from "./bundle.mjs";
+import { buildNoting } from "./notices.mjs";
 
 /**
  * Writes sdk.mjs, and sdk.cjs for loaders that cannot `require` an ES module. The RPC libraries stay outside them, so
@@ -10,7 +10,7 @@ import { root } from "./bundle.mjs";
  */
 export async function buildSdk(outdir) {
   for (const [format, name] of Object.entries({ esm: "sdk.mjs", cjs: "sdk.cjs" })) {
-    await build({
+    await buildNoting({
       entryPoints: [join(root, "libs/client/src/index.ts")],
       outfile: join(outdir, name),
       absWorkingDir: root,

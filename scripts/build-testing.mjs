@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { build } from "esbuild";
 import { root } from "./bundle.mjs";
+import { buildNoting } from "./notices.mjs";
 
 const source = (name) => join(root, "cli/src/test-cluster", name);
 
@@ -18,7 +18,7 @@ export async function buildTesting(outdir) {
   };
   for (const [format, extension] of Object.entries({ esm: "mjs", cjs: "cjs" })) {
     const sdk = { path: `./sdk.${extension}`, external: true };
-    await build({
+    await buildNoting({
       entryPoints: [source("index.ts")],
       outfile: join(outdir, `testing.${extension}`),
       absWorkingDir: root,

@@ -6,6 +6,7 @@ import { buildConsole } from "./build-console.mjs";
 import { buildSdk } from "./build-sdk.mjs";
 import { buildTesting, testingPrograms } from "./build-testing.mjs";
 import { bundle, root } from "./bundle.mjs";
+import { writeNotices } from "./notices.mjs";
 
 const outdir = resolve(process.argv[2] ?? join(root, "dist"));
 // esbuild has already printed what went wrong.
@@ -16,6 +17,7 @@ const written = await bundle({ quorate: join(root, "cli/src/main.ts"), ...testin
 await buildConsole(outdir);
 await buildSdk(outdir);
 await buildTesting(outdir);
+await writeNotices(outdir);
 
 for (const name of await readdir(outdir)) {
   const path = join(outdir, name);

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { buildNoting } from "./notices.mjs";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -30,7 +30,7 @@ async function findWorkers() {
  * beside the entries, so `new URL("./disk-worker.mjs", import.meta.url)` holds in any of them.
  */
 export async function bundle(entries, outdir, options = {}) {
-  const { outputFiles } = await build({
+  const { outputFiles } = await buildNoting({
     entryPoints: { ...(await findWorkers()), ...entries },
     outdir,
     absWorkingDir: root,
