@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { eventually, sharedCluster } from "../harness/vitest.ts";
-import { lacksNginx, startNginx } from "../testing/nginx.ts";
+import { lacksProxy, startNginx } from "../testing/proxies.ts";
 import { oneNode, sdk, times } from "./support.ts";
 
-describe.skipIf(lacksNginx)("behind nginx", () => {
+describe.skipIf(lacksProxy("nginx"))("behind nginx", () => {
   const shared = sharedCluster({ ...oneNode, authorities: 2 });
 
   test("a holder and a unary call leave a frozen authority, although its proxy answers pings", async ({
