@@ -31,12 +31,19 @@ x-node-environment: &node-environment
   QUORATE_DATA_DIR: /data
   QUORATE_JOIN: http://authority:7400
 
+# Without `nocopy`, several containers race to copy the image's directory into one new volume.
+x-credentials: &credentials
+  type: volume
+  target: /credentials
+  read_only: true
+  volume: { nocopy: true }
+
 x-client: &client
   <<: *quorate
   environment:
     QUORATE_URL: http://authority:7400
     QUORATE_TOKEN_FILE: /credentials/admin.token
-  volumes: [admin-token:/credentials:ro]
+  volumes: [{ <<: *credentials, source: admin-token }]
 
 services:
   # The only container that sees the CA's key. It keeps what exists, so it can run on every start.
@@ -54,19 +61,19 @@ services:
     <<: *service
     command: [serve, node, --name, node-1, --advertise, "node-1:7401", --zone, zone-a]
     environment: *node-environment
-    volumes: [node-credentials:/credentials:ro, node-1-data:/data]
+    volumes: [{ <<: *credentials, source: node-credentials }, node-1-data:/data]
 
   node-2:
     <<: *service
     command: [serve, node, --name, node-2, --advertise, "node-2:7401", --zone, zone-b]
     environment: *node-environment
-    volumes: [node-credentials:/credentials:ro, node-2-data:/data]
+    volumes: [{ <<: *credentials, source: node-credentials }, node-2-data:/data]
 
   node-3:
     <<: *service
     command: [serve, node, --name, node-3, --advertise, "node-3:7401", --zone, zone-c]
     environment: *node-environment
-    volumes: [node-credentials:/credentials:ro, node-3-data:/data]
+    volumes: [{ <<: *credentials, source: node-credentials }, node-3-data:/data]
 
   # Joins as a learner, ready to replace a voter.
   node-4:
@@ -74,7 +81,7 @@ services:
     profiles: [spare]
     command: [serve, node, --name, node-4, --advertise, "node-4:7401", --zone, zone-d, --hold]
     environment: *node-environment
-    volumes: [node-credentials:/credentials:ro, node-4-data:/data]
+    volumes: [{ <<: *credentials, source: node-credentials }, node-4-data:/data]
 
   authority:
     <<: *service
@@ -87,7 +94,7 @@ services:
       QUORATE_NODES: &nodes node-1:7401,node-2:7401,node-3:7401
       QUORATE_AUDIT: audit:7402
       QUORATE_TRACE_URL: http://127.0.0.1:16686/trace/{traceId}
-    volumes: [authority-credentials:/credentials:ro]
+    volumes: [{ <<: *credentials, source: authority-credentials }]
     ports: ["127.0.0.1:7400:7400"]
 
   # Changes nothing if any of the nodes already belongs to a cluster. Fails if the sink knows of one that is lost.
@@ -109,7 +116,7 @@ services:
     entrypoint: [sleep]
     command: [infinity]
     healthcheck:
-      test: [CMD, sh, -c, 'test "$$(quorate status --json | grep -c ROLE_VOTER)" -ge 3']
+      test: [CMD-SHELL, 'test "$$(quorate status --json | grep -c ROLE_VOTER)" -ge 3']
       interval: 5s
       start_period: 60s
     depends_on:
@@ -123,7 +130,7 @@ services:
       QUORATE_LISTEN: 0.0.0.0:7402
       QUORATE_DATA_DIR: /data
       QUORATE_NODES: *nodes
-    volumes: [audit-credentials:/credentials:ro, audit-data:/data]
+    volumes: [{ <<: *credentials, source: audit-credentials }, audit-data:/data]
 
   cli:
     <<: *client

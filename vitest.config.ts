@@ -9,6 +9,7 @@ const long = [
   "test/e2e/{many-watches,ownership-faults,restarts,edge/floods,examples/counting,oncall/alerts,oncall/doctor}.test.ts",
   "test/faults/*.test.ts",
 ];
+const containers = ["test/e2e/deploy/containers.test.ts"];
 const seeds = ["test/sim/paths.test.ts"];
 // Node parses these at every start, which can double the time of a command. The tests trust only their own CAs.
 const env = { NODE_EXTRA_CA_CERTS: "" };
@@ -28,7 +29,9 @@ export default defineConfig({
         },
       },
       { test: { name: "e2e", include: endToEnd, exclude: [...configDefaults.exclude, ...long], env, ...built } },
-      { test: { name: "long", include: long, ...built } },
+      // The longest file by far. Projects start in the order of their names, so it runs beside the others and not after them.
+      { test: { name: "containers", include: containers, ...built } },
+      { test: { name: "long", include: long, exclude: containers, ...built } },
       // They take both cores, so they run last and alone.
       { test: { name: "seeds", include: seeds, sequence: { groupOrder: 1 }, ...timeouts } },
     ],

@@ -3,7 +3,7 @@ FROM node:24-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN npm pack
-RUN npm install --global --prefix /opt/quorate ./quorate-*.tgz
+RUN npm install --global --prefix /opt/quorate --allow-scripts=better-sqlite3 ./quorate-*.tgz
 
 FROM node:24-bookworm-slim
 COPY --from=build /opt/quorate /opt/quorate

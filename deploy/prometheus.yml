@@ -12,7 +12,7 @@ scrape_configs:
       - targets: ["node-1:9464", "node-2:9464", "node-3:9464"]
     # The spare is a target only while it runs.
     dns_sd_configs:
-      - { names: [node-4], type: A, port: 9464 }
+      - { names: [node-4], type: A, port: 9464, refresh_interval: 5s }
   - job_name: quorate-authority
     static_configs:
       - targets: ["authority:9464"]

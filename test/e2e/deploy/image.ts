@@ -1,34 +1,53 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { repositoryRoot } from "../harness/index.ts";
-import { copySources, npmEnvironment, run } from "./install.ts";
+import type { Engine } from "./engine.ts";
+import { installNpm12, npmEnvironment, pathOf, run } from "./install.ts";
 
-/** What a container needs of the image. */
-export interface Image {
-  path: string;
-  entrypoint: string[];
+export const image = "localhost/quorate:test";
+
+const base = "docker.io/library/node:24-bookworm";
+const tools = ["node", "env", "install", "sleep", "grep", "cat", "prometheus"];
+const trustedCas = "/etc/ssl/certs/ca-certificates.crt";
+
+/** Builds deploy/Dockerfile, both stages. No image is pulled: its base is made of this machine's programs. */
+export async function buildImage(engine: Engine, scratch: string): Promise<void> {
+  await importBase(engine, join(scratch, "base"));
+  const dockerfile = join(repositoryRoot, "deploy/Dockerfile");
+  const options = ["--format", "docker", "--pull=never", "--network", "host", "--tag", image, "--file", dockerfile];
+  await engine.exec(["podman", "build", ...options, repositoryRoot], { online: true });
 }
 
-const linesOf = (file: string): string[] => readFileSync(join(repositoryRoot, file), "utf8").split("\n");
+/** An image that has this name, and runs something else in its place. */
+export async function standIn(engine: Engine, name: string, entrypoint: string[]): Promise<void> {
+  const container = (await engine.podman("create", base, "sh")).trim();
+  const changes = [`ENTRYPOINT ${JSON.stringify(entrypoint)}`, "CMD []"].flatMap((change) => ["--change", change]);
+  await engine.podman("commit", "--format", "docker", ...changes, container, `docker.io/${name}`);
+  await engine.podman("rm", container);
+}
 
-/** Runs the Dockerfile's build stage on what .dockerignore lets through, with /opt under `scratch`. */
-export async function buildImage(scratch: string): Promise<Image> {
-  const allowed = linesOf(".dockerignore").flatMap((line) => (line.startsWith("!") ? [line.slice(1)] : []));
-  const cwd = join(scratch, "context");
-  await copySources(cwd, (file) => allowed.some((path) => file === path || file.startsWith(`${path}/`)));
+async function importBase(engine: Engine, root: string): Promise<void> {
+  const put = (from: string, to = from) => cpSync(from, join(root, to), { dereference: true });
+  for (const to of ["/bin/sh", ...tools.map((tool) => `/usr/bin/${tool}`)]) {
+    const from = pathOf(to.slice(dirname(to).length + 1));
+    put(from, to);
+    const { stdout } = await run("ldd", [from]).catch((staticallyLinked) => staticallyLinked);
+    for (const [library] of stdout.matchAll(/\/\S+/g)) put(library);
+  }
+  put(trustedCas);
+  mkdirSync(join(root, "tmp"), { mode: 0o1777 });
+  mkdirSync(join(root, "root"));
+  writeFileSync(join(root, "etc/passwd"), "root:x:0:0::/root:/bin/sh\nnode:x:1000:1000::/home/node:/bin/sh\n");
+  writeFileSync(join(root, "etc/group"), "root:x:0:\nnode:x:1000:\n");
+  await installNpm12(join(root, "npm"), await npmEnvironment(root));
+  const registry = (await run("npm", ["config", "get", "registry"])).stdout.trim();
+  writeFileSync(join(root, "root/.npmrc"), `registry=${registry}\ncafile=${trustedCas}\naudit=false\n`);
 
-  const lines = linesOf("deploy/Dockerfile").map((line) => line.replaceAll("/opt/", `${scratch}/opt/`));
-  const argumentsOf = (instruction: string, stage = lines): string[] =>
-    stage.filter((line) => line.startsWith(instruction)).map((line) => line.slice(instruction.length));
-  const buildStage = lines.slice(
-    0,
-    lines.findLastIndex((line) => line.startsWith("FROM ")),
-  );
-  const env = await npmEnvironment(scratch);
-  for (const command of argumentsOf("RUN ", buildStage)) await run("sh", ["-c", command], { cwd, env });
-
-  return {
-    path: argumentsOf("ENV PATH=")[0].replace("$PATH", process.env.PATH),
-    entrypoint: JSON.parse(argumentsOf("ENTRYPOINT ")[0]),
-  };
+  await run("tar", ["-cf", `${root}.tar`, "."], { cwd: root });
+  const variables = [
+    "PATH=/npm/node_modules/.bin:/usr/bin:/bin",
+    "npm_config_better_sqlite3_local_prebuilds=/prebuilds",
+  ];
+  await engine.podman("import", ...variables.flatMap((each) => ["--change", `ENV ${each}`]), `${root}.tar`, base);
+  await engine.podman("tag", base, `${base}-slim`);
 }

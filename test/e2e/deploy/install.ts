@@ -6,18 +6,28 @@ import { repositoryRoot } from "../harness/index.ts";
 
 export const run = promisify(execFile);
 
+export function pathOf(program: string): string {
+  return spawnSync("sh", ["-c", 'command -v "$1"', "sh", program], { encoding: "utf8" }).stdout.trim();
+}
+
 /** Whether a test that needs these programs must be skipped. In CI it never is, so a missing one fails. */
 export function lacks(...programs: string[]): boolean {
-  const missing = programs.filter((program) => spawnSync(program, ["--version"]).error);
+  const missing = programs.filter((program) => !pathOf(program));
   if (missing.length === 0 || process.env.CI) return false;
   console.warn(`skipping tests that need ${missing.join(" and ")} on PATH`);
   return true;
 }
 
+export function lacksRoot(): boolean {
+  if (process.getuid?.() === 0 || process.env.CI) return false;
+  console.warn("skipping tests that need root, to make namespaces");
+  return true;
+}
+
 /** Copies the checkout as a fresh clone would have it, edits included: no node_modules and no dist. */
-export async function copySources(target: string, keep = (_file: string) => true): Promise<void> {
+export async function copySources(target: string): Promise<void> {
   const { stdout } = await run("git", ["ls-files", "-z", "-co", "--exclude-standard"], { cwd: repositoryRoot });
-  for (const file of stdout.split("\0").filter((name) => name && keep(name))) {
+  for (const file of stdout.split("\0").filter(Boolean)) {
     if (existsSync(join(repositoryRoot, file))) cpSync(join(repositoryRoot, file), join(target, file));
   }
 }
@@ -43,4 +53,10 @@ export async function npmEnvironment(scratch: string): Promise<NodeJS.ProcessEnv
     npm_config_audit: "false",
     npm_config_update_notifier: "false",
   };
+}
+
+/** Installs the npm that blocks install scripts and git URLs by default. Gives the directory of its commands. */
+export async function installNpm12(prefix: string, env: NodeJS.ProcessEnv): Promise<string> {
+  await run("npm", ["install", "--prefix", prefix, "npm@12"], { env });
+  return join(prefix, "node_modules/.bin");
 }

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { repositoryRoot } from "../harness/index.ts";
-import { copySources, npmEnvironment, run } from "./install.ts";
+import { copySources, installNpm12, npmEnvironment, run } from "./install.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "quorate-package-"));
 const source = join(scratch, "source");
@@ -12,6 +12,7 @@ let env: NodeJS.ProcessEnv;
 
 beforeAll(async () => {
   env = await npmEnvironment(scratch);
+  env.PATH = `${await installNpm12(join(scratch, "npm"), env)}:${env.PATH}`;
   await copySources(source);
 });
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -67,40 +68,39 @@ async function gitUrl(): Promise<string> {
   return `git+${pathToFileURL(source)}`;
 }
 
-async function tarball(): Promise<string> {
-  const { stdout } = await run("npm", ["pack", "--pack-destination", scratch], { cwd: source, env });
-  return join(scratch, stdout.trim().split("\n").at(-1));
-}
+// The image's build packs a tarball and installs it globally.
+test("an install with npm 12 has the demo, the protos, a typed SDK and test clusters", {
+  timeout: 600_000,
+}, async () => {
+  const cwd = join(scratch, "project");
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  const demo = () => run(join(cwd, "node_modules/.bin/quorate"), ["demo"], { cwd, env });
+  await run("npm", ["install", "--allow-git=root", await gitUrl()], { cwd, env });
+  const { stderr } = await demo().catch((error) => error);
+  const advice = [...stderr.matchAll(/`npm ([^`]+)`/g)].map(([, args]) => args);
+  expect(advice).toEqual(["approve-scripts better-sqlite3", "rebuild better-sqlite3"]);
+  for (const args of advice) await run("npm", args.split(" "), { cwd, env });
+  await demo();
 
-test.each([
-  ["a git URL", gitUrl],
-  ["a tarball", tarball],
-])(
-  "an install from %s has the demo, the protos, a typed SDK and test clusters",
-  { timeout: 600_000 },
-  async (name, make) => {
-    const cwd = join(scratch, name);
-    mkdirSync(cwd);
-    writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
-    await run("npm", ["install", await make()], { cwd, env });
+  const notices = readFileSync(join(cwd, "node_modules/quorate/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  for (const name of ["commander", "jose", "preact"])
+    expect(notices).toMatch(new RegExp(`^${name} .*, under MIT\n[^=]*Copyright`, "m"));
+  expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
 
-    await run(join(cwd, "node_modules/.bin/quorate"), ["demo"], { cwd, env });
-    expect(existsSync(join(cwd, "node_modules/quorate/proto/quorate/v1/ownership.proto"))).toBe(true);
-
-    writeFileSync(join(cwd, "main.ts"), program);
-    writeFileSync(join(cwd, "main.cts"), commonJs);
-    for (const file of ["testing.ts", "testing.cts"]) writeFileSync(join(cwd, file), testing);
-    const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
-    for (const module of ["node16", "nodenext"]) {
-      const files = ["main.ts", "main.cts", "testing.ts", "testing.cts"];
-      const args = ["--strict", "--module", module, "--target", "es2022", ...files];
-      expect((await run(tsc, args, { cwd }).catch((error) => error)).stdout).toBe("");
+  writeFileSync(join(cwd, "main.ts"), program);
+  writeFileSync(join(cwd, "main.cts"), commonJs);
+  for (const file of ["testing.ts", "testing.cts"]) writeFileSync(join(cwd, file), testing);
+  const tsc = join(repositoryRoot, "node_modules/.bin/tsc");
+  for (const module of ["node16", "nodenext"]) {
+    const files = ["main.ts", "main.cts", "testing.ts", "testing.cts"];
+    const args = ["--strict", "--module", module, "--target", "es2022", ...files];
+    expect((await run(tsc, args, { cwd }).catch((error) => error)).stdout).toBe("");
+  }
+  // The flag stands for a loader, such as Jest's, that cannot require an ES module.
+  for (const [file, output] of Object.entries({ main: "CANCELED\n", testing: "UNKNOWN_KEY\n" })) {
+    for (const args of [[`${file}.js`], [`${file}.cjs`], ["--no-experimental-require-module", `${file}.cjs`]]) {
+      expect((await run(process.execPath, args, { cwd })).stdout).toBe(output);
     }
-    // The flag stands for a loader, such as Jest's, that cannot require an ES module.
-    for (const [file, output] of Object.entries({ main: "CANCELED\n", testing: "UNKNOWN_KEY\n" })) {
-      for (const args of [[`${file}.js`], [`${file}.cjs`], ["--no-experimental-require-module", `${file}.cjs`]]) {
-        expect((await run(process.execPath, args, { cwd })).stdout).toBe(output);
-      }
-    }
-  },
-);
+  }
+});
