@@ -15,6 +15,7 @@ const state = editor("libs/state/src");
 const policy = editor("libs/policy/src");
 const storage = editor("libs/storage/src");
 const sdk = editor("libs/client/src/leases");
+const worker = editor("libs/client/src/groups");
 const node = editor("services/node/src/logic");
 
 const area = (area: string, bugs: Record<string, Edit[]>) =>
@@ -113,23 +114,21 @@ export const plantedBugs: readonly PlantedBug[] = [
   ...area("ownership", {
     "a retried batch applies again": [state("retries", "  if (first) return first;\n")],
     "a snapshot forgets the last epoch": [state("sections", "    epoch: state.epoch,\n")],
-    "an expiry ends a lease that was renewed since": [state("leases", " && current.stamp === timed.stamp")],
-    "a lease is timed too short": [
-      node("leader/lease-timer", "durationMs(timing.ttl);", "durationMs(timing.ttl) * 0.7;"),
-    ],
+    "an expiry ends a lease that was renewed since": [state("leases", "grant.stamp === timed.stamp", "true")],
+    "a lease is timed too short": [node("leader/lease-timer", "fullMs) : fullMs;", "fullMs) : fullMs * 0.7;")],
     "a new leader ends the leases that it inherits": [
-      node("leader/lease-timer", "this.#proposer.timeUntil(timing.endsMs, fullMs)", "0"),
+      node("leader/lease-timer", "inherited || byClock ?", "inherited ? 0 : byClock ?"),
     ],
     "a key can be given to a member that is leaving": [state("keys", "if (state.nextRoster &&", "if (false &&")],
     "the leader trusts the authority's count of a removed member's keys": [
-      node("leader/guards", "if (!removed ||", "if (true ||"),
+      node("leader/guards", "if (heirless.length === 0)", "if (true)"),
     ],
   }),
   ...area("presence", {
     "a closed connection frees confirmed leases": [
       state("presences", "[...presence.inLine, ...presence.granted.keys()]", "presence.claims.keys()"),
     ],
-    "a late claim after its drop takes the lease": [state("operations/presences", " || claim <= row.droppedThrough")],
+    "a late claim after its drop takes the lease": [state("presences", " || claim <= row.droppedThrough")],
     "an expiry ignores a later renewal of the presence": [
       state(
         "presences",
@@ -138,7 +137,7 @@ export const plantedBugs: readonly PlantedBug[] = [
       ),
     ],
     "a new leader gives leases their full time again": [
-      node("leader/lease-timer", "this.#proposer.timeUntil(timing.endsMs, fullMs)", "fullMs"),
+      node("leader/lease-timer", "inherited || byClock ?", "byClock ?"),
     ],
     "carried-over time ignores a later renewal": [state("presences", "endsMs: endOf(", "endsMs: row.endsMs || endOf(")],
     "two waiters in one entry share a ticket": [
@@ -150,15 +149,75 @@ export const plantedBugs: readonly PlantedBug[] = [
       sdk("presence", "await new Promise<void>((resolve) => clock.after(retryMs, resolve, true));", "return;"),
     ],
     "the SDK holds on to a lease that it is told is lost": [
-      sdk("presence", 'if (claim) this.#lose(claim, "someone else released it");'),
+      sdk("presence", 'this.#lose(claim, "it was revoked, or someone else released it");'),
     ],
     "a held-up claim confirms a grant that its client has not heard of": [
       sdk("presences", "wait && !claim.called", "false"),
     ],
     "the SDK does not wake a waiter whose place is lost": [sdk("presence", "[...granted, ...lost]", "granted")],
   }),
+  ...area("records", {
+    "a write ignores its expected version": [state("operations/records", "failed || epoch === undefined", "true")],
+    "a free lease passes for any epoch": [
+      state("conditions", "found === epoch)", "found === epoch || (!found && subject.case === 'lease'))"),
+    ],
+    "a refused transaction keeps its earlier operations": [
+      state("operations/transact", "return inOperation(at, plan);", "return runAll(plans), inOperation(at, plan);"),
+    ],
+    "a recovery that lost writes keeps the records' versions": [
+      state("generation", "if (founding.lossy) state.dataRecords", "if (false) state.dataRecords"),
+    ],
+  }),
+  ...area("semaphores", {
+    "a free permit goes to the last in line": [state("leases", "= line.slice(0,", "= line.toReversed().slice(0,")],
+    "one permit's expiry ends the others": [state("leases", "? grant.endsMs <= state.clockMs :", "? true :")],
+  }),
+  ...area("groups", {
+    "a past owner's checkpoint is accepted": [
+      state("operations/workers", "partition?.epoch !== epoch", "!partition?.epoch"),
+    ],
+    "a checkpoint that was held up replaces a later one": [
+      state("operations/workers", "sequence < partition.sequence", "false"),
+    ],
+    "an overdue partition passes on before its owner's time is up": [
+      state("groups/handover", "Number(dueMs) + ttlOf(state, worker) >", "Number(dueMs) >"),
+    ],
+    "partitions are given out during the pause after a recovery": [
+      state("groups/handover", " || state.leasePauseMs > 0"),
+    ],
+    "the SDK releases a partition while its handler runs": [worker("worker", "    await work?.ended;\n")],
+  }),
+  ...area("apply", {
+    "an apply ignores another's claim": [
+      policy("apply/plan", "application && application.fingerprint !== caller?.fingerprint", "false"),
+    ],
+    "automation goes on during an apply": [policy("reconcile", "const voters = application", "const voters = false")],
+    "an abandoned claim never lapses": [node("leader/autopilot", "this.#endAbandonedApply(view, term) ??")],
+    "every pruned member's keys go to the first heir": [
+      state("bequest", "heirs.find(({ member }) => member === name)?.heir", "heirs[0]?.heir"),
+    ],
+  }),
+  ...area("roles", {
+    "a never-lead voter stays leader": [
+      policy("leadership", "  if (member?.neverLead) return reluctance.neverLead;\n"),
+    ],
+    "maintenance counts on members that are in maintenance": [
+      policy("maintenance", "works(name) && !away.includes(name)) >= 0", "works(name) && name !== away[0]) >= 0"),
+    ],
+    "maintenance begins on the leader": [policy("maintenance", "name === view.leader ?", "false ?")],
+  }),
   ...area("policy", {
-    "a held learner is promoted": [policy("reconcile", "!voter && !held &&", "!voter &&")],
+    "rebalancing makes swaps that gain nothing": [
+      policy("automation/rebalancing", "gain(swap) >= 2", "gain(swap) >= 1"),
+    ],
+    "rebalancing takes a learner that an operator held": [
+      policy("automation/rebalancing", "!spare.held || spare.heldByHealing", "true"),
+    ],
+    "rebalancing never takes back a voter that failed": [policy("automation/rebalancing", " || spare.heldByHealing")],
+    "the leader is never found steady enough to demote": [
+      policy("automation/demotion", "progressOf(view, view.leader).steadyMs < steadyMs", "true"),
+    ],
+    "a held learner is promoted": [policy("automation/promotion", "!voter && !held &&", "!voter &&")],
     "a change is not compared with the roster that was reviewed": [
       node("leader/changes", "if (replica.current && BigInt(rosterIndex) !== proposal.rosterIndex) return true;"),
     ],
@@ -211,7 +270,9 @@ export const plantedBugs: readonly PlantedBug[] = [
   ...area("recovery", {
     "the founder prefers the shortest log": [node("recovery/survivors", ".sort(ahead)[0]", ".sort(ahead).at(-1)")],
     "epochs go on from the survivor's counter": [state("succession", "  state.epoch = generation;\n")],
-    "a recovery that lost writes keeps the keys' epochs": [state("generation", "if (founding.lossy)", "if (false)")],
+    "a recovery that lost writes keeps the keys' epochs": [
+      state("generation", "if (founding.lossy) state.keys", "if (false) state.keys"),
+    ],
     "a clock that is behind goes on from the last epoch known": [
       state("succession", "epochPast(known) + (clock % unseenEpochs)", "known + 1n"),
     ],
