@@ -17,7 +17,9 @@ import { scratchDirectory } from "../testing/access.ts";
 const fixtures = join(repositoryRoot, "test/released/fixtures");
 const read = (path) => JSON.parse(readFileSync(join(fixtures, path), "utf8"));
 const { kept: retryResults, keptSize: retryResultCount, ...sameNames } = read("expected/state.json");
-const releasedState = { ...sameNames, retryResults, retryResultCount };
+// In memory, a name now has a list of grants, since a semaphore has several.
+const grants = sameNames.grants.map(([name, grant]) => [name, [grant]]);
+const releasedState = { ...sameNames, grants, retryResults, retryResultCount };
 
 function copyOf(name) {
   const copy = join(scratchDirectory(), name);
