@@ -75,6 +75,9 @@ test("calls that wait in line hold up no other call", async () => {
 
 test("a burst of huge names and unknown fields is answered, and breaks no stream to a node", async () => {
   const cluster = shared();
+  const breaks = () => cluster.authority.logs.filter((line) => line.includes("no stream to a node"));
+  // The authority may have started before the node.
+  const earlier = breaks();
   const longName = { kind: { case: "key", value: "x".repeat(900_000) } };
   const padded = withUnknown(QuerySchema, { kind: { case: "key", value: "k" } }, 900_000);
   async function* requests() {
@@ -87,5 +90,5 @@ test("a burst of huge names and unknown fields is answered, and breaks no stream
     reasons[id] = results[0]?.refusal?.reason;
   }
   expect(reasons).toEqual(times(50, (id) => (id % 2 ? undefined : Reason.LIMIT_EXCEEDED)));
-  expect(cluster.authority.logs.join()).not.toContain("no stream to a node");
+  expect(breaks()).toEqual(earlier);
 });
