@@ -19,7 +19,8 @@ it("the runbook's commands work as written", async () => {
   const cluster = await testCluster({ nodes: 5 });
   const [n1, oldN2, ...gone] = [1, 2, 3, 4, 5].map((number) => cluster.process(`n${number}`));
   const [n2, n6, n7] = [await cluster.defineNode("n2"), await cluster.defineNode("n6"), await cluster.defineNode("n7")];
-  const scripts = blocks("sh");
+  // A schedule never ends, and has its own test in oncall/backups.test.ts.
+  const scripts = blocks("sh").filter((script) => !script.includes("--every"));
 
   /** Runs the next block. Only its addresses are replaced: 10.0.N.7:7401 is the one of node N. */
   async function next(): Promise<string> {
