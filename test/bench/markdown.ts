@@ -30,19 +30,22 @@ function times(ratio: number): string {
   return ratio < 0.5 ? `1/${figure(1 / ratio)}` : `${figure(ratio)}x`;
 }
 
+function ratioOf({ ratio = Number.NaN, ratios }: Result): string {
+  return times(ratio) + (ratios ? ` (${times(Math.min(...ratios))} to ${times(Math.max(...ratios))})` : "");
+}
+
 function verdict({ target, met, etcd, unit }: Result): string[] {
   if (!target) return ["report", ""];
   const limit = etcd ? times(target.value) : withUnit(target.value, unit);
-  if (target.aim) return [`report; aim for ${limit}`, met ? "yes" : "no"];
   return [`${target.bound} ${limit}`, met ? "yes" : "**no**"];
 }
 
 export function toMarkdown(results: Result[]): string {
   const compared = results.flatMap((result) => {
-    const { title, unit, quorate, etcd, ratio = Number.NaN } = result;
+    const { title, unit, quorate, etcd } = result;
     if (!etcd) return [];
     return [
-      [title, spread(quorate, unit), spread(etcd, unit), times(ratio), ...verdict(result), cpu(quorate), cpu(etcd)],
+      [title, spread(quorate, unit), spread(etcd, unit), ratioOf(result), ...verdict(result), cpu(quorate), cpu(etcd)],
     ];
   });
   const alone = results

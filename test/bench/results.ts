@@ -15,8 +15,6 @@ export interface Summary {
 export interface Target {
   readonly bound: "at most" | "at least" | "under";
   readonly value: number;
-  /** A figure to report, which cannot be missed. */
-  readonly aim?: boolean;
 }
 
 export interface Measure {
@@ -30,6 +28,8 @@ export interface Result extends Measure {
   readonly quorate: Summary;
   readonly etcd?: Summary | undefined;
   readonly ratio?: number | undefined;
+  /** One for each whole run, if there were several. */
+  readonly ratios?: number[] | undefined;
   readonly met?: boolean | undefined;
 }
 
@@ -55,6 +55,29 @@ export function resultOf(measure: Measure, ours: Sample[], theirs?: Sample[]): R
   const etcd = theirs && summarize(theirs);
   const ratio = etcd && quorate.median / etcd.median;
   return { ...measure, quorate, etcd, ratio, met: measure.target && meets(ratio ?? quorate.median, measure.target) };
+}
+
+/** Each run's median counts as one sample, and a ratio is the median of the runs' own. */
+export function acrossRuns(runs: Result[][]): Result[] {
+  const byMeasure = new Map<string, Result[]>();
+  for (const run of runs) {
+    const seen: string[] = [];
+    for (const result of run) {
+      // Titles such as "The same" repeat within a run.
+      const key = `${result.title} ${seen.filter((title) => title === result.title).length}`;
+      seen.push(result.title);
+      byMeasure.set(key, [...(byMeasure.get(key) ?? []), result]);
+    }
+  }
+  return [...byMeasure.values()].map((results) => {
+    const [{ title, unit, target, etcd }] = results;
+    const samples = (side: "quorate" | "etcd"): Sample[] =>
+      results.map(({ [side]: { median, cpuUs } }) => ({ value: median, cpuUs }));
+    const result = resultOf({ title, unit, target }, samples("quorate"), etcd && samples("etcd"));
+    if (!etcd) return result;
+    const ratios = results.map(({ ratio }) => ratio);
+    return { ...result, ratios, ratio: median(ratios), met: target && meets(median(ratios), target) };
+  });
 }
 
 /** Three significant digits: a benchmark has no more. */

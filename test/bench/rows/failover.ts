@@ -30,7 +30,7 @@ function leaderFault(
 
 export const failoverRows: Record<string, PeerRow> = {
   kill: leaderFault(
-    stallMeasure("leader killed", 1 / 8),
+    stallMeasure("leader killed", 1 / 30),
     (leader) => leader.kill("SIGKILL"),
     (leader) => leader.start(),
   ),

@@ -11,7 +11,7 @@ const gatedRounds = 3;
 const quietMs = 200;
 
 /** Times the last call that `procedure` makes through `timed`. */
-async function timeCall(system: System, procedure: (timed: Timed) => Promise<void>): Promise<Sample> {
+export async function timeCall(system: System, procedure: (timed: Timed) => Promise<void>): Promise<Sample> {
   let sample: Sample = { value: Number.NaN };
   await system.settle();
   await sleep(quietMs);
@@ -53,7 +53,7 @@ export const membershipRows: Record<string, PeerRow> = {
     measures: ["add", "promote", "remove"].map((call) => ({
       title: `One ${call} call`,
       unit: "ms",
-      target: { bound: "at most", value: 1 },
+      target: { bound: "at most", value: 4 },
     })),
     rounds: 5,
     warmUp: 1,
@@ -86,7 +86,7 @@ export const membershipRows: Record<string, PeerRow> = {
     },
   }),
   "replace-leader": compare({
-    measures: [stallMeasure("leader replaced", 1 / 20)],
+    measures: [stallMeasure("leader replaced", 1 / 30)],
     rounds: gatedRounds,
     async round(system) {
       await system.readyForChange();

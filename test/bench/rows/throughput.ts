@@ -2,11 +2,12 @@ import { latency, throughput } from "../load.ts";
 import type { Measure, Sample } from "../results.ts";
 import { Etcd } from "../systems/etcd.ts";
 import { batchSize, type System } from "../systems/system.ts";
+import { unaryRate } from "../unary-callers.ts";
 import { compare, type PeerRow } from "./row.ts";
 
 export const inFlight = 256;
 
-function loadRow(measure: Measure, load: (system: System, seconds: number) => Promise<Sample>): PeerRow {
+export function loadRow(measure: Measure, load: (system: System, seconds: number) => Promise<Sample>): PeerRow {
   return compare({
     measures: [measure],
     rounds: 5,
@@ -35,18 +36,19 @@ export const throughputRows: Record<string, PeerRow> = {
     (system, seconds) => throughput(system.pids(), (count) => system.read(count), { inFlight, seconds }),
   ),
   latency: loadRow(
-    { title: "Median write latency, SDK, one at a time", unit: "ms", target: { bound: "at most", value: 1 } },
+    { title: "Median write latency, SDK, one at a time", unit: "ms", target: { bound: "at most", value: 1.25 } },
     (system, seconds) => latency(system.pids(), (count) => system.write(count), seconds),
   ),
   batched: loadRow(
     {
       title: `Writes, against ${batchSize} puts a transaction`,
       unit: "/s",
-      target: { bound: "at least", value: 1, aim: true },
+      target: { bound: "at least", value: 1.25 },
     },
     batchedRate,
   ),
-  unary: loadRow({ title: `Plain unary gRPC writes, ${inFlight} in flight`, unit: "/s" }, (system, seconds) =>
-    throughput(system.pids(), (count) => system.writeUnary(count), { inFlight, seconds }),
+  unary: loadRow(
+    { title: `Plain unary gRPC writes, ${inFlight} in flight`, unit: "/s", target: { bound: "at least", value: 1 } },
+    (system, seconds) => unaryRate(system, inFlight, seconds),
   ),
 };

@@ -1,10 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { join } from "node:path";
-import { eventually, repositoryRoot } from "../../e2e/harness/index.ts";
-import { loadStubs, type Stubs } from "./stubs.ts";
+import { eventually } from "../../e2e/harness/index.ts";
+import type { Stubs } from "./stubs.ts";
 import { electionMs, heartbeatMs, type Member } from "./system.ts";
+import { connectToEtcd } from "./unary.ts";
 
-const connect = loadStubs(join(repositoryRoot, "test/bench/systems"), "etcd.proto");
 const running = new Set<ChildProcess>();
 process.on("exit", () => {
   for (const child of running) child.kill("SIGKILL");
@@ -26,8 +25,10 @@ export class EtcdMember implements Member {
     readonly dataDir: string,
     readonly clientAddress: string,
     readonly peerAddress: string,
+    /** Differs from `peerAddress` behind a proxy. */
+    readonly peerListen: string,
   ) {
-    this.stubs = connect(clientAddress);
+    this.stubs = connectToEtcd(clientAddress);
   }
 
   get pid(): number | undefined {
@@ -40,7 +41,7 @@ export class EtcdMember implements Member {
       "data-dir": this.dataDir,
       "listen-client-urls": `http://${this.clientAddress}`,
       "advertise-client-urls": `http://${this.clientAddress}`,
-      "listen-peer-urls": `http://${this.peerAddress}`,
+      "listen-peer-urls": `http://${this.peerListen}`,
       "initial-advertise-peer-urls": `http://${this.peerAddress}`,
       "initial-cluster": this.initial.members.map(({ name, peerAddress }) => `${name}=http://${peerAddress}`).join(),
       "initial-cluster-state": this.initial.state,

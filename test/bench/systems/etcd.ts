@@ -3,13 +3,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, PortBlock } from "../../e2e/harness/index.ts";
+import { Network } from "../../e2e/harness/network.ts";
 import { EtcdMember } from "./etcd-member.ts";
-import { batchSize, keyCount, keys, type Swap, type System, type Timed, untimed } from "./system.ts";
+import type { Stubs } from "./stubs.ts";
+import {
+  batchSize,
+  keyCount,
+  type Swap,
+  type System,
+  type Timed,
+  type UnaryTarget,
+  untimed,
+  type WithLock,
+} from "./system.ts";
+import { connectToEtcd, putAt } from "./unary.ts";
 
-/** As large as what Quorate keeps for a key: a two-letter home and a 64-bit epoch. */
-const value = Buffer.alloc(10, 1);
-const puts = keys.map((key) => ({ key: Buffer.from(key), value }));
-const putAt = (count: number) => puts[count % keyCount] as (typeof puts)[number];
 /** etcd refuses to add a member until every voter has been connected for five seconds. */
 const healthGateMs = 5200;
 const callMs = 10_000;
@@ -22,10 +30,17 @@ export class Etcd implements System<EtcdMember> {
   #members: EtcdMember[] = [];
   #count = 0;
 
-  private constructor(private readonly ports: PortBlock) {}
+  readonly #lockClients: Stubs[] = [];
+  #lockers: Promise<[WithLock, WithLock]> | undefined;
 
-  static async start(): Promise<Etcd> {
-    const etcd = new Etcd(await PortBlock.reserve());
+  private constructor(
+    private readonly ports: PortBlock,
+    readonly network: Network | undefined,
+  ) {}
+
+  /** With `proxies`, the members reach each other through `network`. */
+  static async start({ proxies = false } = {}): Promise<Etcd> {
+    const etcd = new Etcd(await PortBlock.reserve(), proxies ? new Network() : undefined);
     const members = [await etcd.define(), await etcd.define(), await etcd.define()];
     for (const member of members) member.initial = { members, state: "new" };
     etcd.#members = members;
@@ -65,8 +80,13 @@ export class Etcd implements System<EtcdMember> {
     return this.#member(0).stubs.call("KV/Put", putAt(count));
   }
 
-  writeUnary(count: number): Promise<unknown> {
-    return this.write(count);
+  unaryTarget(): UnaryTarget {
+    return { system: "etcd", address: this.#member(0).clientAddress };
+  }
+
+  lockers(): Promise<[WithLock, WithLock]> {
+    this.#lockers ??= Promise.all([this.#locker(), this.#locker()]);
+    return this.#lockers;
   }
 
   writeBatch(count: number): Promise<unknown> {
@@ -92,7 +112,10 @@ export class Etcd implements System<EtcdMember> {
   async define(): Promise<EtcdMember> {
     const name = `e${++this.#count}`;
     const address = async (): Promise<string> => this.#freed.shift() ?? this.ports.take();
-    const member = new EtcdMember(name, join(this.#dir, name), await address(), await address());
+    const [client, listen] = [await address(), await address()];
+    const peer = this.network ? await address() : listen;
+    await this.network?.proxy(name, peer, listen);
+    const member = new EtcdMember(name, join(this.#dir, name), client, peer, listen);
     this.#processes.add(member);
     return member;
   }
@@ -134,17 +157,31 @@ export class Etcd implements System<EtcdMember> {
     member.stubs.close();
     rmSync(member.dataDir, { recursive: true, force: true });
     this.#processes.delete(member);
-    this.#freed.push(member.clientAddress, member.peerAddress);
+    this.#freed.push(member.clientAddress, member.peerListen);
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#processes].map((member) => this.discard(member)));
+    for (const stubs of this.#lockClients) stubs.close();
+    this.network?.close();
     this.ports.release();
     rmSync(this.#dir, { recursive: true, force: true });
   }
 
   #member(index: number): EtcdMember {
     return this.#members[index] as EtcdMember;
+  }
+
+  /** All its locks are under one lease, which outlasts the run, so etcd is charged nothing for keeping it alive. */
+  async #locker(): Promise<WithLock> {
+    const stubs = connectToEtcd(this.#member(0).clientAddress);
+    this.#lockClients.push(stubs);
+    const { id: lease } = await stubs.call("Lease/LeaseGrant", { ttl: 3600 });
+    return async (name, work) => {
+      const { key } = await stubs.call("Lock/Lock", { name: Buffer.from(name), lease });
+      await work();
+      await stubs.call("Lock/Unlock", { key });
+    };
   }
 
   /** etcd refuses where Quorate waits, so its calls are repeated. Only the one that succeeds is timed. */

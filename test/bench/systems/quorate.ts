@@ -1,29 +1,32 @@
-import { join } from "node:path";
 import { Health, Promotion, Role } from "@quorate/api/v1/roster";
 import {
   type Cluster,
   type ClusterOptions,
   eventually,
-  repositoryRoot,
   type ServiceProcess,
   startCluster,
 } from "../../e2e/harness/index.ts";
 import { repeat } from "../load.ts";
-import { loadStubs, type Stubs } from "./stubs.ts";
-import { electionMs, heartbeatMs, keyCount, keys, type Swap, type System, untimed } from "./system.ts";
-
-const connect = loadStubs(join(repositoryRoot, "proto"), "quorate/v1/ownership.proto");
+import {
+  electionMs,
+  heartbeatMs,
+  keyCount,
+  keys,
+  type Swap,
+  type System,
+  type UnaryTarget,
+  untimed,
+  type WithLock,
+} from "./system.ts";
 
 /** As deployed: three nodes, an authority and a sink, with a token and mutual TLS. */
 export class Quorate implements System<ServiceProcess> {
-  readonly #stubs: Stubs;
+  #lockers: [WithLock, WithLock] | undefined;
   readonly #freed: string[] = [];
   #members: string[] = [];
   #count = 3;
 
-  private constructor(readonly cluster: Cluster) {
-    this.#stubs = connect(cluster.authority.address, cluster.token);
-  }
+  private constructor(readonly cluster: Cluster) {}
 
   static async start(options: ClusterOptions = {}): Promise<Quorate> {
     const cluster = await startCluster({
@@ -60,8 +63,17 @@ export class Quorate implements System<ServiceProcess> {
     return this.cluster.client.ownership.advanceKey({ key: keys[count % keyCount] });
   }
 
-  writeUnary(count: number): Promise<unknown> {
-    return this.#stubs.call("OwnershipService/AdvanceKey", { key: keys[count % keyCount] });
+  unaryTarget(): UnaryTarget {
+    return { system: "quorate", address: this.cluster.authority.address, token: this.cluster.token };
+  }
+
+  async lockers(): Promise<[WithLock, WithLock]> {
+    const locker = (): WithLock => {
+      const client = this.cluster.local.connect(this.cluster.urls);
+      return (name, work) => client.withLease(name, { ttl: 10_000 }, work);
+    };
+    this.#lockers ??= [locker(), locker()];
+    return this.#lockers;
   }
 
   writeDuringFault(count: number): Promise<unknown> {
@@ -111,7 +123,6 @@ export class Quorate implements System<ServiceProcess> {
   }
 
   close(): Promise<void> {
-    this.#stubs.close();
     return this.cluster.close();
   }
 }

@@ -11,9 +11,9 @@ export interface Stubs {
 }
 
 /** Plain grpc-js calls, the same for both systems. Gives a function that connects to an address. */
-export function loadStubs(directory: string, file: string): (address: string, token?: string) => Stubs {
+export function loadStubs(directory: string, files: string[]): (address: string, token?: string) => Stubs {
   const methods = new Map<string, MethodDefinition<object, object>>();
-  for (const [name, service] of Object.entries(loadSync(file, { includeDirs: [directory], longs: String }))) {
+  for (const [name, service] of Object.entries(loadSync(files, { includeDirs: [directory], longs: String }))) {
     if ("format" in service) continue;
     for (const [method, definition] of Object.entries(service)) {
       methods.set(`${name.split(".").at(-1)}/${method}`, definition);

@@ -27,6 +27,16 @@ export interface Swap<M extends Member = Member> {
   readonly incoming: M;
 }
 
+/** Where a plain gRPC client sends its writes. */
+export interface UnaryTarget {
+  readonly system: "quorate" | "etcd";
+  readonly address: string;
+  readonly token?: string;
+}
+
+/** Waits for the lock, and has released it by the time that it resolves. */
+export type WithLock = (name: string, work: () => unknown) => Promise<unknown>;
+
 /** Three voters that hold `keys`. Operations take a counter, and pick the key from it. */
 export interface System<M extends Member = Member> {
   /** Every server process. */
@@ -38,8 +48,9 @@ export interface System<M extends Member = Member> {
 
   write(count: number): Promise<unknown>;
   read(count: number): Promise<unknown>;
-  /** One gRPC call a write, with no SDK. */
-  writeUnary(count: number): Promise<unknown>;
+  unaryTarget(): UnaryTarget;
+  /** Two clients, each with a connection and a session of its own. */
+  lockers(): Promise<[WithLock, WithLock]>;
   /** A write that does not depend on the leader's process. */
   writeDuringFault(count: number): Promise<unknown>;
 

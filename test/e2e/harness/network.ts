@@ -23,9 +23,11 @@ export class Network {
 
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #callers = new Map<number, string>();
+  readonly #proxied = new Set([""]);
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Socket>();
   readonly #delays = new Map<string, number>();
+  #peerDelayMs = 0;
   #cuts: ((from: string, to: string) => boolean)[] = [];
 
   /** Cuts every link between the two groups. */
@@ -43,10 +45,16 @@ export class Network {
     this.#delays.set(name, ms);
   }
 
+  /** Delays what passes between two proxied processes, in each direction, and what comes from an unknown one. */
+  delayPeers(ms: number): void {
+    this.#peerDelayMs = ms;
+  }
+
   /** Ends every partition and delay. */
   heal(): void {
     this.#cuts = [];
     this.#delays.clear();
+    this.#peerDelayMs = 0;
     this.#changes.emit("change");
   }
 
@@ -68,6 +76,7 @@ export class Network {
       this.#forward(outgoing, incoming, ends);
     });
     this.#servers.push(server);
+    this.#proxied.add(name);
     await once(server.listen(portOf(front), "127.0.0.1"), "listening");
   }
 
@@ -81,7 +90,7 @@ export class Network {
     let tail = Promise.resolve();
     let queued = 0;
     const inOrder = (deliver: () => void): void => {
-      const due = performance.now() + ends().reduce((sum, name) => sum + (this.#delays.get(name) ?? 0), 0);
+      const due = performance.now() + this.#delayOf(ends());
       tail = tail.then(async () => {
         if (due > performance.now()) await sleep(due - performance.now());
         while (this.#isCut(...ends())) await once(this.#changes, "change");
@@ -104,6 +113,11 @@ export class Network {
       this.#sockets.delete(source);
       inOrder(() => target.destroySoon());
     });
+  }
+
+  #delayOf(ends: string[]): number {
+    const betweenPeers = ends.every((name) => this.#proxied.has(name)) ? this.#peerDelayMs : 0;
+    return ends.reduce((sum, name) => sum + (this.#delays.get(name) ?? 0), betweenPeers);
   }
 
   #isCut(one: string, other: string): boolean {
