@@ -31,16 +31,22 @@ export class BackupDirectory {
   /** Old ones go only once this one has been read back whole. */
   async add(pieces: AsyncIterable<Uint8Array>): Promise<{ backup: Backup; file: string; dropped: string[] }> {
     const before = await this.#list();
+    // First, since a process that is killed at each attempt would fill the disk. The newest may be another's, in progress.
+    const unfinished = before.filter(({ cluster }) => !cluster);
+    await this.#drop(unfinished.filter(({ timeMs }, place) => place > 0 || Date.now() - timeMs > abandonedMs));
     const stem = join(this.#path, `quorate-${new Date().toISOString().replace(/[-:]/g, "")}`);
     const clusterOf = ({ snapshot }: Backup): string => snapshot.clusterId.slice(0, 8);
     const fileOf = (backup: Backup): string => `${stem}-${clusterOf(backup)}.backup`;
     const backup = await saveBackup(stem, pieces, fileOf);
     // An empty cluster that has taken the place of a lost one must not push out that one's backups.
     const old = before.filter(({ cluster }) => cluster === clusterOf(backup)).slice(this.#keep - 1);
-    const abandoned = before.filter(({ cluster, timeMs }) => !cluster && Date.now() - timeMs > abandonedMs);
-    const dropped = [...old, ...abandoned].map(({ name }) => join(this.#path, name));
-    await Promise.all(dropped.map((path) => rm(path, { force: true })));
-    return { backup, file: fileOf(backup), dropped };
+    return { backup, file: fileOf(backup), dropped: await this.#drop(old) };
+  }
+
+  async #drop(entries: readonly Entry[]): Promise<string[]> {
+    const paths = entries.map(({ name }) => join(this.#path, name));
+    await Promise.all(paths.map((path) => rm(path, { force: true })));
+    return paths;
   }
 
   /** The newest first. */

@@ -74,3 +74,15 @@ it("keeps the newest on a schedule, drops none while it fails, and touches no ot
   expect((await cluster.cli("restore", join(directory, newest), "--dry-run")).status).toBe(0);
   expect([own().at(-1), readFileSync(join(directory, strangers[1]), "utf8")]).toEqual([newest, ""]);
 });
+
+it("clears away what killed attempts left, even while no backup succeeds", async () => {
+  const directory = join(shared().dir, "killed");
+  const stamp = (ageMs) => new Date(Date.now() - ageMs).toISOString().replace(/[-:]/g, "");
+  const partials = [1000, 2000, 3000].map((ageMs) => `quorate-${stamp(ageMs)}.partial`);
+  mkdirSync(directory);
+  for (const name of partials) writeFileSync(join(directory, name), "");
+  const tokenFile = join(shared().dir, "unknown.token");
+  writeFileSync(tokenFile, "unknown");
+  const { status } = await shared().cli("backup", directory, "--keep", "2", "--token-file", tokenFile);
+  expect([status, readdirSync(directory)]).toEqual([1, [partials[0]]]);
+});
