@@ -15,7 +15,8 @@ interface Flags extends ClientOptions {
   timeout: number;
 }
 
-type Opinion = { url: string } & ({ response: DiagnoseResponse } | { response?: undefined; error: QuorateError });
+type Failure = { url: string; response?: undefined; error: QuorateError };
+type Opinion = { url: string; response: DiagnoseResponse } | Failure;
 
 export function addDoctorCommand(parent: Command): void {
   addClientOptions(parent.command("doctor"))
@@ -34,22 +35,21 @@ async function run(flags: Flags): Promise<void> {
   const isGiven = (url: string): boolean => flags.url.some((each) => new URL(each).href === new URL(url).href);
   const published = new Set(given.flatMap(({ response }) => response?.controlEndpoints ?? []));
   const opinions = [...given, ...(await ask([...published].filter((url) => !isGiven(url))))];
-  const [first] = opinions;
+  const examined = opinions.some(({ response }) => response);
+  const [denial] = opinions.flatMap((each) => (!each.response && isDenial(each.error) ? [each.error] : []));
   // A token that nobody takes is this command's own failure, and says nothing of the cluster.
-  if (first && !first.response && opinions.every((each) => !each.response && isDenial(each.error))) throw first.error;
+  if (denial && !examined) throw denial;
 
-  const findings = distinct([...merge(opinions), ...compareTokenFiles(opinions), ...examineTokenFile(flags.tokenFile)]);
+  const findings = distinct([
+    ...merge(opinions, flags),
+    ...compareTokenFiles(opinions),
+    ...examineTokenFile(flags.tokenFile),
+  ]);
   findings.sort((a, b) => Number(b.urgent) - Number(a.urgent));
   if (findings.some(({ urgent }) => urgent)) process.exitCode = exitStatus.failed;
   if (flags.json)
     printJson(DiagnoseResponseSchema, create(DiagnoseResponseSchema, { findings, controlEndpoints: [...published] }));
-  else
-    print(
-      ...render(
-        findings,
-        opinions.some(({ response }) => response),
-      ),
-    );
+  else print(...render(findings, examined));
 }
 
 function consult(url: string, flags: Flags): Promise<Opinion> {
@@ -69,27 +69,11 @@ function isDenial({ code }: QuorateError): boolean {
 }
 
 /** Each authority reports on the whole cluster, so the first that answers speaks for it, and the others for themselves. */
-function merge(opinions: readonly Opinion[]): Finding[] {
+function merge(opinions: readonly Opinion[], flags: Flags): Finding[] {
   const answered = opinions.filter(({ response }) => response);
   return opinions.flatMap((opinion) => {
     const subject = `authority ${opinion.url}`;
-    if (!opinion.response) {
-      const { error, url } = opinion;
-      const failure = isDenial(error)
-        ? finding(
-            "tokens",
-            "it refuses a token that another takes: give each the same principals.json",
-            "quorate token list --credentials DIR/authority",
-            true,
-          )
-        : finding(
-            "members",
-            error.message,
-            `curl -sS ${shellWord(new URL("/readyz", url).href)}`,
-            answered.length === 0,
-          );
-      return about(subject, [failure]);
-    }
+    if (!opinion.response) return about(subject, [examineFailure(opinion, answered.length === 0, flags)]);
     const { findings } = opinion.response;
     const own = about(
       subject,
@@ -107,6 +91,19 @@ function merge(opinions: readonly Opinion[]): Finding[] {
       ),
     ];
   });
+}
+
+function examineFailure({ url, error }: Failure, noneAnswered: boolean, { caFile }: Flags): Finding {
+  if (isDenial(error)) {
+    const message = "it refuses a token that another takes: give each the same principals.json";
+    return finding("tokens", message, "quorate token list --credentials DIR/authority", true);
+  }
+  // The diagnosis needs no leader, so it was the check of a token in the cluster that did.
+  if (noneAnswered && error.reason === "NO_LEADER")
+    return finding("quorum", error.message, "quorate doctor --token-file DIR/admin.token", true);
+  if (error.reason === "UPGRADE_NEEDED") return finding("versions", error.message, "quorate status", noneAnswered);
+  const trust = caFile ? ` --cacert ${shellWord(caFile)}` : "";
+  return finding("members", error.message, `curl -sS${trust} ${shellWord(new URL("/readyz", url).href)}`, noneAnswered);
 }
 
 function compareTokenFiles(opinions: readonly Opinion[]): Finding[] {
@@ -132,13 +129,15 @@ function distinct(findings: Finding[]): Finding[] {
 function render(findings: readonly Finding[], examined: boolean): string[] {
   const urgent = findings.filter((each) => each.urgent).length;
   const passed = checks.filter((check) => !findings.some((each) => each.check === check));
+  // Most checks need a leader's view, so without one their silence means nothing.
+  const complete = examined && !findings.some((each) => each.urgent && each.check === "quorum");
   return [
     ...findings.flatMap(({ urgent, check, subject, message, command }) => [
       `${urgent ? "URGENT " : "warning"} [${check}] ${subject && `${subject}: `}${message}`,
       `        next: ${command}`,
       "",
     ]),
-    ...(examined ? [`Nothing found in: ${passed.join(", ")}`] : []),
+    ...(complete ? [`Nothing found in: ${passed.join(", ")}`] : []),
     `${urgent === 0 ? "Nothing needs an operator now" : count(urgent, "urgent finding")}; ${count(findings.length - urgent, "warning")}.`,
   ];
 }

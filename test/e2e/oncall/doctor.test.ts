@@ -155,6 +155,14 @@ it("finds a token file that anyone can read, one that is broken, and authorities
   await untilClean();
 });
 
+it("blames a token that no authority takes, even if another is down", async () => {
+  const { dir, ports, url } = shared();
+  const tokenFile = join(dir, "unknown.token");
+  writeFileSync(tokenFile, "unknown");
+  const flags = ["--url", `http://${await ports.take()},${url}`, "--timeout", "2s", "--token-file", tokenFile];
+  expect(await shared().json("doctor", ...flags)).toMatchObject({ status: 1, json: { reason: "UNAUTHENTICATED" } });
+});
+
 it("finds a sink that is down, a dead voter with its spare, a lost quorum, and no node at all", async () => {
   const cluster = shared();
   await cluster.sink.kill();
@@ -167,8 +175,14 @@ it("finds a sink that is down, a dead voter with its spare, a lost quorum, and n
   await paste(await diagnosis("members", { urgent: true }));
   expect(await cluster.voters()).toEqual(["n1", "n2", "n4"]);
 
+  const tokenFile = join(cluster.dir, "on-call.token");
+  const { token } = await cluster.client.tokens.createToken({ name: "on-call", scopes: ["administration:read"] });
+  writeFileSync(tokenFile, token, { mode: 0o600 });
   await Promise.all(["n1", "n2"].map((name) => cluster.process(name).kill()));
   expect((await diagnosis("quorum", { urgent: true })).message).toContain("the quorum is lost without n1, n2");
+  expect((await cluster.cli("doctor")).stdout).not.toContain("Nothing found in");
+  const unchecked = await diagnosis("quorum", { urgent: true, flags: ["--token-file", tokenFile, "--timeout", "3s"] });
+  expect(unchecked.command).toContain("admin.token");
   await cluster.process("n4").kill();
   const ready = () => fetch(`${cluster.url}/readyz`);
   await eventually(async () => (await ready()).status === 503);
