@@ -67,12 +67,17 @@ securityContext:
 terminationMessagePolicy: FallbackToLogsOnError
 env:
 {{- range $name, $value := $values.env }}
-  - { name: {{ quote $name }}, value: {{ quote $value }} }
+  - { name: {{ quote $name }}, value: {{ include "quorate.text" $value }} }
 {{- end }}
 {{- end }}
 
+{{/* A number in a values file is a float, which `quote` writes as 2e+06. */}}
+{{- define "quorate.text" -}}
+{{ if kindIs "float64" . }}{{ toJson . | quote }}{{ else }}{{ quote . }}{{ end }}
+{{- end }}
+
 {{- define "quorate.args" -}}
-{{ toStrings . | toJson }}
+[{{ range $place, $arg := . }}{{ if $place }}, {{ end }}{{ include "quorate.text" $arg }}{{ end }}]
 {{- end }}
 
 {{- define "quorate.serviceEnv" -}}

@@ -64,6 +64,9 @@ export function helmStory(engine: () => Engine): void {
     const least = ["--set", "image=quorate,authority.insecurePlaintext=true"];
     await expect(render("--set", "image=quorate")).rejects.toThrow("set either authority.tlsSecret");
     await expect(render(...least, "--set", "node.replica=5")).rejects.toThrow("'replica' not allowed");
+    const numbers = await render(...least, "--set-json", 'bootstrap.args=["--max-keys",2000000],env.BYTES=67108864');
+    expect(numbers).toContain('["bootstrap", "--max-keys", "2000000"]');
+    expect(numbers).toContain('value: "67108864"');
     const rules = `monitoring.rules=${repositoryRoot}/deploy/alerts.yml`;
     const rendered = await render(...least, "--set", "monitoring.enabled=true", "--set-file", rules);
     const { spec } = parseAllDocuments(rendered)
