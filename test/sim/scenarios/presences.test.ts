@@ -4,7 +4,7 @@ import { SdkClient } from "../load/sdk/client.ts";
 import { play } from "./stage.ts";
 
 const ttl = 4000;
-const holderOf = (stage) => stage.state.grants.get("job")?.lease.holder;
+const holderOf = (stage) => stage.state.grants.get("job")?.[0].lease.holder;
 
 /** Clients that ask for the lease in this order, and keep it. */
 async function lineUp({ world, load }, ...names) {

@@ -10,7 +10,7 @@ import { play } from "./stage.ts";
 
 const ask = (stage, send, timeoutMs = 3000) => stage.load.call("client", send, { timeoutMs });
 const status = async (stage) => (await ask(stage, (authority, caller) => authority.status(caller))).value;
-const holderOf = (stage) => stage.state.grants.get("job")?.lease.holder;
+const holderOf = (stage) => stage.state.grants.get("job")?.[0].lease.holder;
 
 /** The holder of the lease that was granted, or the reason. */
 async function acquire(stage, holder, ttlMs, waitMs = 0) {
