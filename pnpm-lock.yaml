@@ -162,6 +162,9 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
+      '@quorate/short-path':
+        specifier: workspace:*
+        version: link:../short-path
       '@quorate/state':
         specifier: workspace:*
         version: link:../state
@@ -233,6 +236,9 @@ importers:
       '@quorate/api':
         specifier: workspace:*
         version: link:../api
+      '@quorate/short-path':
+        specifier: workspace:*
+        version: link:../short-path
       '@quorate/state':
         specifier: workspace:*
         version: link:../state
@@ -242,6 +248,15 @@ importers:
       reflect-metadata:
         specifier: ^0.2.2
         version: 0.2.2
+
+  libs/short-path:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: 'catalog:'
+        version: 2.17.0
+      '@connectrpc/connect':
+        specifier: 'catalog:'
+        version: 2.3.2(@bufbuild/protobuf@2.17.0)
 
   libs/state:
     dependencies:
@@ -329,6 +344,9 @@ importers:
       '@quorate/runtime':
         specifier: workspace:*
         version: link:../../libs/runtime
+      '@quorate/short-path':
+        specifier: workspace:*
+        version: link:../../libs/short-path
       '@quorate/state':
         specifier: workspace:*
         version: link:../../libs/state

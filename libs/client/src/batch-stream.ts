@@ -5,7 +5,6 @@ import {
   type ExecuteRequest,
   ExecuteRequestSchema,
   type ExecuteResponse,
-  OwnershipService,
   type PresenceNews,
 } from "@quorate/api/v1/ownership";
 import type { Authorities, Authority } from "./authorities.ts";
@@ -103,13 +102,7 @@ export class BatchStream {
   }
 
   async #receive(): Promise<void> {
-    const { method } = OwnershipService;
-    const { transport } = this.#authority.batches;
-    const requests = this.#requests.iterator();
-    // Connect reports a broken stream by throwing into the iterator, and the reader below hears of it too.
-    this.#requests.on("error", () => {});
-    const { message } = await transport.stream(method.execute, this.#stop.signal, undefined, undefined, requests);
-    for await (const response of message) {
+    for await (const response of this.#authority.batches.execute(this.#requests, this.#stop.signal)) {
       this.#answered = true;
       this.#liveness.heard();
       for (const request of this.#opening.held.splice(0)) this.#write(request);

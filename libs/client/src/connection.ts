@@ -1,6 +1,8 @@
 import { Code, ConnectError, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createGrpcTransport } from "@connectrpc/connect-node";
 import { type GetCallerResponse, MembershipService } from "@quorate/api/v1/membership";
+import { type ExecuteRequest, type ExecuteResponse, OwnershipService } from "@quorate/api/v1/ownership";
+import { callStream, type Sessions } from "@quorate/short-path";
 import { unreachable } from "./errors.ts";
 import { Liveness, probeSilenceMs } from "./liveness.ts";
 import { SessionPool, silenceMs } from "./session-pool.ts";
@@ -20,6 +22,7 @@ export class Connection {
   readonly #plain: Transport;
   readonly #tokens: Tokens;
   readonly #sessions: SessionPool;
+  readonly #sessionManager: Sessions;
   readonly #liveness = new Liveness(
     () => void this.getCaller(2 * probeSilenceMs).catch(() => {}),
     () =>
@@ -29,24 +32,21 @@ export class Connection {
   /** Calls on a `background` connection do not keep the process alive. */
   constructor(url: string, { tokens, ca }: Credentials, background: boolean) {
     const sessions = new SessionPool(url, ca);
+    const sessionManager = {
+      authority: new URL(url).origin,
+      notifyResponseByteRead: (stream) => {
+        sessions.noteRead(stream);
+        this.#liveness.heard();
+      },
+      async request(method, path, headers) {
+        const stream = await sessions.request(method, path, headers);
+        if (background) stream.session?.unref();
+        return stream;
+      },
+    } satisfies Sessions & { authority: string };
     const transportWith = (...interceptors: Interceptor[]): Transport =>
-      createGrpcTransport({
-        baseUrl: url,
-        acceptCompression: [],
-        interceptors,
-        sessionManager: {
-          authority: new URL(url).origin,
-          notifyResponseByteRead: (stream) => {
-            sessions.noteRead(stream);
-            this.#liveness.heard();
-          },
-          async request(method, path, headers) {
-            const stream = await sessions.request(method, path, headers);
-            if (background) stream.session?.unref();
-            return stream;
-          },
-        },
-      });
+      createGrpcTransport({ baseUrl: url, acceptCompression: [], interceptors, sessionManager });
+    this.#sessionManager = sessionManager;
     this.url = url;
     this.#tokens = tokens;
     this.#sessions = sessions;
@@ -73,6 +73,17 @@ export class Connection {
   async getCaller(timeoutMs: number): Promise<GetCallerResponse> {
     await this.#tokens.refreshBriefly();
     return (await this.#plain.unary(MembershipService.method.getCaller, undefined, timeoutMs, undefined, {})).message;
+  }
+
+  execute(requests: AsyncIterable<ExecuteRequest>, signal: AbortSignal): AsyncIterable<ExecuteResponse> {
+    const options = {
+      sessions: this.#sessionManager,
+      pathPrefix: new URL(this.url).pathname.replace(/^\/$/, ""),
+      signal,
+    };
+    return this.#tokens.carry((authorization) =>
+      callStream(OwnershipService.method.execute, requests, { ...options, headers: { authorization } }),
+    );
   }
 
   close(): void {

@@ -7,13 +7,13 @@ export interface Lineage {
 
 export const lineageHeaders = { clusterId: "quorate-cluster", generation: "quorate-generation" } as const;
 
-export function lineageOf(headers: Headers): Lineage {
+export function lineageOf(headers: Pick<Headers, "get">): Lineage {
   const generation = headers.get(lineageHeaders.generation) ?? "";
   const clusterId = headers.get(lineageHeaders.clusterId) ?? "";
   return { clusterId, generation: /^\d{1,20}$/.test(generation) ? BigInt(generation) : 0n };
 }
 
-export function setLineage(headers: Headers, { clusterId, generation }: Lineage): void {
+export function setLineage(headers: Pick<Headers, "set">, { clusterId, generation }: Lineage): void {
   if (generation === 0n) return;
   headers.set(lineageHeaders.generation, String(generation));
   if (clusterId !== "") headers.set(lineageHeaders.clusterId, clusterId);

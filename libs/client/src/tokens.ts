@@ -57,6 +57,12 @@ export class Tokens {
     return response;
   };
 
+  /** The same, for a stream that does not pass through Connect. */
+  carry<T>(open: (authorization: string) => AsyncIterable<T>): AsyncIterable<T> {
+    const messages = open(this.#token.header);
+    return this.#source ? this.#follow(this.#token, messages) : messages;
+  }
+
   async *#follow<T>(token: Token, messages: AsyncIterable<T>): AsyncGenerator<T> {
     try {
       for await (const message of messages) {

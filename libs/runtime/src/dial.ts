@@ -1,7 +1,9 @@
 import type { ClientHttp2Stream } from "node:http2";
 import { connect } from "node:tls";
+import type { DescMessage, DescMethodBiDiStreaming, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { Interceptor, Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { callStream } from "@quorate/short-path";
 import { type Credentials, type Role, roleName } from "./credentials.ts";
 import { splitAddress } from "./listen.ts";
 import { maxInternalMessageBytes } from "./serve-internal.ts";
@@ -11,6 +13,11 @@ import { internalSettings, widenWindow } from "./windows.ts";
 export interface Connection {
   /** Pass it to Connect's `createClient`. */
   readonly transport: Transport;
+  /** A bidirectional call, on the short path. */
+  stream<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodBiDiStreaming<I, O>,
+    requests: AsyncIterable<MessageInitShape<I>>,
+  ): AsyncIterable<MessageShape<O>>;
   /** Fails every open call. */
   close(): void;
 }
@@ -58,6 +65,11 @@ export function dial(address: string, server: Role, credentials: { readonly curr
       acceptCompression: [],
       readMaxBytes: maxInternalMessageBytes,
     }),
+    stream(method, requests) {
+      const headers = new Headers();
+      setVersions(headers);
+      return callStream(method, requests, { sessions: sessionManager, headers, maxBytes: maxInternalMessageBytes });
+    },
     close: () => sessionManager.abort(),
   };
 }

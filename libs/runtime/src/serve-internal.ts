@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { createSecureServer, type Http2Session } from "node:http2";
 import type { TLSSocket } from "node:tls";
-import type { DescService } from "@bufbuild/protobuf";
+import type { DescMethod, DescService, Message } from "@bufbuild/protobuf";
 import {
   Code,
   ConnectError,
@@ -12,10 +12,10 @@ import {
   type ServiceImpl,
 } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
+import { type CallContext, divert, ShortCall } from "@quorate/short-path";
 import { type Credentials, type Role, roleOf } from "./credentials.ts";
 import { guardHandler } from "./guard-handler.ts";
 import { type Listener, listenGracefully } from "./listen.ts";
-import { reportBadInput } from "./report-bad-input.ts";
 import type { Runtime } from "./runtime.ts";
 import { addStandardServices } from "./standard-services.ts";
 import { internalSettings } from "./windows.ts";
@@ -25,7 +25,10 @@ export const maxInternalMessageBytes = 16 * 1024 * 1024;
 
 export interface InternalService {
   readonly service: DescService;
+  readonly readMaxBytes: number;
   addTo(router: ConnectRouter): void;
+  /** Serves a bidirectional call that came by the short path. */
+  serve(call: ShortCall): Promise<void>;
 }
 
 export interface InternalServerOptions {
@@ -42,6 +45,8 @@ export interface Remote {
   readonly closed: Promise<void>;
 }
 
+type StreamHandler = (requests: AsyncIterable<Message>, context: CallContext) => AsyncIterable<object>;
+
 const remoteKey = createContextKey<Remote | undefined>(undefined);
 
 export function remoteOf({ values }: Pick<HandlerContext, "values">): Remote {
@@ -55,11 +60,20 @@ export function internalService<T extends DescService>(
   implementation: ServiceImpl<T>,
   readMaxBytes = maxInternalMessageBytes,
 ): InternalService {
-  function requestGate({ values }: HandlerContext): void {
+  function requestGate({ values }: CallContext): void {
     if (values.get(remoteKey)?.role === caller) return;
     throw new ConnectError(`this call needs the ${caller} role's certificate`, Code.PermissionDenied);
   }
-  return { service, addTo: (router) => router.service(service, implementation, { requestGate, readMaxBytes }) };
+  return {
+    service,
+    readMaxBytes,
+    addTo: (router) => router.service(service, implementation, { requestGate, readMaxBytes }),
+    async serve(call) {
+      requestGate(call);
+      const handler = implementation[call.method.localName] as unknown as StreamHandler;
+      await call.answerEach(handler(call.requests, call));
+    },
+  };
 }
 
 /**
@@ -83,7 +97,6 @@ export async function serveInternal(
       const session = "stream" in request ? request.stream.session : undefined;
       return createContextValues().set(remoteKey, session && remotes.get(session));
     },
-    interceptors: [reportBadInput],
     acceptCompression: [],
     shutdownSignal: stopping.signal,
   });
@@ -99,6 +112,15 @@ export async function serveInternal(
     },
     guardHandler(handler),
   );
+  const streaming = services.flatMap(({ service }) => service.methods.filter(isBidirectional));
+  divert(server, streaming, (stream, headers, method) => {
+    const target = services.find(({ service }) => service === method.parent) as InternalService;
+    const call = new ShortCall(stream, headers, method, { maxBytes: target.readMaxBytes });
+    call.values.set(remoteKey, stream.session && remotes.get(stream.session));
+    stopping.signal.addEventListener("abort", () => call.abort(stopping.signal.reason), { signal: call.signal });
+    target.serve(call).catch((error: unknown) => call.fail(error));
+    return true;
+  });
   server.on("tlsClientError", ({ code = "" }: NodeJS.ErrnoException) => log.debug({ code }, "a handshake failed"));
   server.on("session", (session) => {
     const certificate = (session.socket as TLSSocket).getPeerX509Certificate();
@@ -119,6 +141,10 @@ export async function serveInternal(
       return listener.close(graceMs);
     },
   };
+}
+
+function isBidirectional({ methodKind }: DescMethod): boolean {
+  return methodKind === "bidi_streaming";
 }
 
 function tlsOptions({ key, cert, ca }: Credentials): { key: string; cert: string; ca: string; minVersion: "TLSv1.3" } {

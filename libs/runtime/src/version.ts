@@ -15,7 +15,7 @@ export function setVersions(headers: Headers): void {
 }
 
 /** Quorate 0.1 sends neither header. */
-export function readVersions(headers: Headers): Versions {
+export function readVersions(headers: Pick<Headers, "get">): Versions {
   return {
     softwareVersion: headers.get("quorate-software-version") ?? "",
     maxClusterVersion: Number(headers.get("quorate-max-cluster-version")) >>> 0 || 1,

@@ -1,4 +1,4 @@
-import { ConnectError, createClient } from "@connectrpc/connect";
+import { ConnectError } from "@connectrpc/connect";
 import { type Call, ControlService } from "@quorate/api/internal/v1/control";
 import { dial, type Runtime, SendQueue } from "@quorate/runtime";
 import type { AuthorityPorts } from "./logic/ports.ts";
@@ -37,8 +37,8 @@ export function createNodeOpener({ credentials, log }: Pick<Runtime, "credential
     }
 
     async function read(): Promise<void> {
-      const client = createClient(ControlService, connection.transport);
-      for await (const { notice, answers } of client.control(queue.messages((calls) => ({ calls })))) {
+      const requests = queue.messages((calls) => ({ calls }));
+      for await (const { notice, answers } of connection.stream(ControlService.method.control, requests)) {
         if (notice && causes.delete(address)) log.info({ node: address }, "a node answers again");
         if (notice && open) events.notice(notice);
         for (const answer of answers) if (open) events.answer(answer);

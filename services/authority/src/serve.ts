@@ -28,7 +28,7 @@ import { withCors } from "./edge/cors.ts";
 import { errorOf } from "./edge/errors.ts";
 import { connectionKey, Gate } from "./edge/gate.ts";
 import { Heartbeats } from "./edge/heartbeats.ts";
-import { withIntake } from "./edge/intake.ts";
+import { Intake } from "./edge/intake.ts";
 import { createMembershipHandlers } from "./edge/membership.ts";
 import { OpenCalls } from "./edge/open-calls.ts";
 import { createOwnershipHandlers } from "./edge/ownership.ts";
@@ -125,9 +125,9 @@ export async function serveAuthority(settings: AuthoritySettings, runtime: Runti
     contextValues: ({ socket }) => createContextValues().set(connectionKey, connections.find(socket)),
     fallback: withProbes(runtime.vitals.problem, serveConsole(settings.consoleDirectory)),
   });
-  const intake = withIntake({ clock, connections, recorder, services }, guardHandler(handler));
-  const front = guardHandler(withCors(settings.corsOrigins, intake));
-  const listener = await servePublic({ ...settings, tls }, connections, front);
+  const intake = new Intake({ clock, connections, recorder, services });
+  const front = guardHandler(withCors(settings.corsOrigins, intake.around(guardHandler(handler))));
+  const listener = await servePublic({ ...settings, tls }, connections, front, (server) => intake.divert(server, gate));
 
   return {
     address: listener.address,

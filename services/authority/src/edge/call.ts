@@ -1,6 +1,7 @@
-import { Code, ConnectError, createContextKey, type HandlerContext } from "@connectrpc/connect";
+import { Code, ConnectError, createContextKey } from "@connectrpc/connect";
 import { codeToString } from "@connectrpc/connect/protocol-connect";
 import type { Span, World } from "@quorate/runtime/ports";
+import type { CallContext } from "@quorate/short-path";
 import { traceIdOf } from "@quorate/state";
 import { anonymous, type Principal } from "../identity/principal.ts";
 import type { Caller } from "../logic/authority.ts";
@@ -16,7 +17,7 @@ const nobody: Principal = { name: anonymous, scopes: [], prefix: "", expiry: 0 }
 
 export const callKey = createContextKey<Call | undefined>(undefined);
 
-export function callOf({ values }: Pick<HandlerContext, "values">): Call {
+export function callOf({ values }: Pick<CallContext, "values">): Call {
   const call = values.get(callKey);
   if (call === undefined) throw new Error("a handler ran outside the gate");
   return call;
@@ -30,7 +31,7 @@ export function deadlineAfter(now: number, timeoutMs: number | undefined): numbe
 
 /** One public call, from its headers to its end. */
 export class Call {
-  readonly context: HandlerContext;
+  readonly context: CallContext;
   readonly rule: Rule;
   readonly span: Span;
   readonly world: World;
@@ -44,9 +45,9 @@ export class Call {
   /** Its request was read, and given to the handler. */
   handled = false;
 
-  constructor(context: HandlerContext, rule: Rule, world: World, recorder: Recorder, origin: string | undefined) {
-    const { service, method } = context;
-    const name = `${service.typeName}/${method.name}`;
+  constructor(context: CallContext, rule: Rule, world: World, recorder: Recorder, origin: string | undefined) {
+    const { method } = context;
+    const name = `${method.parent.typeName}/${method.name}`;
     this.context = context;
     this.rule = rule;
     this.world = world;
@@ -118,6 +119,7 @@ export class Call {
         method: this.context.method.name,
         actor: this.#principal.name,
         code: reason ?? code,
+        shortPath: this.context.shortPath ?? false,
         ms: Math.round(this.world.clock.now() - this.#started),
       },
       "call ended",

@@ -35,6 +35,7 @@ export class Connections {
   readonly #clock: Clock;
   readonly #capacity = Math.min(mostConnections, Math.max(descriptorLimit() - spareDescriptors, 50));
   readonly #all = new Map<string, PublicConnection>();
+  readonly #bySession = new WeakMap<Http2Session, PublicConnection>();
   /** Those with no admitted call, oldest first. */
   readonly #dispensable = new Set<PublicConnection>();
 
@@ -48,7 +49,9 @@ export class Connections {
     server.on("connection", (socket) => this.#add(socket));
     server.on("session", (session: Http2Session) => {
       const connection = this.find(session.socket);
-      if (connection) connection.session = session;
+      if (!connection) return;
+      connection.session = session;
+      this.#bySession.set(session, connection);
     });
     const timer = setInterval(() => this.#sweep(), sweepMs).unref();
     server.once("close", () => clearInterval(timer));
@@ -57,6 +60,10 @@ export class Connections {
   /** Finds nothing once it has closed. */
   find(socket: Socket): PublicConnection | undefined {
     return this.#all.get(idOf(socket));
+  }
+
+  ofSession(session: Http2Session | undefined): PublicConnection | undefined {
+    return session && this.#bySession.get(session);
   }
 
   requestBegan(connection: PublicConnection): void {

@@ -1,18 +1,20 @@
-import type { DescService } from "@bufbuild/protobuf";
+import type { IncomingHttpHeaders, ServerHttp2Stream } from "node:http2";
+import type { DescMethod, DescService, Message } from "@bufbuild/protobuf";
 import {
   Code,
   ConnectError,
   type ConnectRouter,
+  type ContextValues,
   createConnectRouter,
   createContextKey,
   createContextValues,
-  type HandlerContext,
   type Interceptor,
   type ServiceImpl,
 } from "@connectrpc/connect";
 import type { UniversalHandler, UniversalHandlerFn } from "@connectrpc/connect/protocol";
 import { type Lineage, lineageOf, setLineage } from "@quorate/client/lineage";
 import type { World } from "@quorate/runtime/ports";
+import { type CallContext, ShortCall } from "@quorate/short-path";
 import { traceIdOf } from "@quorate/state";
 import type { Authenticator } from "../identity/authenticator.ts";
 import { authorize } from "./authorize.ts";
@@ -37,6 +39,8 @@ export interface GateParts {
   lineage(): Lineage;
 }
 
+type Handler = (request: unknown, context: CallContext) => unknown;
+
 /** Connect refuses a message that declares more than this by itself, with no `Refusal` detail. */
 const backstopBytes = 16 * 1024 * 1024;
 
@@ -49,6 +53,7 @@ const droppedError = new ConnectError("the caller dropped the call", Code.Cancel
 export class Gate {
   readonly #parts: GateParts;
   readonly #endings: Pacer;
+  readonly #handlers = new Map<DescMethod, Handler>();
   /** Why a call ended before it reached its handler, where we know. */
   readonly #early = new WeakMap<Call, ConnectError>();
 
@@ -60,8 +65,9 @@ export class Gate {
   serve<T extends DescService>(router: ConnectRouter, service: T, implementation: ServiceImpl<T>): void {
     for (const method of service.methods) {
       ruleOf(method);
+      this.#handlers.set(method, implementation[method.localName] as Handler);
       const options = {
-        requestGate: (context: HandlerContext) => this.#admit(context),
+        requestGate: (context: CallContext) => this.#admit(context),
         interceptors: [this.#interceptor],
         readMaxBytes: method.methodKind === "bidi_streaming" ? sizeLimitOf(method).bytes : backstopBytes,
         // A misspelt `dryRun` must not make a real change.
@@ -75,8 +81,41 @@ export class Gate {
     }
   }
 
+  /** The same steps for a unary or bidirectional call that bypasses Connect. Never rejects. */
+  async serveShort(
+    stream: ServerHttp2Stream,
+    headers: IncomingHttpHeaders,
+    method: DescMethod,
+    connection: PublicConnection,
+  ): Promise<void> {
+    const short: ShortCall = new ShortCall(stream, headers, method, {
+      maxBytes: sizeLimitOf(method).bytes,
+      tooLarge: () => this.#tooLarge(callOf(short)),
+      readUnknownFields: false,
+    });
+    const handler = this.#handlers.get(method) as Handler;
+    short.values.set(connectionKey, connection).set(droppedKey, short.signal);
+    try {
+      if (method.methodKind === "unary") {
+        await this.#admit(short);
+        const request = await short.request();
+        short.answer(await this.#answer(callOf(short), request, () => handler(request, short) as object));
+      } else {
+        const { signal, body } = withPacedEnd({ signal: short.signal, body: short.requests }, this.#endings);
+        const context = { ...short, signal, timeoutMs: () => undefined };
+        await this.#admit(context);
+        const call = callOf(context);
+        const responses = await this.#run(call, () => handler(this.#reviewed(call, body), context));
+        await short.answerEach(this.#follow(call, responses as AsyncIterable<object>));
+      }
+    } catch (error) {
+      this.#endUnhandled(short.values);
+      short.fail(error);
+    }
+  }
+
   /** Runs before any of the body is read. */
-  async #admit(context: HandlerContext): Promise<void> {
+  async #admit(context: CallContext): Promise<void> {
     const { world, recorder, authenticator, calls } = this.#parts;
     const connection = context.values.get(connectionKey);
     const call = new Call(context, ruleOf(context.method), world, recorder, connection?.socket.remoteAddress);
@@ -106,12 +145,15 @@ export class Gate {
       try {
         return await handler({ ...request, ...paced, contextValues: values });
       } finally {
-        const call = values.get(callKey);
-        if (call && !call.handled) {
-          this.#end(call, this.#early.get(call) ?? new ConnectError("malformed request", Code.InvalidArgument));
-        }
+        this.#endUnhandled(values);
       }
     };
+  }
+
+  #endUnhandled(values: ContextValues): void {
+    const call = values.get(callKey);
+    if (!call || call.handled) return;
+    this.#end(call, this.#early.get(call) ?? new ConnectError("malformed request", Code.InvalidArgument));
   }
 
   #tooLarge(call: Call): ConnectError {
@@ -122,22 +164,33 @@ export class Gate {
 
   readonly #interceptor: Interceptor = (next) => async (request) => {
     const call = callOf({ values: request.contextValues });
+    if (!request.stream) return this.#answer(call, request.message, () => next(request));
+    const response = await this.#run(call, () => next({ ...request, message: this.#reviewed(call, request.message) }));
+    return response.stream ? { ...response, message: this.#follow(call, response.message) } : response;
+  };
+
+  /** Runs the handler of a unary call, and ends the call. */
+  async #answer<T>(call: Call, request: Message, handler: () => T | Promise<T>): Promise<T> {
+    const response = await this.#run(call, () => {
+      if ("wait" in request && request.wait) this.#parts.calls.letWait(call);
+      return handler();
+    });
+    this.#end(call, undefined);
+    return response;
+  }
+
+  async #run<T>(call: Call, handler: () => T | Promise<T>): Promise<T> {
     call.handled = true;
     try {
       // The body may have come long after the headers.
-      const error = checkStanding(call, this.#parts.authenticator) ?? this.#lossOf(call, lineageOf(request.header));
+      const error =
+        checkStanding(call, this.#parts.authenticator) ?? this.#lossOf(call, lineageOf(call.context.requestHeader));
       if (error) throw error;
-      if (!request.stream && "wait" in request.message && request.message.wait) this.#parts.calls.letWait(call);
-      const response = await next(
-        request.stream ? { ...request, message: this.#reviewed(call, request.message) } : request,
-      );
-      if (response.stream) return { ...response, message: this.#follow(call, response.message) };
-      this.#end(call, undefined);
-      return response;
+      return await handler();
     } catch (error) {
       throw this.#fail(call, error);
     }
-  };
+  }
 
   async *#reviewed<T>(call: Call, messages: AsyncIterable<T>): AsyncGenerator<T> {
     for await (const message of messages) {

@@ -1,10 +1,13 @@
+import type { EventEmitter } from "node:events";
 import type { DescMethod, DescService } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import type { HttpHandler } from "@quorate/runtime";
 import type { Clock } from "@quorate/runtime/ports";
+import { divert, pathOf } from "@quorate/short-path";
 import { refuse } from "@quorate/state";
-import type { Connections } from "./connections.ts";
+import type { Connections, PublicConnection } from "./connections.ts";
 import { errorOf } from "./errors.ts";
+import type { Gate } from "./gate.ts";
 import { Pacer } from "./pacer.ts";
 import type { Recorder } from "./recorder.ts";
 import { turnAway } from "./turn-away.ts";
@@ -29,43 +32,70 @@ const tokenlessFull = overloaded(`this authority has ${maxTokenlessStreams} heal
  * What happens to a request before its token is looked at. Each RPC of each connection waits in a lane of its own, so a
  * burst delays only itself.
  */
-export function withIntake({ clock, connections, recorder, services }: IntakeParts, handler: HttpHandler): HttpHandler {
-  const pacer = new Pacer(clock);
-  const methods = new Map(services.flatMap(({ methods }) => methods.map((method) => [pathOf(method), method])));
-  let tokenless = 0;
+export class Intake {
+  readonly #parts: IntakeParts;
+  readonly #pacer: Pacer;
+  readonly #methods: Map<string, DescMethod>;
+  #tokenless = 0;
 
-  return (request, response) => {
-    const connection = connections.find(request.socket);
-    if (!connection) return void response.destroy();
-    const path = request.url?.split("?", 1)[0] ?? "";
-    const method = methods.get(path);
-    const lane = method ? connection.id + path : connection.id;
-    const isTokenless = !method && tokenlessStream.test(path);
-    let closed = false;
-    connections.requestBegan(connection);
-    if (isTokenless) tokenless++;
-    response.once("close", () => {
-      closed = true;
-      connections.requestEnded(connection);
-      if (isTokenless) tokenless--;
-    });
+  constructor(parts: IntakeParts) {
+    this.#parts = parts;
+    this.#pacer = new Pacer(parts.clock);
+    this.#methods = new Map(parts.services.flatMap(({ methods }) => methods.map((method) => [pathOf(method), method])));
+  }
 
-    if (isTokenless && tokenless > maxTokenlessStreams) return tokenlessFull(request, response);
-    if (pacer.waiting(lane) >= maxBacklog) {
+  around(handler: HttpHandler): HttpHandler {
+    const { connections, recorder } = this.#parts;
+    return (request, response) => {
+      const connection = connections.find(request.socket);
+      if (!connection) return void response.destroy();
+      const path = request.url?.split("?", 1)[0] ?? "";
+      const method = this.#methods.get(path);
+      if (!method && tokenlessStream.test(path)) {
+        response.once("close", () => this.#tokenless--);
+        if (++this.#tokenless > maxTokenlessStreams) return tokenlessFull(request, response);
+      }
+      const misused = method && method.methodKind !== "unary" && isPlainJson(request.headers["content-type"]);
+      const start = (): void => (misused ? explainStreaming(method) : handler)(request, response);
+      if (this.#enter(connection, method, response, start)) return;
       if (method) recorder.ended(method.name, "resource_exhausted");
       recorder.refused("OVERLOADED");
-      return backlogFull(request, response);
-    }
-    pacer.add(lane, () => {
-      if (closed) return method && recorder.ended(method.name, "canceled");
-      const misused = method && method.methodKind !== "unary" && isPlainJson(request.headers["content-type"]);
-      (misused ? explainStreaming(method) : handler)(request, response);
-    });
-  };
-}
+      backlogFull(request, response);
+    };
+  }
 
-function pathOf({ parent, name }: DescMethod): string {
-  return `/${parent.typeName}/${name}`;
+  /** A call for which there is no room is left to the other path, which turns it away. */
+  divert(server: EventEmitter, gate: Pick<Gate, "serveShort">): void {
+    const methods = [...this.#methods.values()].filter(({ methodKind }) => methodKind !== "server_streaming");
+    divert(server, methods, (stream, headers, method) => {
+      const connection = this.#parts.connections.ofSession(stream.session);
+      if (!connection) return false;
+      return this.#enter(connection, method, stream, () => void gate.serveShort(stream, headers, method, connection));
+    });
+  }
+
+  /** Starts a request in its turn, unless it has closed by then. False if its lane is full. */
+  #enter(
+    connection: PublicConnection,
+    method: DescMethod | undefined,
+    request: EventEmitter,
+    start: () => void,
+  ): boolean {
+    const { connections, recorder } = this.#parts;
+    const lane = method ? connection.id + pathOf(method) : connection.id;
+    if (this.#pacer.waiting(lane) >= maxBacklog) return false;
+    let closed = false;
+    connections.requestBegan(connection);
+    request.on("close", () => {
+      if (!closed) connections.requestEnded(connection);
+      closed = true;
+    });
+    this.#pacer.add(lane, () => {
+      if (!closed) start();
+      else if (method) recorder.ended(method.name, "canceled");
+    });
+    return true;
+  }
 }
 
 function overloaded(cause: string): HttpHandler {

@@ -1,15 +1,15 @@
 import type { Pacer } from "./pacer.ts";
 
-interface Incoming {
+interface Incoming<Piece> {
   readonly signal: AbortSignal;
-  readonly body: AsyncIterable<Uint8Array>;
+  readonly body: AsyncIterable<Piece>;
 }
 
 /**
  * Lets a handler hear only in its turn that the caller has gone. Ending a call costs as much as starting it, and one
  * connection that breaks can end thousands.
  */
-export function withPacedEnd({ signal, body }: Incoming, pacer: Pacer): Incoming {
+export function withPacedEnd<Piece>({ signal, body }: Incoming<Piece>, pacer: Pacer): Incoming<Piece> {
   const paced = new AbortController();
   const abort = (): void => pacer.add("", () => paced.abort(signal.reason));
   if (signal.aborted) paced.abort(signal.reason);

@@ -1,5 +1,4 @@
 import { createServer as createHttp1Server } from "node:http";
-import { createServer as createHttp2Server, type ServerOptions } from "node:http2";
 import { createServer, type Server, type Socket } from "node:net";
 import type { HttpHandler } from "@quorate/runtime";
 
@@ -7,9 +6,8 @@ import type { HttpHandler } from "@quorate/runtime";
 const preface = "PRI ";
 
 /** Serves both versions of HTTP on one port. Like an HTTP/2 server, it emits `connection` and `session`. */
-export function createPlaintextServer(options: ServerOptions, handler: HttpHandler): Server {
+export function createPlaintextServer(http2: Server, handler: HttpHandler): Server {
   const http1 = createHttp1Server(handler);
-  const http2 = createHttp2Server(options, handler);
 
   function dispatch(socket: Socket): void {
     const start: Buffer | null = socket.read(preface.length);

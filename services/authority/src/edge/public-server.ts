@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { createSecureServer } from "node:http2";
+import { createSecureServer, createServer } from "node:http2";
 import { BlockList, type Server } from "node:net";
 import {
   causeOf,
@@ -20,7 +20,7 @@ export interface PublicServerOptions {
   readonly insecurePlaintext: boolean;
 }
 
-const http2 = {
+const http2Options = {
   maxSessionMemory: 64,
   // The largest request in one round trip. More would only let a stream that is not being read hold more memory.
   settings: { initialWindowSize: 1024 * 1024 },
@@ -31,6 +31,7 @@ export async function servePublic(
   options: PublicServerOptions,
   connections: Connections,
   handler: HttpHandler,
+  divert: (http2: Server) => void,
 ): Promise<Listener> {
   const { listen, tls } = options;
   if (!tls && !options.insecurePlaintext && !(await isLoopback(listen))) {
@@ -38,14 +39,16 @@ export async function servePublic(
       `${listen} is not a loopback address, so tokens would cross the network in the clear: give --tls-cert and --tls-key, or --insecure-plaintext`,
     );
   }
-  const server = tls ? createTlsServer(tls, handler) : createPlaintextServer(http2, handler);
+  const http2 = tls ? createTlsServer(tls, handler) : createServer(http2Options, handler);
+  divert(http2);
+  const server = tls ? http2 : createPlaintextServer(http2, handler);
   connections.watch(server);
   return listenGracefully(server, listen);
 }
 
 function createTlsServer(tls: Reloading<KeyPair>, handler: HttpHandler): Server {
   const pair = ({ key, cert }: KeyPair): { key: string; cert: string } => ({ key, cert });
-  const server = createSecureServer({ ...http2, ...pair(tls.current), allowHTTP1: true }, handler);
+  const server = createSecureServer({ ...http2Options, ...pair(tls.current), allowHTTP1: true }, handler);
   tls.onChange((next) => server.setSecureContext(pair(next)));
   return server;
 }

@@ -1,4 +1,4 @@
-import { createClient, type ServiceImpl } from "@connectrpc/connect";
+import type { ServiceImpl } from "@connectrpc/connect";
 import { PeerService } from "@quorate/api/internal/v1/peer";
 import { dial, type Runtime } from "@quorate/runtime";
 import type { Network } from "../logic/ports.ts";
@@ -24,7 +24,7 @@ export function createNetwork({ credentials, receiver, streams, idleMs }: PeerNe
     const connection = dial(address, "node", credentials);
     const ended = streams.add(() => link.finish());
     const stopWatching = link.whenIdle(idleMs, connection.close);
-    await link.deliver(createClient(PeerService, connection.transport).exchange(link.outgoing()), node);
+    await link.deliver(connection.stream(PeerService.method.exchange, link.outgoing()), node);
     links.delete(address);
     node.disconnected(link);
     link.finish();
