@@ -8,6 +8,7 @@ import { allAre, checkCommand, weighCommands } from "@quorate/state/operations";
 import { askLeader, findLeader, noLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+import { SharedBatches } from "./shared-batches.ts";
 
 const noCommand = create(CommandSchema);
 const noBatch = create(BatchSchema);
@@ -26,11 +27,15 @@ export class Writes {
   /** The authority's own session covers its retries of commands that came with no key. */
   readonly #sessionId: string;
   readonly #unanswered = new Set<bigint>();
+  readonly #shared: SharedBatches;
   #sequence = 0n;
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
     this.#sessionId = cluster.ports.random.id();
+    this.#shared = new SharedBatches(cluster.ports.clock, (commands, origin, caller) =>
+      this.#own({ ...noBatch, origin, commands }, caller),
+    );
   }
 
   async one(command: Command, caller: Caller, waitMs = 0): Promise<Refusable<Result>> {
@@ -44,9 +49,7 @@ export class Writes {
     const batch = { ...noBatch, origin: checked.origin, commands, waitMs: BigInt(Math.ceil(waitMs)) };
     const { value, refusal } = await (idempotencyKey
       ? this.#keyed(batch, idempotencyKey, caller)
-      : allAre("repeatable", commands)
-        ? this.send(batch, caller)
-        : this.#own(batch, caller));
+      : this.#unkeyed(command, batch, caller));
     if (refusal) return { refusal };
     const [result] = value;
     if (!result) return { refusal: outcomeUnknown };
@@ -113,6 +116,13 @@ export class Writes {
     const asked = batch.commands.map((command) => base64Encode(toBinary(CommandSchema, command))).join();
     const origin = { ...batch.origin, idempotencyKey, fingerprint: digest(asked).slice(0, 32) };
     return this.send({ ...batch, origin }, caller);
+  }
+
+  #unkeyed(command: Command, batch: Batch & { origin: Origin }, caller: Caller): Promise<Refusable<Result[]>> {
+    if (allAre("repeatable", batch.commands)) return this.send(batch, caller);
+    // An entry has one trace and one waiter's ticket. While there is no leader, each caller waits or leaves by itself.
+    const alone = caller.traceparent !== "" || batch.waitMs > 0n || !this.#cluster.leader;
+    return alone ? this.#own(batch, caller) : this.#shared.add(command, batch.origin, caller);
   }
 
   async #own(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {

@@ -1,0 +1,72 @@
+import { toBinary } from "@bufbuild/protobuf";
+import type { Origin } from "@quorate/api/storage/v1/log";
+import { type Command, CommandSchema, type Result } from "@quorate/api/v1/ownership";
+import type { Clock } from "@quorate/runtime/ports";
+import { allAre, keepOrFree, weighCommand } from "@quorate/state/operations";
+import type { Caller, Refusable } from "./authority.ts";
+
+const maxWeight = 256;
+const maxBytes = 256 * 1024;
+
+type Send = (commands: Command[], origin: Origin, caller: Caller) => Promise<Refusable<Result[]>>;
+
+interface Gathering {
+  readonly commands: Command[];
+  readonly answer: Promise<Refusable<Result[]>>;
+  /** The first caller while it is alone. Then nobody's leaving ends the batch, and the first deadline does. */
+  caller: Caller;
+  weight: number;
+  bytes: number;
+}
+
+/** Lets commands that come in calls of their own, in one turn of the event loop, share a log entry. */
+export class SharedBatches {
+  readonly #clock: Clock;
+  readonly #send: Send;
+  readonly #open = new Map<string, Gathering>();
+
+  constructor(clock: Clock, send: Send) {
+    this.#clock = clock;
+    this.#send = send;
+  }
+
+  /** Resolves to this command's own result, as if it had been the whole batch. */
+  async add(command: Command, origin: Origin, caller: Caller): Promise<Refusable<Result[]>> {
+    const kind = kindOf(command, origin, caller.deadline - this.#clock.now());
+    const weight = weighCommand(command);
+    const bytes = toBinary(CommandSchema, command).length;
+    let gathering = this.#open.get(kind);
+    if (gathering && gathering.weight + weight <= maxWeight && gathering.bytes + bytes <= maxBytes) {
+      const deadline = Math.min(gathering.caller.deadline, caller.deadline);
+      gathering.caller = { actor: caller.actor, traceparent: "", deadline };
+    } else {
+      gathering = this.#begin(kind, origin, caller);
+    }
+    gathering.weight += weight;
+    gathering.bytes += bytes;
+    const place = gathering.commands.push(command) - 1;
+    const { value, refusal } = await gathering.answer;
+    return refusal ? { refusal } : { value: value.slice(place, place + 1) };
+  }
+
+  #begin(kind: string, origin: Origin, caller: Caller): Gathering {
+    const answer = new Promise<Refusable<Result[]>>((resolve) => {
+      this.#clock.soon(() => {
+        if (this.#open.get(kind) === gathering) this.#open.delete(kind);
+        resolve(this.#send(gathering.commands, origin, gathering.caller));
+      });
+    });
+    const gathering: Gathering = { commands: [], answer, caller, weight: 0, bytes: 0 };
+    this.#open.set(kind, gathering);
+    return gathering;
+  }
+}
+
+/**
+ * A batch is queued, refused and given up as a whole. So it holds only commands to which the same limits apply, and
+ * whose callers have the same time left, to within a tenth.
+ */
+function kindOf(command: Command, { actor, prefix }: Origin, remainingMs: number): string {
+  const patience = Math.floor(Math.log(Math.max(1, remainingMs)) / Math.log(1.1));
+  return `${allAre("urgent", [command])} ${keepOrFree([command])} ${patience} ${actor.length} ${actor}${prefix}`;
+}
