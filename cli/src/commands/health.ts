@@ -52,7 +52,7 @@ async function run(check: "live" | "ready", flags: Flags): Promise<void> {
   else print(check);
 }
 
-async function connect(address: string, flags: Flags): Promise<Connection> {
+async function connect(address: string, flags: Flags): Promise<Omit<Connection, "stream">> {
   const { dial, loadCredentials, splitAddress } = await import("@quorate/runtime");
   splitAddress(address);
   const current = flags.credentials === undefined ? undefined : loadCredentials(flags.credentials);

@@ -45,7 +45,7 @@ export interface Remote {
   readonly closed: Promise<void>;
 }
 
-type StreamHandler = (requests: AsyncIterable<Message>, context: CallContext) => AsyncIterable<object>;
+type StreamHandler = (requests: AsyncIterable<Message>, context: CallContext) => AsyncIterable<Message>;
 
 const remoteKey = createContextKey<Remote | undefined>(undefined);
 

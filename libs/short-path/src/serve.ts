@@ -100,12 +100,12 @@ export class ShortCall implements CallContext {
     throw new ConnectError(`protocol error: ${problem} input message for unary method`, Code.Unimplemented);
   }
 
-  answer(response: object): void {
+  answer(response: Message): void {
     this.#end(succeeded, frameOf(this.method.output, response));
   }
 
   /** A handler may read on the side, and take a bad message for the end. The caller is still told of it. */
-  async answerEach(responses: AsyncIterable<object>): Promise<void> {
+  async answerEach(responses: AsyncIterable<Message>): Promise<void> {
     for await (const response of responses) {
       const frame = frameOf(this.method.output, response);
       if (!this.#begin()) return;

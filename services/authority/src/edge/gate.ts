@@ -99,14 +99,14 @@ export class Gate {
       if (method.methodKind === "unary") {
         await this.#admit(short);
         const request = await short.request();
-        short.answer(await this.#answer(callOf(short), request, () => handler(request, short) as object));
+        short.answer(await this.#answer(callOf(short), request, () => handler(request, short) as Message));
       } else {
         const { signal, body } = withPacedEnd({ signal: short.signal, body: short.requests }, this.#endings);
         const context = { ...short, signal, timeoutMs: () => undefined };
         await this.#admit(context);
         const call = callOf(context);
         const responses = await this.#run(call, () => handler(this.#reviewed(call, body), context));
-        await short.answerEach(this.#follow(call, responses as AsyncIterable<object>));
+        await short.answerEach(this.#follow(call, responses as AsyncIterable<Message>));
       }
     } catch (error) {
       this.#endUnhandled(short.values);
