@@ -84,7 +84,7 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
         const value = this.#parse();
         if (value) return { done: false, value };
         if (this.#ended && (this.#buffered > 0 || this.#size !== undefined)) {
-          throw this.#broken?.() ?? new ConnectError("protocol error: incomplete envelope", Code.InvalidArgument);
+          throw this.#broken?.() ?? new ConnectError("protocol error: incomplete envelope", Code.Internal);
         }
         if (this.#ended) return { done: true, value: undefined };
         if (this.#broken) throw this.#broken();

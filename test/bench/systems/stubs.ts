@@ -11,7 +11,10 @@ export interface Stubs {
 }
 
 /** Plain grpc-js calls, the same for both systems. Gives a function that connects to an address. */
-export function loadStubs(directory: string, files: string[]): (address: string, token?: string) => Stubs {
+export function loadStubs(
+  directory: string,
+  files: string[],
+): (address: string, headers?: Record<string, string>) => Stubs {
   const methods = new Map<string, MethodDefinition<object, object>>();
   for (const [name, service] of Object.entries(loadSync(files, { includeDirs: [directory], longs: String }))) {
     if ("format" in service) continue;
@@ -19,7 +22,7 @@ export function loadStubs(directory: string, files: string[]): (address: string,
       methods.set(`${name.split(".").at(-1)}/${method}`, definition);
     }
   }
-  return (address, token) => {
+  return (address, headers = {}) => {
     const client = new Client(address, credentials.createInsecure(), {
       "grpc.enable_channelz": 0,
       "grpc.enable_http_proxy": 0,
@@ -30,7 +33,7 @@ export function loadStubs(directory: string, files: string[]): (address: string,
       "grpc.max_reconnect_backoff_ms": 20,
     });
     const metadata = new Metadata();
-    if (token) metadata.set("authorization", `Bearer ${token}`);
+    for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
     return {
       call: (method, request, timeoutMs) =>
         new Promise((resolve, reject) => {

@@ -13,7 +13,10 @@ const connectToQuorate = loadStubs(join(repositoryRoot, "proto"), ["quorate/v1/o
 
 /** One gRPC call a write, with no SDK, on a connection of its own. */
 export function unaryWriter({ system, address, token }: UnaryTarget): (count: number) => Promise<unknown> {
-  const stubs = (system === "etcd" ? connectToEtcd : connectToQuorate)(address, token);
+  const stubs = (system === "etcd" ? connectToEtcd : connectToQuorate)(
+    address,
+    token ? { authorization: `Bearer ${token}` } : {},
+  );
   if (system === "etcd") return (count) => stubs.call("KV/Put", putAt(count));
   return (count) => stubs.call("OwnershipService/AdvanceKey", { key: keys[count % keyCount] });
 }
