@@ -11,6 +11,8 @@ export interface CallContext
   readonly requestHeader: Pick<Headers, "get">;
   readonly responseHeader: Pick<Headers, "set">;
   readonly shortPath?: true;
+  /** Where it exists, it stands in for listening to `signal`, which costs a twentieth of a call to make. */
+  readonly onAbort?: (listener: (reason: unknown) => void) => void;
 }
 
 /** Takes a call onto the short path, or returns false and leaves it to Connect. */
@@ -60,6 +62,8 @@ export class ShortCall implements CallContext {
   readonly #headers: OutgoingHttpHeaders = { ":status": 200, "content-type": contentTypeProto };
   readonly #timeoutMs: number | undefined;
   readonly #abort = new AbortController();
+  #aborted = false;
+  #listener: ((reason: unknown) => void) | undefined;
   #ended = false;
 
   constructor(stream: ServerHttp2Stream, headers: IncomingHttpHeaders, method: DescMethod, options: ReadOptions) {
@@ -89,7 +93,20 @@ export class ShortCall implements CallContext {
   }
 
   abort(reason: unknown): void {
+    if (this.#aborted) return;
+    this.#aborted = true;
     this.#abort.abort(reason);
+    this.#listener?.(reason);
+  }
+
+  get aborted(): boolean {
+    return this.#aborted;
+  }
+
+  /** For one listener. */
+  onAbort(listener: (reason: unknown) => void): void {
+    if (this.#aborted) listener(this.signal.reason);
+    else this.#listener = listener;
   }
 
   /** The one message of a unary call. */

@@ -40,7 +40,7 @@ export class Call {
   readonly #origin: string | undefined;
   readonly #started: number;
   readonly #abort = new AbortController();
-  #caller: Caller;
+  readonly #caller: { -readonly [Field in keyof Caller]: Caller[Field] };
   #principal = nobody;
   /** Its request was read, and given to the handler. */
   handled = false;
@@ -60,11 +60,16 @@ export class Call {
       tracestate: context.requestHeader.get("tracestate") ?? undefined,
       attributes: { "rpc.system.name": context.protocolName === "connect" ? "connectrpc" : "grpc", "rpc.method": name },
     });
+    const abort = this.#abort;
     this.#caller = {
       actor: anonymous,
+      prefix: "",
       deadline: deadlineAfter(this.#started, context.timeoutMs()),
       traceparent: this.span.traceparent,
-      signal: this.#abort.signal,
+      // A controller makes its signal at the first use, and most writes never need one.
+      get signal() {
+        return abort.signal;
+      },
     };
   }
 
@@ -88,8 +93,16 @@ export class Call {
 
   identify(principal: Principal): void {
     this.#principal = principal;
-    this.#caller = { ...this.#caller, actor: principal.name, prefix: principal.prefix };
+    this.#caller.actor = principal.name;
+    this.#caller.prefix = principal.prefix;
     this.span.set({ actor: principal.name });
+  }
+
+  whenCallerGone(listener: (reason: unknown) => void): void {
+    const { context } = this;
+    if (context.onAbort) context.onAbort(listener);
+    else if (context.signal.aborted) listener(context.signal.reason);
+    else context.signal.addEventListener("abort", () => listener(context.signal.reason));
   }
 
   abort(reason: unknown): void {

@@ -46,7 +46,7 @@ const backstopBytes = 16 * 1024 * 1024;
 
 export const connectionKey = createContextKey<PublicConnection | undefined>(undefined);
 /** Aborts when the caller drops the request. A handler's own signal also aborts when the call ends. */
-const droppedKey = createContextKey<AbortSignal | undefined>(undefined);
+const droppedKey = createContextKey<Pick<AbortSignal, "aborted"> | undefined>(undefined);
 const droppedError = new ConnectError("the caller dropped the call", Code.Canceled);
 
 /** The way in for every public call: authorize, limit the size, run the handler, and record the end. */
@@ -94,7 +94,7 @@ export class Gate {
       readUnknownFields: false,
     });
     const handler = this.#handlers.get(method) as Handler;
-    short.values.set(connectionKey, connection).set(droppedKey, short.signal);
+    short.values.set(connectionKey, connection).set(droppedKey, short);
     try {
       if (method.methodKind === "unary") {
         await this.#admit(short);

@@ -22,6 +22,8 @@ export interface IntakeParts {
 
 /** A few seconds' work. */
 const maxBacklog = 4096;
+/** What it costs to start a call on the short path, against one through Connect. */
+const shortCost = 1 / 4;
 const maxTokenlessStreams = 1000;
 const tokenlessStream = /^\/grpc\..*\/(Watch|ServerReflectionInfo)$/;
 
@@ -70,7 +72,8 @@ export class Intake {
     divert(server, methods, (stream, headers, method) => {
       const connection = this.#parts.connections.ofSession(stream.session);
       if (!connection) return false;
-      return this.#enter(connection, method, stream, () => void gate.serveShort(stream, headers, method, connection));
+      const start = (): void => void gate.serveShort(stream, headers, method, connection);
+      return this.#enter(connection, method, stream, start, shortCost);
     });
   }
 
@@ -80,6 +83,7 @@ export class Intake {
     method: DescMethod | undefined,
     request: EventEmitter,
     start: () => void,
+    cost = 1,
   ): boolean {
     const { connections, recorder } = this.#parts;
     const lane = method ? connection.id + pathOf(method) : connection.id;
@@ -90,10 +94,7 @@ export class Intake {
       if (!closed) connections.requestEnded(connection);
       closed = true;
     });
-    this.#pacer.add(lane, () => {
-      if (!closed) start();
-      else if (method) recorder.ended(method.name, "canceled");
-    });
+    this.#pacer.add(lane, () => (closed ? method && recorder.ended(method.name, "canceled") : start()), cost);
     return true;
   }
 }

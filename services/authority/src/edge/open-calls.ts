@@ -54,14 +54,11 @@ export class OpenCalls {
     share.add(actor, 1);
     if (connection) this.#connections.callBegan(connection, actor);
     this.#calls.set(call, { share, connection });
-    const { signal } = call.context;
-    const callerGone = (): void => {
+    call.whenCallerGone((reason) => {
       // A call that we cut off is sent again to another authority, so it must not lose its place in a line.
-      if (!this.#stopping) call.abort(signal.reason);
+      if (!this.#stopping) call.abort(reason);
       if (call.streaming) this.remove(call);
-    };
-    if (signal.aborted) callerGone();
-    else signal.addEventListener("abort", callerGone);
+    });
   }
 
   /** Moves a unary call whose request asks to wait. Throws if there is no room for it. */

@@ -1,7 +1,13 @@
 import type { Clock } from "@quorate/runtime/ports";
 
-/** Starting a call takes a good part of a millisecond. */
+/** Starting a call through Connect takes a good part of a millisecond. */
 const startsPerTurn = 32;
+
+interface Job {
+  readonly run: () => void;
+  /** As a part of such a start. */
+  readonly cost: number;
+}
 
 /**
  * Starts a few jobs in each turn of the event loop, taking its lanes in rotation. One read from a socket can hold
@@ -9,7 +15,7 @@ const startsPerTurn = 32;
  */
 export class Pacer {
   readonly #clock: Pick<Clock, "soon">;
-  readonly #lanes = new Map<string, (() => void)[]>();
+  readonly #lanes = new Map<string, Job[]>();
   #started = 0;
 
   constructor(clock: Pick<Clock, "soon">) {
@@ -20,21 +26,23 @@ export class Pacer {
     return this.#lanes.get(lane)?.length ?? 0;
   }
 
-  add(lane: string, job: () => void): void {
+  add(lane: string, run: () => void, cost = 1): void {
+    const job = { run, cost };
     if (this.#started < startsPerTurn) this.#start(job);
     else if (!this.#lanes.get(lane)?.push(job)) this.#lanes.set(lane, [job]);
   }
 
-  #start(job: () => void): void {
-    if (this.#started++ === 0) this.#clock.soon(() => this.#nextTurn());
-    job();
+  #start({ run, cost }: Job): void {
+    if (this.#started === 0) this.#clock.soon(() => this.#nextTurn());
+    this.#started += cost;
+    run();
   }
 
   #nextTurn(): void {
     this.#started = 0;
     for (const [lane, jobs] of this.#lanes) {
-      if (this.#started === startsPerTurn) return;
-      const job = jobs.shift() as () => void;
+      if (this.#started >= startsPerTurn) return;
+      const job = jobs.shift() as Job;
       this.#lanes.delete(lane);
       if (jobs.length > 0) this.#lanes.set(lane, jobs);
       this.#start(job);

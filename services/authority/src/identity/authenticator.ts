@@ -22,6 +22,7 @@ export class Authenticator {
   readonly #cluster: ClusterTokens;
   readonly #verifyJwt: VerifyJwt | undefined;
   readonly #world: Pick<World, "clock" | "log">;
+  #fresh = false;
 
   constructor(
     credentials: string,
@@ -54,8 +55,7 @@ export class Authenticator {
    * says. Rejects if the OIDC issuer is needed and does not answer.
    */
   async authenticate(token: string, deadline: number): Promise<Principal | Refusal | Rejection> {
-    // A token in the file works as soon as its command returns, and stops working as soon as it is revoked.
-    this.#listed.refresh();
+    this.#refresh();
     const hash = sha256(token);
     const found =
       this.#listed.current.byHash.get(hash) ??
@@ -82,6 +82,19 @@ export class Authenticator {
 
   close(): void {
     this.#listed.close();
+  }
+
+  /**
+   * A token in the file works as soon as its command returns, and stops working as soon as it is revoked. Calls that
+   * start in one go had all arrived before the first, so one look serves them.
+   */
+  #refresh(): void {
+    if (this.#fresh) return;
+    this.#fresh = true;
+    queueMicrotask(() => {
+      this.#fresh = false;
+    });
+    this.#listed.refresh();
   }
 
   #latest(principal: Principal): Principal | Refusal | undefined {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { readTextFile } from "@quorate/runtime/files";
 import { OperatorError } from "@quorate/runtime/operator-error";
@@ -40,7 +40,7 @@ export function principalsPath(credentials: string): string {
 
 /** Tokens are long and random, so a fast hash with no salt is enough. */
 export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
+  return hash("sha256", text);
 }
 
 export function readPrincipals(path: string): PrincipalsFile {

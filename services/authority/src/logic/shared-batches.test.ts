@@ -53,5 +53,5 @@ test("a shared batch ends at the first deadline, and not when its first caller l
 
 test("a batch is bounded in commands and in bytes", async () => {
   expect((await gather(Array(600).fill({}))).sizes).toEqual([256, 256, 88]);
-  expect((await gather(Array(5).fill({ command: advance("k".repeat(100_000)) }))).sizes).toEqual([2, 2, 1]);
+  expect((await gather(Array(5).fill({ command: advance("k".repeat(40_000)) }))).sizes).toEqual([2, 2, 1]);
 });

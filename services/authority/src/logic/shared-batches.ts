@@ -1,6 +1,6 @@
-import { toBinary } from "@bufbuild/protobuf";
 import type { Origin } from "@quorate/api/storage/v1/log";
 import { type Command, CommandSchema, type Result } from "@quorate/api/v1/ownership";
+import { encodedSize } from "@quorate/client/encoded-size";
 import type { Clock } from "@quorate/runtime/ports";
 import { allAre, keepOrFree, weighCommand } from "@quorate/state/operations";
 import type { Caller, Refusable } from "./authority.ts";
@@ -34,7 +34,7 @@ export class SharedBatches {
   async add(command: Command, origin: Origin, caller: Caller): Promise<Refusable<Result[]>> {
     const kind = kindOf(command, origin, caller.deadline - this.#clock.now());
     const weight = weighCommand(command);
-    const bytes = toBinary(CommandSchema, command).length;
+    const bytes = encodedSize(CommandSchema, command);
     let gathering = this.#open.get(kind);
     if (gathering && gathering.weight + weight <= maxWeight && gathering.bytes + bytes <= maxBytes) {
       const deadline = Math.min(gathering.caller.deadline, caller.deadline);
