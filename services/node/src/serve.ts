@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { getHeapStatistics } from "node:v8";
 import { FeedService } from "@quorate/api/internal/v1/audit";
 import { ControlService, type Notice } from "@quorate/api/internal/v1/control";
 import { PeerService } from "@quorate/api/internal/v1/peer";
@@ -21,6 +21,7 @@ import {
 import { openDisk, type SqliteDisk } from "@quorate/storage";
 import { createControlService } from "./control-service.ts";
 import { createFeedService } from "./feed-service.ts";
+import { limitHeapGrowth } from "./heap-growth.ts";
 import { type Application, joinCluster } from "./join.ts";
 import { startNode } from "./logic/index.ts";
 import type { Node, NodeSettings } from "./logic/ports.ts";
@@ -52,9 +53,8 @@ const failedCloseMs = 1000;
 export async function serveNode(options: NodeOptions, runtime: Runtime): Promise<Service> {
   const authorities = options.join && createClient({ ...options.join, token: readJoinToken(options.credentials) });
   const disk = await openDisk(options.dataDir, options.diskWorker);
-  // V8 lets a heap grow to four times what is live before it collects, and a node's state is all live. This comes
-  // after the worker has started, because a changed flag makes V8 discard Node's precompiled code.
-  setFlagsFromString("--heap-growing-percent=25");
+  // After the worker has started, because a changed flag makes V8 discard Node's precompiled code.
+  limitHeapGrowth();
   try {
     return await serveOn(disk, authorities, options, runtime);
   } catch (error) {
