@@ -115,14 +115,14 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
     }
   }
 
-  #sizeIn([flags, ...length]: Uint8Array): number {
-    const size = length.reduce((sum, byte) => sum * 256 + byte);
+  #sizeIn(prefix: Uint8Array): number {
+    const size = prefix.reduce((sum, byte, at) => (at === 0 ? 0 : sum * 256 + byte), 0);
     const { maxBytes, tooLarge } = this.#options;
     if (size > maxBytes) {
       const message = `message size ${size} is larger than configured readMaxBytes ${maxBytes}`;
       throw tooLarge?.() ?? new ConnectError(message, Code.ResourceExhausted);
     }
-    if (flags === 0) return size;
+    if (prefix[0] === 0) return size;
     throw new ConnectError("received compressed envelope, but do not know how to decompress", Code.Internal);
   }
 

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { throughput } from "../load.ts";
 import { median, type Sample } from "../results.ts";
 import type { System } from "../systems/system.ts";
-import type { PeerRow } from "./row.ts";
+import { compare, type PeerRow } from "./row.ts";
 import { inFlight, loadRow } from "./throughput.ts";
 
-/** Long enough for a waiter to have its place in line. */
-const holdMs = 20;
+/** Either gives a waiter its place in line. etcd starts a waiter's watch only at a tick of 100 ms, which the longer covers. */
+const holdsMs = [20, 150];
 
 async function cycleRate(system: System, seconds: number): Promise<Sample> {
   const [withLock] = await system.lockers();
@@ -20,7 +20,7 @@ async function cycleRate(system: System, seconds: number): Promise<Sample> {
 }
 
 /** From the end of the holder's work until the start of the waiter's. */
-async function handOver(system: System, seconds: number): Promise<Sample> {
+async function handOver(system: System, seconds: number, holdMs: number): Promise<Sample> {
   const [holder, waiter] = await system.lockers();
   const times: number[] = [];
   for (const end = performance.now() + seconds * 1000; performance.now() < end; ) {
@@ -41,8 +41,18 @@ export const lockRows: Record<string, PeerRow> = {
     { title: `Lock and unlock cycles, ${inFlight} names`, unit: "/s", target: { bound: "at least", value: 5 } },
     cycleRate,
   ),
-  "hand-over": loadRow(
-    { title: "A contended lock reaches its waiter", unit: "ms", target: { bound: "at most", value: 1 } },
-    handOver,
-  ),
+  "hand-over": compare({
+    measures: holdsMs.map((holdMs) => ({
+      title: `A lock held for ${holdMs} ms reaches its waiter`,
+      unit: "ms",
+      target: { bound: "at most", value: 1 },
+    })),
+    rounds: 3,
+    warmUp: 1,
+    async round(system, { seconds }) {
+      const samples: Sample[] = [];
+      for (const holdMs of holdsMs) samples.push(await handOver(system, seconds, holdMs));
+      return samples;
+    },
+  }),
 };

@@ -11,12 +11,13 @@ interface Job {
 
 /**
  * Starts a few jobs in each turn of the event loop, taking its lanes in rotation. One read from a socket can hold
- * thousands of requests, and starting them all would keep every heartbeat and ping waiting for seconds.
+ * thousands of requests, and starting them all would keep every heartbeat and ping waiting for seconds. Even a
+ * lone job waits for the end of the turn, because jobs that start together cost less.
  */
 export class Pacer {
   readonly #clock: Pick<Clock, "soon">;
   readonly #lanes = new Map<string, Job[]>();
-  #started = 0;
+  #due = false;
 
   constructor(clock: Pick<Clock, "soon">) {
     this.#clock = clock;
@@ -28,24 +29,25 @@ export class Pacer {
 
   add(lane: string, run: () => void, cost = 1): void {
     const job = { run, cost };
-    if (this.#started < startsPerTurn) this.#start(job);
-    else if (!this.#lanes.get(lane)?.push(job)) this.#lanes.set(lane, [job]);
+    if (!this.#lanes.get(lane)?.push(job)) this.#lanes.set(lane, [job]);
+    this.#schedule();
   }
 
-  #start({ run, cost }: Job): void {
-    if (this.#started === 0) this.#clock.soon(() => this.#nextTurn());
-    this.#started += cost;
-    run();
+  #schedule(): void {
+    if (!this.#due) this.#clock.soon(() => this.#turn());
+    this.#due = true;
   }
 
-  #nextTurn(): void {
-    this.#started = 0;
+  #turn(): void {
+    this.#due = false;
+    let started = 0;
     for (const [lane, jobs] of this.#lanes) {
-      if (this.#started >= startsPerTurn) return;
-      const job = jobs.shift() as Job;
+      if (started >= startsPerTurn) return this.#schedule();
+      const { run, cost } = jobs.shift() as Job;
       this.#lanes.delete(lane);
       if (jobs.length > 0) this.#lanes.set(lane, jobs);
-      this.#start(job);
+      started += cost;
+      run();
     }
   }
 }

@@ -46,10 +46,18 @@ export class Writes {
     if (isRefusal(checked)) return { refusal: checked };
     const invalid = checked.refusals[0] ?? checkSize("idempotency key", idempotencyKey, limits.idempotencyKeyBytes);
     if (invalid) return { refusal: invalid };
-    const batch = { ...noBatch, origin: checked.origin, commands, waitMs: BigInt(Math.ceil(waitMs)) };
-    const { value, refusal } = await (idempotencyKey
-      ? this.#keyed(batch, idempotencyKey, caller)
-      : this.#unkeyed(command, batch, caller));
+    const { origin } = checked;
+    // An entry has one key, one trace and one waiter's ticket. With no leader, each caller waits or leaves by itself.
+    const alone = idempotencyKey || caller.traceparent || waitMs > 0 || !this.#cluster.leader;
+    const batch = (alone || allAre("repeatable", commands)) && {
+      ...noBatch,
+      origin,
+      commands,
+      waitMs: BigInt(Math.ceil(waitMs)),
+    };
+    const { value, refusal } = await (batch
+      ? this.#alone(batch, idempotencyKey, caller)
+      : this.#shared.add(command, origin, caller));
     if (refusal) return { refusal };
     const [result] = value;
     if (!result) return { refusal: outcomeUnknown };
@@ -112,17 +120,12 @@ export class Writes {
     };
   }
 
-  #keyed(batch: Batch & { origin: Origin }, idempotencyKey: string, caller: Caller): Promise<Refusable<Result[]>> {
+  #alone(batch: Batch & { origin: Origin }, idempotencyKey: string, caller: Caller): Promise<Refusable<Result[]>> {
+    if (!idempotencyKey)
+      return allAre("repeatable", batch.commands) ? this.send(batch, caller) : this.#own(batch, caller);
     const asked = batch.commands.map((command) => base64Encode(toBinary(CommandSchema, command))).join();
     const origin = { ...batch.origin, idempotencyKey, fingerprint: digest(asked).slice(0, 32) };
     return this.send({ ...batch, origin }, caller);
-  }
-
-  #unkeyed(command: Command, batch: Batch & { origin: Origin }, caller: Caller): Promise<Refusable<Result[]>> {
-    if (allAre("repeatable", batch.commands)) return this.send(batch, caller);
-    // An entry has one trace and one waiter's ticket. While there is no leader, each caller waits or leaves by itself.
-    const alone = caller.traceparent !== "" || batch.waitMs > 0n || !this.#cluster.leader;
-    return alone ? this.#own(batch, caller) : this.#shared.add(command, batch.origin, caller);
   }
 
   async #own(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
