@@ -42,12 +42,13 @@ export class Pacer {
     this.#due = false;
     let started = 0;
     for (const [lane, jobs] of this.#lanes) {
-      if (started >= startsPerTurn) return this.#schedule();
+      if (started >= startsPerTurn) break;
       const { run, cost } = jobs.shift() as Job;
       this.#lanes.delete(lane);
       if (jobs.length > 0) this.#lanes.set(lane, jobs);
       started += cost;
       run();
     }
+    if (this.#lanes.size > 0) this.#schedule();
   }
 }
