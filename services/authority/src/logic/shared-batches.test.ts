@@ -44,11 +44,15 @@ test.each([
   expect((await gather([{}, other, {}])).sizes).toEqual([2, 1]);
 });
 
-test("a shared batch ends at the first deadline, and not when its first caller leaves", async () => {
-  const { signal } = new AbortController();
-  expect((await gather([{ signal }])).batches[0].caller.signal).toBe(signal);
-  const { batches } = await gather([{ signal, deadline: 30_000 }, { deadline: 29_990 }]);
-  expect(batches.map(({ caller }) => caller)).toEqual([{ actor: "a", traceparent: "", deadline: 29_990 }]);
+test("a shared batch ends at the first deadline, or when its last caller leaves", async () => {
+  const [first, last] = [new AbortController(), new AbortController()];
+  const { batches } = await gather([{ signal: first.signal }, { signal: last.signal, deadline: 29_990 }]);
+  const [{ caller }] = batches;
+  expect(caller).toMatchObject({ actor: "a", traceparent: "", deadline: 29_990 });
+  first.abort();
+  expect(caller.signal.aborted).toBe(false);
+  last.abort();
+  expect(caller.signal.aborted).toBe(true);
 });
 
 test("a batch is bounded in commands and in bytes", async () => {

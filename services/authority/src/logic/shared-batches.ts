@@ -13,8 +13,7 @@ type Send = (commands: Command[], origin: Origin, caller: Caller) => Promise<Ref
 interface Gathering {
   readonly commands: Command[];
   readonly answer: Promise<Refusable<Result[]>>;
-  /** The first caller while it is alone. Then nobody's leaving ends the batch, and the first deadline does. */
-  caller: Caller;
+  readonly callers: Caller[];
   weight: number;
   bytes: number;
 }
@@ -36,12 +35,10 @@ export class SharedBatches {
     const weight = weighCommand(command);
     const bytes = encodedSize(CommandSchema, command);
     let gathering = this.#open.get(kind);
-    if (gathering && gathering.weight + weight <= maxWeight && gathering.bytes + bytes <= maxBytes) {
-      const deadline = Math.min(gathering.caller.deadline, caller.deadline);
-      gathering.caller = { actor: caller.actor, traceparent: "", deadline };
-    } else {
-      gathering = this.#begin(kind, origin, caller);
+    if (!gathering || gathering.weight + weight > maxWeight || gathering.bytes + bytes > maxBytes) {
+      gathering = this.#begin(kind, origin);
     }
+    gathering.callers.push(caller);
     gathering.weight += weight;
     gathering.bytes += bytes;
     const place = gathering.commands.push(command) - 1;
@@ -49,17 +46,28 @@ export class SharedBatches {
     return refusal ? { refusal } : { value: value.slice(place, place + 1) };
   }
 
-  #begin(kind: string, origin: Origin, caller: Caller): Gathering {
+  #begin(kind: string, origin: Origin): Gathering {
     const answer = new Promise<Refusable<Result[]>>((resolve) => {
       this.#clock.soon(() => {
         if (this.#open.get(kind) === gathering) this.#open.delete(kind);
-        resolve(this.#send(gathering.commands, origin, gathering.caller));
+        resolve(this.#send(gathering.commands, origin, jointly(origin, gathering.callers)));
       });
     });
-    const gathering: Gathering = { commands: [], answer, caller, weight: 0, bytes: 0 };
+    const gathering: Gathering = { commands: [], callers: [], answer, weight: 0, bytes: 0 };
     this.#open.set(kind, gathering);
     return gathering;
   }
+}
+
+/** A batch is given up at the first deadline, or once every caller has gone. */
+function jointly({ actor }: Origin, callers: readonly Caller[]): Caller {
+  // A write only polls its signal. Listening to each caller's would cost much of what sharing saves.
+  const signal = {
+    get aborted() {
+      return callers.every((caller) => caller.signal?.aborted);
+    },
+  } as AbortSignal;
+  return { actor, traceparent: "", deadline: Math.min(...callers.map(({ deadline }) => deadline)), signal };
 }
 
 /**
