@@ -52,7 +52,8 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
   #buffered = 0;
   /** Of the message whose prefix has been read. */
   #size: number | undefined;
-  #ended = false;
+  #ended: boolean;
+  #cutOff = false;
   #broken: (() => ConnectError) | undefined;
   #wake: (() => void) | undefined;
 
@@ -60,6 +61,8 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
     this.#stream = stream;
     this.#schema = schema;
     this.#options = options;
+    // An empty stream ends without being read.
+    this.#ended = stream.readableEnded;
     stream.on("data", (chunk: Buffer) => {
       this.#chunks.push(chunk);
       this.#buffered += chunk.length;
@@ -67,7 +70,7 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
       this.#wakeReader();
     });
     stream.on("end", () => {
-      this.#ended = true;
+      this.#ended = !this.#cutOff;
       this.#wakeReader();
     });
   }
@@ -76,6 +79,12 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
   break(error: () => ConnectError): void {
     this.#broken ??= error;
     this.#wakeReader();
+  }
+
+  /** Like `break`, for a stream that the other end has left, which Node goes on to end as if it were complete. */
+  cutOff(error: ConnectError): void {
+    this.#cutOff = true;
+    this.break(() => error);
   }
 
   async next(): Promise<IteratorResult<MessageShape<Schema>, undefined>> {
@@ -129,14 +138,16 @@ export class MessageReader<Schema extends DescMessage> implements AsyncIterableI
   /** A copy, since a message's bytes fields may be kept for long, and a chunk holds on to a whole read of the socket. */
   #take(count: number): Uint8Array {
     const bytes = new Uint8Array(count);
+    let used = 0;
     for (let filled = 0; filled < count; ) {
-      const chunk = this.#chunks[0] as Uint8Array;
+      const chunk = this.#chunks[used] as Uint8Array;
       const wanted = count - filled;
       bytes.set(chunk.length > wanted ? chunk.subarray(0, wanted) : chunk, filled);
-      if (chunk.length > wanted) this.#chunks[0] = chunk.subarray(wanted);
-      else this.#chunks.shift();
+      if (chunk.length > wanted) this.#chunks[used] = chunk.subarray(wanted);
+      else used++;
       filled += chunk.length;
     }
+    if (used > 0) this.#chunks.splice(0, used);
     this.#buffered -= count;
     return bytes;
   }

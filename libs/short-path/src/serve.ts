@@ -19,6 +19,8 @@ export interface CallContext
 export type Take = (stream: ServerHttp2Stream, headers: IncomingHttpHeaders, method: DescMethod) => boolean;
 
 const succeeded = { "grpc-status": "0" };
+/** Node fires a longer timer at once. */
+const longestTimerMs = 2 ** 31 - 1;
 
 export function pathOf({ parent, name }: DescMethod): string {
   return `/${parent.typeName}/${name}`;
@@ -35,7 +37,7 @@ export function divert(server: EventEmitter, methods: readonly DescMethod[], tak
   });
 }
 
-/** Binary, uncompressed and from no browser. A unary call's handler keeps to its deadline, so it alone may have one. */
+/** Binary, uncompressed and from no browser. Only a unary call may have a deadline. */
 function isPlain(headers: IncomingHttpHeaders, { methodKind }: DescMethod): boolean {
   const { "content-type": type, "grpc-encoding": encoding = "identity", "grpc-timeout": timeout } = headers;
   return (
@@ -58,9 +60,12 @@ export class ShortCall implements CallContext {
   readonly requestHeader: CallContext["requestHeader"];
   readonly responseHeader: CallContext["responseHeader"];
   readonly requests: MessageReader<DescMessage>;
+  /** The caller has gone. */
+  dropped = false;
   readonly #stream: ServerHttp2Stream;
   readonly #headers: OutgoingHttpHeaders = { ":status": 200, "content-type": contentTypeProto };
   readonly #timeoutMs: number | undefined;
+  readonly #timer: NodeJS.Timeout | undefined;
   readonly #abort = new AbortController();
   #aborted = false;
   #listener: ((reason: unknown) => void) | undefined;
@@ -73,17 +78,29 @@ export class ShortCall implements CallContext {
     this.requests = new MessageReader(stream, method.input, options);
     this.#stream = stream;
     this.#timeoutMs = parseTimeout(this.requestHeader.get("grpc-timeout"), Number.POSITIVE_INFINITY).timeoutMs;
+    if (this.#timeoutMs !== undefined) {
+      const expire = (): void => this.abort(new ConnectError("the operation timed out", Code.DeadlineExceeded));
+      this.#timer = setTimeout(expire, Math.min(this.#timeoutMs, longestTimerMs));
+    }
     const closed = (): void => {
+      clearTimeout(this.#timer);
       // Aborting is dear, and nobody listens once a unary call has its answer.
       if (this.#ended && method.methodKind === "unary") return;
       const error = new ConnectError("the caller dropped the call", Code.Canceled);
-      this.requests.break(() => error);
+      this.dropped = true;
+      this.requests.cutOff(error);
       this.abort(error);
     };
-    stream.on("aborted", closed).on("close", closed);
+    const reset = (): void => {
+      closed();
+      // After a reset that names no error, Node waits for reads and writes that may never finish.
+      setImmediate(() => stream.destroy());
+    };
+    if (stream.closed) reset();
+    else stream.on("aborted", reset).on("close", closed);
   }
 
-  /** Aborts when the caller has gone and, for a stream, once it has ended. */
+  /** Aborts when the caller has gone, at the deadline and, for a stream, once it has ended. */
   get signal(): AbortSignal {
     return this.#abort.signal;
   }
@@ -97,10 +114,6 @@ export class ShortCall implements CallContext {
     this.#aborted = true;
     this.#abort.abort(reason);
     this.#listener?.(reason);
-  }
-
-  get aborted(): boolean {
-    return this.#aborted;
   }
 
   /** For one listener. */

@@ -7,13 +7,14 @@ import { promisify } from "node:util";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { Code, createClient } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
+import { AuditService } from "@quorate/api/v1/audit";
 import { AdvanceKeyRequestSchema, OwnershipService } from "@quorate/api/v1/ownership";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { loadStubs } from "../../bench/systems/stubs.ts";
 import { eventually, repositoryRoot, sharedCluster } from "../harness/vitest.ts";
 import { python, pythonEnvironment } from "../testing/python.ts";
 
-const cluster = sharedCluster({ nodes: 1, audit: false, authorityArgs: ["--log-level", "debug"] });
+const cluster = sharedCluster({ nodes: 1, authorityArgs: ["--log-level", "debug"] });
 const run = promisify(execFile);
 const service = OwnershipService.typeName;
 // A call that names an origin may be a browser's, and stays with Connect.
@@ -85,7 +86,8 @@ const clients = {
     const call = ({ key, headers }) => {
       const stubs = open(cluster().authority.address, headers);
       onTestFinished(stubs.close);
-      const failed = ({ code, details }) => ({ code, message: details });
+      // It leaves some of Connect's escapes as they are.
+      const failed = ({ code, details }) => ({ code, message: decodeURIComponent(details) });
       return stubs.call("OwnershipService/AdvanceKey", { key }, 30_000).then(succeeded, failed);
     };
     return Promise.all(calls.map(call));
@@ -119,12 +121,12 @@ function frame(bytes, flags = 0) {
 const good = frame(toBinary(AdvanceKeyRequestSchema, create(AdvanceKeyRequestSchema, { key: "k" })));
 
 /** Sends each piece in a DATA frame of its own. */
-async function raw(method, pieces, headers) {
+async function raw(method, pieces, headers, typeName = service) {
   const session = connect(cluster().url);
   onTestFinished(() => session.destroy());
   const stream = session.request({
     ":method": "POST",
-    ":path": `/${service}/${method}`,
+    ":path": `/${typeName}/${method}`,
     "content-type": "application/grpc",
     ...bearer(),
     ...headers,
@@ -174,6 +176,17 @@ describe.each(Object.keys(paths))("the %s path", (path) => {
     const { response } = await raw("AdvanceKey", [good], paths[path]);
     expect(response["quorate-cluster"]).toBe((await cluster().status()).clusterId);
     expect(response["content-type"]).toBe("application/grpc+proto");
+  });
+
+  test("ends a call at its deadline while the sink is frozen", async () => {
+    const { pid } = cluster().sink;
+    process.kill(pid, "SIGSTOP");
+    onTestFinished(() => void process.kill(pid, "SIGCONT"));
+    const started = performance.now();
+    const headers = { ...paths[path], "grpc-timeout": "300m" };
+    const { code } = await raw("VerifyChain", [frame(Buffer.alloc(0))], headers, AuditService.typeName);
+    expect(code).toBe(Code.Unavailable);
+    expect(performance.now() - started).toBeLessThan(2500);
   });
 
   test("answers an Execute stream's requests, and then ends it for one that is too large", async () => {

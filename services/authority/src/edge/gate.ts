@@ -45,8 +45,8 @@ type Handler = (request: unknown, context: CallContext) => unknown;
 const backstopBytes = 16 * 1024 * 1024;
 
 export const connectionKey = createContextKey<PublicConnection | undefined>(undefined);
-/** Aborts when the caller drops the request. A handler's own signal also aborts when the call ends. */
-const droppedKey = createContextKey<Pick<AbortSignal, "aborted"> | undefined>(undefined);
+/** Whether the caller has dropped the request. A handler's own signal also aborts at the deadline, and at the end. */
+const droppedKey = createContextKey<() => boolean>(() => false);
 const droppedError = new ConnectError("the caller dropped the call", Code.Canceled);
 
 /** The way in for every public call: authorize, limit the size, run the handler, and record the end. */
@@ -94,7 +94,7 @@ export class Gate {
       readUnknownFields: false,
     });
     const handler = this.#handlers.get(method) as Handler;
-    short.values.set(connectionKey, connection).set(droppedKey, short);
+    short.values.set(connectionKey, connection).set(droppedKey, () => short.dropped);
     try {
       if (method.methodKind === "unary") {
         await this.#admit(short);
@@ -136,7 +136,7 @@ export class Gate {
     const { method } = handler;
     const bytes = sizeLimitOf(method).bytes + envelopeBytes;
     return async (request) => {
-      const values = (request.contextValues ?? createContextValues()).set(droppedKey, request.signal);
+      const values = (request.contextValues ?? createContextValues()).set(droppedKey, () => request.signal.aborted);
       const whole = request.body as AsyncIterable<Uint8Array>;
       const tooLarge = (): Error => this.#tooLarge(callOf({ values }));
       const body = method.methodKind === "bidi_streaming" ? whole : upTo(bytes, whole, tooLarge);
@@ -241,7 +241,7 @@ export class Gate {
   #end(call: Call, error: ConnectError | undefined): void {
     if (call.handled) this.#stamp(call);
     // A request that was cut short looks malformed, and a wait that was cut short looks refused.
-    const dropped = error && call.context.values.get(droppedKey)?.aborted;
+    const dropped = error && call.context.values.get(droppedKey)();
     call.end(dropped ? droppedError : error);
     this.#parts.calls.remove(call);
   }
