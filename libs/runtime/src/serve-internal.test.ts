@@ -2,6 +2,8 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { Code, createClient } from "@connectrpc/connect";
 import { Health, HealthCheckResponse_ServingStatus as Status } from "@quorate/api/grpc/health";
 import { FeedService } from "@quorate/api/internal/v1/audit";
@@ -27,12 +29,13 @@ const home = join(root, "home");
 beforeAll(() => createCredentials(home));
 afterAll(() => rmSync(root, { recursive: true }));
 
-async function serve(directory = home, address = "127.0.0.1:0") {
+async function serve(directory = home, address = "127.0.0.1:0", onCall = (_context) => {}) {
   const credentials = watchCredentials(join(directory, "node"), "node", log);
   const services = [
     internalService(FeedService, "audit", { readRecords: () => ({ clusterId: "c" }) }),
     internalService(PeerService, "node", {
-      async *exchange(requests) {
+      async *exchange(requests, context) {
+        onCall(context);
         for await (const { envelopes } of requests) yield { envelopes };
       },
     }),
@@ -135,6 +138,21 @@ test("closing a server ends its open streams", async () => {
   const next = (await openStream(server.address)).next().catch((reason) => reason);
   await server.close();
   expect(await next).toBeInstanceOf(Error);
+});
+
+test("a server keeps nothing of the streams that have ended", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const calls = [];
+  const wire = await relay((await serve(home, undefined, (context) => calls.push(new WeakRef(context)))).address);
+  for (let opened = 0; opened < 3; opened++) await openStream(wire.address);
+  collect();
+  wire.cut();
+  const remaining = () => {
+    collect();
+    return calls.filter((call) => call.deref()).length;
+  };
+  await expect.poll(remaining, { timeout: 5000 }).toBe(0);
 });
 
 test("every mix of neighbouring steps of a CA rotation connects, and a retired CA does not", async () => {

@@ -16,6 +16,7 @@ import { type CallContext, divert, ShortCall } from "@quorate/short-path";
 import { type Credentials, type Role, roleOf } from "./credentials.ts";
 import { guardHandler } from "./guard-handler.ts";
 import { type Listener, listenGracefully } from "./listen.ts";
+import { reportBadInput } from "./report-bad-input.ts";
 import type { Runtime } from "./runtime.ts";
 import { addStandardServices } from "./standard-services.ts";
 import { internalSettings } from "./windows.ts";
@@ -97,6 +98,7 @@ export async function serveInternal(
       const session = "stream" in request ? request.stream.session : undefined;
       return createContextValues().set(remoteKey, session && remotes.get(session));
     },
+    interceptors: [reportBadInput],
     acceptCompression: [],
     shutdownSignal: stopping.signal,
   });
@@ -117,7 +119,11 @@ export async function serveInternal(
     const target = services.find(({ service }) => service === method.parent) as InternalService;
     const call = new ShortCall(stream, headers, method, { maxBytes: target.readMaxBytes });
     call.values.set(remoteKey, stream.session && remotes.get(stream.session));
-    stopping.signal.addEventListener("abort", () => call.abort(stopping.signal.reason), { signal: call.signal });
+    const stop = (): void => call.abort(stopping.signal.reason);
+    if (stopping.signal.aborted) stop();
+    // Node 20 forgets a listener's `signal` option at the next garbage collection.
+    stopping.signal.addEventListener("abort", stop);
+    stream.on("close", () => stopping.signal.removeEventListener("abort", stop));
     target.serve(call).catch((error: unknown) => call.fail(error));
     return true;
   });
