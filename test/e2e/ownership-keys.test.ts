@@ -168,7 +168,8 @@ test("a token with a prefix is held to it in writes, reads, lists and watches", 
 test("a program that imports the SDK loads no server code, and exits once its client is idle", async () => {
   const sdk = join(dirname(bundlePath()), "sdk.mjs");
   // It shares the operations' definitions with the state machine, but neither applies a log nor reads a snapshot.
-  const serverCode = /sqlite|^\/\/ (services|libs\/(?!api|client|state)|libs\/state\/src\/(apply|pages)\.ts)/m;
+  const serverCode =
+    /sqlite|^\/\/ (services|libs\/(?!api|client|short-path|state)|libs\/state\/src\/(apply|pages)\.ts)/m;
   expect(readFileSync(sdk, "utf8")).not.toMatch(serverCode);
   const program = `
     const { createClient } = await import(process.argv[1]);
