@@ -195,10 +195,13 @@ describe.each(Object.keys(paths))("the %s path", (path) => {
       session: { id: `both-${path}`, sequence: id },
       commands: [{ kind: { case: "advance", value: { key } } }],
     });
-    async function* requests() {
-      yield* [advance(1n, "k"), advance(2n, "missing"), advance(3n, "k".repeat(1_100_000))];
-    }
     const refused = new Map();
+    async function* requests() {
+      yield* [advance(1n, "k"), advance(2n, "missing")];
+      // Connect would drop the requests that came in one read with the large one.
+      await eventually(() => refused.size === 2);
+      yield advance(3n, "k".repeat(1_100_000));
+    }
     const reading = async () => {
       const responses = generatedClient().execute(requests(), { headers: { ...bearer(), ...paths[path] } });
       for await (const { id, results } of responses) refused.set(id, results[0].refusal !== undefined);
