@@ -1,39 +1,54 @@
 import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Session, SessionContext, savedToken, signIn, signOut } from "./session.ts";
-import { describeFailure } from "./shared/failure.tsx";
+import { forgetToken, type Session, SessionContext, savedToken, signIn } from "./session.ts";
+import { describeFailure, type Failure } from "./shared/failure.tsx";
 import { Shell } from "./shell.tsx";
-import { SignIn } from "./sign-in.tsx";
+import { Resuming, SignIn } from "./sign-in.tsx";
 
-function App(): VNode | null {
-  const [session, setSession] = useState<Session>();
-  const [problem, setProblem] = useState("");
-  const [resuming, setResuming] = useState(savedToken() !== null);
+type Access =
+  | { readonly kind: "out"; readonly problem: string }
+  | { readonly kind: "resuming"; readonly token: string; readonly failure?: Failure }
+  | { readonly kind: "in"; readonly session: Session };
 
-  function leave(reason = ""): void {
-    signOut();
-    setProblem(reason);
-    setSession(undefined);
+const retryMs = 1000;
+
+function App(): VNode {
+  const [access, setAccess] = useState<Access>(() => {
+    const token = savedToken();
+    return token === null ? { kind: "out", problem: "" } : { kind: "resuming", token };
+  });
+
+  function leave(problem = ""): void {
+    forgetToken();
+    setAccess({ kind: "out", problem });
   }
 
+  /** Leaves what is shown alone if the operator has moved on meanwhile. */
   async function enter(token: string): Promise<void> {
+    let next: Access;
     try {
-      setSession(await signIn(token, () => leave("The token is not valid. It may have expired or been revoked.")));
+      next = {
+        kind: "in",
+        session: await signIn(token, () => leave("The token is not valid. It may have expired or been revoked.")),
+      };
     } catch (error) {
-      if (!describeFailure(error).denied) setProblem(describeFailure(error).message);
+      const failure = describeFailure(error);
+      if (failure.denied) return;
+      next = access.kind === "resuming" ? { ...access, failure } : { kind: "out", problem: failure.message };
     }
-    setResuming(false);
+    setAccess((now) => (now.kind === access.kind ? next : now));
   }
 
   useEffect(() => {
-    const token = savedToken();
-    if (token !== null) void enter(token);
-  }, []);
+    if (access.kind !== "resuming") return;
+    const timer = setTimeout(enter, access.failure ? retryMs : 0, access.token);
+    return () => clearTimeout(timer);
+  }, [access]);
 
-  if (resuming) return null;
-  if (!session) return <SignIn problem={problem} onToken={enter} />;
+  if (access.kind === "out") return <SignIn problem={access.problem} onToken={enter} />;
+  if (access.kind === "resuming") return <Resuming failure={access.failure} onSignOut={() => leave()} />;
   return (
-    <SessionContext.Provider value={session}>
+    <SessionContext.Provider value={access.session}>
       <Shell onSignOut={() => leave()} />
     </SessionContext.Provider>
   );

@@ -3,6 +3,8 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import { AuditService } from "@quorate/api/v1/audit";
 import { type GetCallerResponse, MembershipService } from "@quorate/api/v1/membership";
 import { OwnershipService } from "@quorate/api/v1/ownership";
+import { TokenService } from "@quorate/api/v1/tokens";
+import type { Scope } from "@quorate/policy/scopes";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
@@ -11,6 +13,8 @@ export interface Session {
   readonly membership: Client<typeof MembershipService>;
   readonly ownership: Client<typeof OwnershipService>;
   readonly audit: Client<typeof AuditService>;
+  readonly tokens: Client<typeof TokenService>;
+  may(scope: Scope): boolean;
 }
 
 const storageKey = "quorate-token";
@@ -25,28 +29,36 @@ export function savedToken(): string | null {
   return sessionStorage.getItem(storageKey);
 }
 
-/** Keeps the token for this tab only. `onRejected` is called whenever the authority does not accept it. */
+/** Keeps the token for this tab only. `onRejected` is called once, when the authority first does not accept it. */
 export async function signIn(token: string, onRejected: () => void): Promise<Session> {
-  const authorize: Interceptor = (next) => (request) => {
+  let rejection: unknown;
+  const authorize: Interceptor = (next) => async (request) => {
+    // Each further call would be a denial in the audit history.
+    if (rejection) throw rejection;
     request.header.set("authorization", `Bearer ${token}`);
     return next(request).catch((error: unknown) => {
-      if (ConnectError.from(error).code === Code.Unauthenticated) onRejected();
+      if (!rejection && ConnectError.from(error).code === Code.Unauthenticated) {
+        rejection = error;
+        onRejected();
+      }
       throw error;
     });
   };
   // Relative to the page, so that a proxy may serve the authority under a path.
   const transport = createConnectTransport({ baseUrl: new URL(".", location.href).href, interceptors: [authorize] });
   const membership = createClient(MembershipService, transport);
-  const caller = await membership.getCaller({}, { timeoutMs: 10_000 });
+  const caller = await membership.getCaller({}, { timeoutMs: 3500 });
   sessionStorage.setItem(storageKey, token);
   return {
     caller,
     membership,
     ownership: createClient(OwnershipService, transport),
     audit: createClient(AuditService, transport),
+    tokens: createClient(TokenService, transport),
+    may: (scope) => caller.scopes.includes(scope),
   };
 }
 
-export function signOut(): void {
+export function forgetToken(): void {
   sessionStorage.removeItem(storageKey);
 }

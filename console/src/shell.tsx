@@ -1,25 +1,42 @@
-import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import type { Scope } from "@quorate/policy/scopes";
+import type { FunctionComponent, VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { ChangeHost } from "./changes/change-host.tsx";
+import { ChecksPage } from "./checks/checks-page.tsx";
 import { Alarm } from "./cluster/alarm.tsx";
 import { ClusterPage } from "./cluster/cluster-page.tsx";
-import { useStatus } from "./cluster/use-status.ts";
+import { GroupsPage } from "./groups/groups-page.tsx";
 import { HistoryPage } from "./history/history-page.tsx";
 import { OwnershipPage } from "./ownership/ownership-page.tsx";
 import { useSession } from "./session.ts";
+import { useLive } from "./shared/live.tsx";
+import { type PageProps, useRoute } from "./shared/page.ts";
+import { TokensPage } from "./tokens/tokens-page.tsx";
+import { UsagePage } from "./usage/usage-page.tsx";
 
-const pages = [
-  { hash: "#cluster", title: "Cluster", scope: "administration:read" },
-  { hash: "#history", title: "History", scope: "administration:read" },
-  { hash: "#ownership", title: "Ownership", scope: "ownership:read" },
+const pages: { title: string; scope: Scope; Content: FunctionComponent<PageProps> }[] = [
+  { title: "Cluster", scope: "administration:read", Content: ClusterPage },
+  { title: "Checks", scope: "administration:read", Content: ChecksPage },
+  { title: "History", scope: "administration:read", Content: HistoryPage },
+  { title: "Ownership", scope: "ownership:read", Content: OwnershipPage },
+  { title: "Groups", scope: "ownership:read", Content: GroupsPage },
+  { title: "Usage", scope: "administration:read", Content: UsagePage },
+  { title: "Tokens", scope: "administration:write", Content: TokensPage },
 ];
 
 export function Shell({ onSignOut }: { onSignOut(): void }): VNode {
-  const { caller } = useSession();
-  const hash = useHash();
-  const live = useStatus(caller.scopes.includes("administration:read"));
-  const allowed = pages.filter(({ scope }) => caller.scopes.includes(scope));
-  const page = allowed.find((each) => each.hash === hash) ?? allowed[0];
-  const title = [live.status?.quorumLost && "Quorum lost", page?.title, "Quorate"].filter(Boolean).join(" · ");
+  const { caller, membership, may } = useSession();
+  const { name, query } = useRoute();
+  // Any token may ask who it is, which shows whether it still holds and whether the authority runs.
+  const status = useLive("status", (options) =>
+    may("administration:read")
+      ? membership.getStatus({}, options)
+      : membership.getCaller({}, options).then(() => undefined),
+  );
+  const allowed = pages.filter(({ scope }) => may(scope));
+  const page = allowed.find(({ title }) => title.toLowerCase() === name) ?? allowed[0];
+  const trouble = status.failure ? "Out of date" : status.value?.quorumLost && "Quorum lost";
+  const title = [trouble, page?.title, "Quorate"].filter(Boolean).join(" · ");
   useEffect(() => {
     document.title = title;
   }, [title]);
@@ -32,43 +49,35 @@ export function Shell({ onSignOut }: { onSignOut(): void }): VNode {
         </span>
         <nav aria-label="Pages">
           {allowed.map((each) => (
-            <a key={each.hash} href={each.hash} aria-current={each === page ? "page" : undefined}>
+            <a key={each.title} href={`#${each.title.toLowerCase()}`} aria-current={each === page ? "page" : undefined}>
               {each.title}
             </a>
           ))}
         </nav>
         <span class="caller">
           <bdi>{caller.name}</bdi>
-          {!caller.scopes.includes("administration:write") && <span class="tag">read-only</span>}
+          {!may("administration:write") && <span class="tag">read-only</span>}
           <button class="plain" type="button" onClick={onSignOut}>
             Sign out
           </button>
         </span>
       </header>
       <main>
-        <Alarm live={live} />
-        {page?.hash === "#cluster" && live.status && <ClusterPage status={live.status} connected={!live.failure} />}
-        {page?.hash === "#history" && <HistoryPage rosterVersion={live.status?.rosterVersion} />}
-        {page?.hash === "#ownership" && (
-          <OwnershipPage leasesPaused={live.status?.leasesPaused ?? false} stale={live.status?.quorumLost ?? false} />
-        )}
-        {!page && (
-          <p class="notice">
-            This token can read nothing here. It needs the scope <code>administration:read</code> or{" "}
-            <code>ownership:read</code>.
-          </p>
-        )}
+        {page !== pages[0] || !status.value ? <h1 class="unseen">{page?.title ?? "Quorate"}</h1> : null}
+        <Alarm status={status} />
+        <ChangeHost status={status.value}>
+          {page ? (
+            <div key={page.title} class={status.failure ? "stack outdated" : "stack"}>
+              <page.Content status={status.value} query={query} />
+            </div>
+          ) : (
+            <p class="notice">
+              This token can read nothing here. It needs the scope <code>administration:read</code> or{" "}
+              <code>ownership:read</code>.
+            </p>
+          )}
+        </ChangeHost>
       </main>
     </>
   );
-}
-
-function useHash(): string {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const update = (): void => setHash(location.hash);
-    addEventListener("hashchange", update);
-    return () => removeEventListener("hashchange", update);
-  }, []);
-  return hash;
 }

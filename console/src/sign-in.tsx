@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { type Failure, FailureNotice } from "./shared/failure.tsx";
 import { onSubmit } from "./shared/form.tsx";
 
 export function SignIn({ problem, onToken }: { problem: string; onToken(token: string): void }): VNode {
@@ -8,9 +9,7 @@ export function SignIn({ problem, onToken }: { problem: string; onToken(token: s
   return (
     <main class="sign-in">
       <form class="panel" onSubmit={onSubmit(({ token = "" }) => onToken(token))}>
-        <h1 class="brand">
-          <img src="favicon.svg" alt="" /> Quorate
-        </h1>
+        <Brand />
         <label class="field">
           <span>Token</span>
           <input
@@ -36,5 +35,33 @@ export function SignIn({ problem, onToken }: { problem: string; onToken(token: s
         </button>
       </form>
     </main>
+  );
+}
+
+/** A saved token is being tried. */
+export function Resuming({ failure, onSignOut }: { failure: Failure | undefined; onSignOut(): void }): VNode {
+  return (
+    <main class="sign-in">
+      <div class="panel">
+        <Brand />
+        {failure ? (
+          <FailureNotice title="The authority is unreachable, or cannot check your token." failure={failure} />
+        ) : (
+          <p role="status">Connecting…</p>
+        )}
+        <p class="quiet">You are still signed in, and this page keeps trying.</p>
+        <button type="button" onClick={onSignOut}>
+          Sign out
+        </button>
+      </div>
+    </main>
+  );
+}
+
+function Brand(): VNode {
+  return (
+    <h1 class="brand">
+      <img src="favicon.svg" alt="" /> Quorate
+    </h1>
   );
 }

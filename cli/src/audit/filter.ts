@@ -7,6 +7,7 @@ import { parseUint64, UsageError } from "../shared/index.ts";
 export interface FilterOptions {
   actor?: string;
   target?: string;
+  subject?: string;
   command?: string;
   result?: string;
   index?: bigint;
@@ -41,6 +42,7 @@ export function addFilterOptions(command: Command): Command {
   return command
     .option("--actor <name>", "who sent the command")
     .option("--target <name>", "the member that it was about", lowered)
+    .option("--subject <name>", "like --target, for a lease too, and for the member that a replacement brought in")
     .option("--command <name>", "such as add, promote, replace or policy")
     .addOption(new Option("--result <result>", "how it ended").choices(results))
     .option("--index <index>", "its place in the Raft log", parseUint64)
@@ -49,9 +51,29 @@ export function addFilterOptions(command: Command): Command {
     .option("--until <time>", "before this date, time or age", parseTime);
 }
 
-export function filterOf({ actor, target, command, result, index, traceId, since, until }: FilterOptions): Filter {
+export function filterOf({
+  actor,
+  target,
+  subject,
+  command,
+  result,
+  index,
+  traceId,
+  since,
+  until,
+}: FilterOptions): Filter {
   if (since !== undefined && until !== undefined && since > until)
     throw new UsageError("--since is later than --until");
   const at = (ms: number | undefined): Timestamp | undefined => (ms === undefined ? undefined : timestampFromMs(ms));
-  return create(FilterSchema, { actor, target, command, result, index, traceId, since: at(since), until: at(until) });
+  return create(FilterSchema, {
+    actor,
+    target,
+    subject,
+    command,
+    result,
+    index,
+    traceId,
+    since: at(since),
+    until: at(until),
+  });
 }

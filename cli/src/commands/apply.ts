@@ -51,15 +51,21 @@ async function exportRoster(flags: ClientOptions): Promise<void> {
     const message = "no quorum confirms the roster, so it may be out of date: `quorate status` shows what is known";
     throw new CliError(message, exitStatus.failed, "NO_LEADER");
   }
-  const { declare, formatRosterFile } = await import("../roster/file/write.ts");
+  const { declare, formatRosterFile } = await import("../roster/write-file.ts");
   if (flags.json) printJson(DeclaredRosterSchema, declare(status));
   else print(...formatRosterFile(declare(status)).trimEnd().split("\n"));
 }
 
 async function apply(flags: Flags): Promise<void> {
-  const { maxRosterFileBytes, parseRosterFile } = await import("../roster/file/read.ts");
+  const { maxRosterFileBytes, parseRosterFile } = await import("@quorate/policy/roster-file");
   const name = inputName(flags.file);
-  const roster = parseRosterFile(decodeTextFile(await readInput(flags.file, maxRosterFileBytes), name), name);
+  const text = decodeTextFile(await readInput(flags.file, maxRosterFileBytes), name);
+  let roster: DeclaredRoster;
+  try {
+    roster = parseRosterFile(text, name);
+  } catch (error) {
+    throw new CliError((error as Error).message, undefined, "INVALID_REQUEST");
+  }
   if (flags.check) return check(roster, flags);
   return runChange(flags, {
     response: ApplyRosterResponseSchema,

@@ -1,9 +1,10 @@
 import { create, equals } from "@bufbuild/protobuf";
 import { GetPolicyResponseSchema, SetPolicyResponseSchema } from "@quorate/api/v1/membership";
 import { PolicySchema } from "@quorate/api/v1/roster";
+import { policyOf, type TypedPolicy } from "@quorate/policy/typed-policy";
 import type { Command } from "commander";
 import { type ChangeFlags, changeCommand, runChange } from "../roster/change.ts";
-import { addPolicyFlags, type PolicyFlags, policyOf, renderPolicy } from "../roster/policy-flags.ts";
+import { addPolicyFlags, renderPolicy } from "../roster/policy-flags.ts";
 import { addClientOptions, type ClientOptions, print, printJson, UsageError, withClient } from "../shared/index.ts";
 
 export function addPolicyCommand(parent: Command): void {
@@ -20,7 +21,7 @@ async function get(flags: ClientOptions): Promise<void> {
   else print(...renderPolicy(response.policy ?? create(PolicySchema)));
 }
 
-function set(flags: ChangeFlags & PolicyFlags): Promise<void> {
+function set(flags: ChangeFlags & TypedPolicy): Promise<void> {
   const policy = policyOf(flags);
   if (equals(PolicySchema, policy, create(PolicySchema))) {
     throw new UsageError("give at least one setting, such as --target-voters 3");

@@ -1,29 +1,12 @@
-import { create } from "@bufbuild/protobuf";
-import { type Duration, durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
-import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
+import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
+import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
+import { formatSize, parseSize } from "@quorate/policy/quantities";
+import { joinModes, parseFailureTime, promotions, type TypedPolicy } from "@quorate/policy/typed-policy";
 import { formatBytes } from "@quorate/state/sizes";
 import { type Command, Option } from "commander";
 import { formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
-import { parseLongDuration } from "../shared/parsers.ts";
+import { argument } from "../shared/parsers.ts";
 import { words } from "./render-status.ts";
-import { formatSize, parseSize } from "./size.ts";
-
-export const promotions = { automatic: Promotion.AUTOMATIC, manual: Promotion.MANUAL };
-export const joinModes = { open: JoinMode.OPEN, held: JoinMode.HELD, off: JoinMode.OFF };
-
-export interface PolicyFlags {
-  promotion?: keyof typeof promotions;
-  targetVoters?: number;
-  join?: keyof typeof joinModes;
-  replaceFailedAfter?: number;
-  requireZoneTolerance?: boolean;
-  rebalanceZones?: boolean;
-  demoteExtraVoters?: boolean;
-  preferredLeaderZone?: string;
-  maxLeaseTtl?: number;
-  maxKeys?: number;
-  maxBytes?: bigint;
-}
 
 /** Only the form of a value is checked here. The authority judges its range, as it does for any client. */
 export function addPolicyFlags(command: Command): Command {
@@ -34,7 +17,7 @@ export function addPolicyFlags(command: Command): Command {
     .option(
       "--replace-failed-after <duration>",
       "swap a voter this long silent for a spare; `off` to stop",
-      parseFailureTime,
+      argument(parseFailureTime),
     )
     .option("--require-zone-tolerance", "refuse a change after which losing one zone would cost the quorum")
     .option("--no-require-zone-tolerance", "allow such a change")
@@ -45,33 +28,11 @@ export function addPolicyFlags(command: Command): Command {
     .option("--preferred-leader-zone <zone>", 'keep leadership in this zone; "" to stop')
     .option("--max-lease-ttl <duration>", "the longest time that a lease may ask for", parseDuration)
     .option("--max-keys <count>", "the most keys and leases that may exist together", parseInteger())
-    .option("--max-bytes <size>", "the most memory that they may take on a node, such as 512MiB", parseSize);
-}
-
-export function parseFailureTime(text: string): number {
-  return text.trim().toLowerCase() === "off" ? 0 : parseLongDuration(text);
-}
-
-/** Absent flags give absent fields, which leave the policy as it is. */
-export function policyOf(flags: PolicyFlags): Policy {
-  const duration = (ms: number | undefined): Duration | undefined => (ms === undefined ? ms : durationFromMs(ms));
-  return create(PolicySchema, {
-    promotion: flags.promotion && promotions[flags.promotion],
-    targetVoters: flags.targetVoters,
-    join: flags.join && joinModes[flags.join],
-    replaceFailedAfter: duration(flags.replaceFailedAfter),
-    requireZoneTolerance: flags.requireZoneTolerance,
-    rebalanceZones: flags.rebalanceZones,
-    demoteExtraVoters: flags.demoteExtraVoters,
-    preferredLeaderZone: flags.preferredLeaderZone,
-    maxLeaseTtl: duration(flags.maxLeaseTtl),
-    maxKeys: flags.maxKeys,
-    maxBytes: flags.maxBytes,
-  });
+    .option("--max-bytes <size>", "the most memory that they may take on a node, such as 512MiB", argument(parseSize));
 }
 
 /** Each setting as its flag would be given, with nothing rounded. */
-export function settingsOf(policy: Policy): Record<keyof PolicyFlags, string | number | boolean | undefined> {
+export function settingsOf(policy: Policy): Record<keyof TypedPolicy, string | number | boolean | undefined> {
   const duration = (value: Duration | undefined): string =>
     value && durationMs(value) > 0 ? formatDuration(durationMs(value)) : "off";
   return {

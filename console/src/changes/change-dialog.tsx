@@ -1,29 +1,31 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { FailureNotice } from "../shared/failure.tsx";
-import { Input, onSubmit, type Values } from "../shared/form.tsx";
-import type { Change } from "./changes.ts";
-import { EffectView, Progress, ReceiptView } from "./outcome.tsx";
+import { Input, onSubmit } from "../shared/form.tsx";
+import { Warnings } from "../shared/text.tsx";
+import type { Change } from "./change.ts";
+import { Progress, ReceiptView } from "./outcome.tsx";
+import { Preview } from "./preview.tsx";
 import { type Stage, useChange } from "./use-change.ts";
 
 interface Props {
   readonly change: Change;
-  readonly status: GetStatusResponse;
-  onClose(): void;
+  readonly status: GetStatusResponse | undefined;
+  onEnd(): void;
 }
 
-/** Takes a change from its form through a dry run to its receipt or refusal. */
-export function ChangeDialog({ change, status, onClose }: Props): VNode {
-  const { stage, values, edit, preview, confirm } = useChange(change);
+/** Takes a change from its form through a dry run to its receipt or refusal. Closed midway, it goes on in the page. */
+export function ChangeDialog({ change, status, onEnd }: Props): VNode {
+  const { stage, values, news, edit, advance } = useChange(change, status);
   const dialog = useRef<HTMLDialogElement>(null);
-  const hasForm = change.fields.length > 0;
+  const [open, setOpen] = useState(true);
 
   useEffect(() => {
-    if (!dialog.current?.open) dialog.current?.showModal();
+    if (open && !dialog.current?.open) dialog.current?.showModal();
     // Never the confirming button: a key that is held down must not carry through the dry run.
-    dialog.current?.querySelector<HTMLElement>(stage.kind === "editing" ? "input, select" : "h2")?.focus();
-  }, [stage.kind]);
+    dialog.current?.querySelector<HTMLElement>(stage.kind === "editing" ? "input, select, textarea" : "h2")?.focus();
+  }, [stage.kind, open]);
 
   function body(current: Stage): VNode | VNode[] {
     switch (current.kind) {
@@ -34,11 +36,11 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
       case "trying":
         return <p class="quiet">Running a dry run…</p>;
       case "reviewing":
-        return <EffectView effect={current.plan.effect} />;
+        return <Preview change={change} values={values ?? {}} plan={current.plan} />;
       case "sending":
         return <Progress learner={change.awaits?.(values ?? {})} status={status} />;
       case "done":
-        return <ReceiptView receipt={current.receipt} />;
+        return <ReceiptView answer={current.answer} />;
       case "unknown":
         return <FailureNotice title="The outcome is unknown. Sending it again is safe." failure={current.failure} />;
       case "refused":
@@ -48,10 +50,24 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
     }
   }
 
-  function advance(entered: Values): void {
-    if (stage.kind === "editing") preview(entered);
-    else if (stage.kind === "refused") preview(values ?? {});
-    else if (stage.kind === "reviewing" || stage.kind === "unknown") confirm(stage.plan);
+  if (!open) {
+    return (
+      <section class="panel stack tight" aria-label={change.title}>
+        <header class="heading">
+          <h2>{change.title}</h2>
+          {stage.kind === "done" ? (
+            <button type="button" onClick={onEnd}>
+              Dismiss
+            </button>
+          ) : (
+            <button type="button" onClick={() => setOpen(true)}>
+              Open
+            </button>
+          )}
+        </header>
+        {body(stage)}
+      </section>
+    );
   }
 
   const labels: Partial<Record<Stage["kind"], string>> = {
@@ -61,8 +77,14 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
     refused: "Preview again",
   };
   const label = labels[stage.kind];
+  const undecided = stage.kind === "reviewing" || stage.kind === "refused";
   return (
-    <dialog ref={dialog} class="panel" aria-labelledby="change-title" onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class="panel"
+      aria-labelledby="change-title"
+      onClose={() => (stage.kind === "sending" ? setOpen(false) : onEnd())}
+    >
       <form onSubmit={onSubmit(advance)}>
         <header>
           <h2 id="change-title" tabindex={-1}>
@@ -70,9 +92,12 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
           </h2>
           <p class="quiet">{change.about}</p>
         </header>
+        {undecided && news.length > 0 && (
+          <Warnings lines={["The cluster has changed since you opened this.", ...news]} label="What has changed" />
+        )}
         {body(stage)}
         <footer>
-          {hasForm && (stage.kind === "reviewing" || stage.kind === "refused") && (
+          {undecided && change.fields.length > 0 && (
             <button class="back" type="button" onClick={edit}>
               Back
             </button>
@@ -81,7 +106,14 @@ export function ChangeDialog({ change, status, onClose }: Props): VNode {
             {stage.kind === "editing" || stage.kind === "reviewing" ? "Cancel" : "Close"}
           </button>
           {label && (
-            <button key={stage.kind} class="primary" type="submit">
+            <button
+              key={stage.kind}
+              class="primary"
+              type="submit"
+              aria-disabled={stage.kind === "reviewing" && !stage.armed}
+              // The second half of a double click, however slow.
+              onClick={(event) => event.detail > 1 && event.preventDefault()}
+            >
               {label}
             </button>
           )}

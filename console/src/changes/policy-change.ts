@@ -1,16 +1,17 @@
+import { create } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
-import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
-import type { Field } from "../shared/form.tsx";
+import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
+import { type Field, shown, type Values } from "../shared/form.tsx";
 import { mebibyte, secondsOf } from "../shared/text.tsx";
-import type { Change } from "./changes.ts";
+import type { Change, Comparison } from "./change.ts";
 
 const seconds = { type: "number", step: "any", required: true } as const;
 const duration = (text: string): Duration => durationFromMs(Math.round(Number(text) * 1000));
 
 type Setting = Field & { name: keyof Policy; parse(text: string): unknown };
 
-/** A cluster at version 1 has no such setting. */
-function maxBytesSetting({ maxBytes }: Policy): Setting[] {
+/** A cluster at version 1 has none of these. */
+function laterSettings({ maxBytes, rebalanceZones, demoteExtraVoters }: Policy): Setting[] {
   if (maxBytes === undefined) return [];
   return [
     {
@@ -20,11 +21,17 @@ function maxBytesSetting({ maxBytes }: Policy): Setting[] {
       ...({ type: "number", step: "any", min: 0, max: 2 ** 20, required: true } as const),
       parse: (text) => BigInt(Math.round(Number(text) * mebibyte)),
     },
+    box("rebalanceZones", "Swap voters and spares to spread them over zones", rebalanceZones),
+    box("demoteExtraVoters", "Demote voters above the target", demoteExtraVoters),
   ];
 }
 
-export function editPolicy(policy: Policy): Change {
-  const fields: Setting[] = [
+function box(name: keyof Policy, label: string, ticked: boolean | undefined): Setting {
+  return { name, label, initial: ticked ? "on" : "", type: "checkbox", parse: Boolean };
+}
+
+function settingsOf(policy: Policy): Setting[] {
+  return [
     {
       name: "promotion",
       label: "Promotion",
@@ -81,25 +88,38 @@ export function editPolicy(policy: Policy): Change {
       ...({ type: "number", min: 1, max: 2 ** 32 - 1, required: true } as const),
       parse: Number,
     },
-    ...maxBytesSetting(policy),
-    {
-      name: "requireZoneTolerance",
-      label: "Refuse a change after which one zone could cost the quorum",
-      initial: policy.requireZoneTolerance ? "on" : "",
-      type: "checkbox",
-      parse: Boolean,
-    },
+    ...laterSettings(policy),
+    box(
+      "requireZoneTolerance",
+      "Refuse a change after which one zone could cost the quorum",
+      policy.requireZoneTolerance,
+    ),
   ];
+}
+
+/** How two policies differ, in the form's words. */
+export function comparePolicies(before: Policy, after: Policy): Comparison[] {
+  const old = settingsOf(before);
+  return settingsOf(after).flatMap((setting) => {
+    const was = old.find(({ name }) => name === setting.name)?.initial;
+    return was === setting.initial ? [] : [[setting.label, shown(setting, was), shown(setting, setting.initial)]];
+  });
+}
+
+export function editPolicy(policy: Policy): Change {
+  const settings = settingsOf(policy);
+  // Only what was edited is sent, so that somebody else's change to another field stays.
+  function edits(values: Values): Partial<Policy> {
+    const edited = settings.filter(({ name, initial = "" }) => (values[name] ?? "") !== initial);
+    return Object.fromEntries(edited.map(({ name, parse }) => [name, parse(values[name] ?? "")]));
+  }
   return {
     verb: "Save",
     title: "Edit policy",
     about: "The policy is replicated, and a change to it is audited like any other.",
-    fields: fields.map(({ parse: _, ...field }) => field),
-    send(api, values, terms) {
-      // Only what was edited is sent, so that somebody else's change to another field stays.
-      const edited = fields.filter(({ name, initial = "" }) => (values[name] ?? "") !== initial);
-      const changed = Object.fromEntries(edited.map(({ name, parse }) => [name, parse(values[name] ?? "")]));
-      return api.setPolicy({ policy: changed, ...terms });
-    },
+    fields: settings.map(({ parse: _, ...field }) => field),
+    send: ({ membership }, values, terms) =>
+      membership.setPolicy({ policy: { ...create(PolicySchema), ...edits(values) }, ...terms }),
+    compare: (values, { policy: now = policy }) => comparePolicies(now, { ...now, ...edits(values) }),
   };
 }

@@ -1,11 +1,18 @@
+import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import type { VNode } from "preact";
 import { FailureNotice } from "../shared/failure.tsx";
-import type { LiveStatus } from "./use-status.ts";
+import type { Live } from "../shared/live.tsx";
 
 /** What must be seen on every page. */
-export function Alarm({ live: { status, failure } }: { live: LiveStatus }): VNode | null {
+export function Alarm({
+  status: { value: status, failure },
+}: {
+  status: Live<GetStatusResponse | undefined>;
+}): VNode | null {
   if (failure) {
-    const title = status ? "Not connected. This page shows what was last known." : "There is no status to show.";
+    const title = status
+      ? "Out of date. This page shows what was last known, and keeps trying."
+      : "There is no status to show.";
     return <FailureNotice title={title} failure={failure} />;
   }
   if (!status?.quorumLost) return null;
@@ -14,7 +21,11 @@ export function Alarm({ live: { status, failure } }: { live: LiveStatus }): VNod
       <strong>Quorum lost</strong>
       <p>Fewer than a majority of the voters answer. Nothing can commit, removals included.</p>
       <p>
-        Bring voters back if you can. If they are gone for good, follow the runbook in <code>docs/recovery.md</code>.
+        Bring voters back if you can. If they are gone for good, follow the{" "}
+        <a href="docs/recovery.html" target="_blank" rel="noopener">
+          runbook
+        </a>
+        .
       </p>
     </div>
   );

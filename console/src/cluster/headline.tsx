@@ -1,6 +1,6 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import type { VNode } from "preact";
-import { count } from "../shared/text.tsx";
+import { count, Facts } from "../shared/text.tsx";
 import { healthOf, isVoter, type Tone } from "./members.ts";
 
 function verdictOf({ authority, quorumLost, stale, failureTolerance }: GetStatusResponse): [string, Tone] {
@@ -44,14 +44,7 @@ export function Headline({ status }: { status: GetStatusResponse }): VNode {
           {status.stale && " No quorum confirmed this view."}
         </p>
       </div>
-      <dl class="facts">
-        {Object.entries(facts).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd data-fact={name}>{String(value)}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
     </section>
   );
 }

@@ -1,18 +1,19 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import type { Member } from "@quorate/api/v1/roster";
 import type { VNode } from "preact";
-import { type Change, changesFor } from "../changes/changes.ts";
-import { count } from "../shared/text.tsx";
+import { ChangeButton } from "../changes/change-host.tsx";
+import { changesFor } from "../changes/member-changes.ts";
+import { count, formatTime } from "../shared/text.tsx";
+import { inConsoleWords } from "../shared/wording.ts";
 import { healthOf, isVoter } from "./members.ts";
 
 interface Props {
   readonly member: Member;
   readonly status: GetStatusResponse;
-  /** Absent if the caller may change nothing. */
-  readonly onChange: ((change: Change) => void) | undefined;
+  readonly changeable: boolean;
 }
 
-export function MemberCard({ member, status, onChange }: Props): VNode {
+export function MemberCard({ member, status, changeable }: Props): VNode {
   const { name, address, lag, keys, softwareVersion, problem, notPromotedBecause } = member;
   const { text, tone } = healthOf(member);
   const role = isVoter(member) ? "Voter" : member.held ? "Held learner" : "Learner";
@@ -30,6 +31,7 @@ export function MemberCard({ member, status, onChange }: Props): VNode {
         <h4>{name}</h4>
         {status.leader === name && <span class="tag leader">Leader</span>}
         <span class="tag">{role}</span>
+        {member.neverLead && <span class="tag">Never leads</span>}
       </header>
       <p class="quiet">
         <code>{address || "no address"}</code>
@@ -40,20 +42,13 @@ export function MemberCard({ member, status, onChange }: Props): VNode {
         </span>
         <span class="quiet">{figures.filter(Boolean).join(" · ")}</span>
       </p>
-      {problem && <p class="reason">{problem}</p>}
-      {notPromotedBecause && <p class="reason">Not a voter: {notPromotedBecause}</p>}
-      {onChange && (
+      {member.maintenanceUntil && <p class="warn">In maintenance until {formatTime(member.maintenanceUntil)} UTC</p>}
+      {problem && <p class="reason">{inConsoleWords(problem)}</p>}
+      {notPromotedBecause && <p class="reason">Not a voter: {inConsoleWords(notPromotedBecause)}</p>}
+      {changeable && (
         <footer>
           {changesFor(member, status).map((change) => (
-            <button
-              key={change.verb}
-              class="plain"
-              type="button"
-              aria-label={change.title}
-              onClick={() => onChange(change)}
-            >
-              {change.verb}
-            </button>
+            <ChangeButton key={change.verb} change={change} brief />
           ))}
         </footer>
       )}

@@ -22,9 +22,12 @@ export function isVoter({ role }: Member): boolean {
   return role === Role.VOTER;
 }
 
-/** Zones by name, with the members that have none last. */
+/** Zones by name, in any case, with the members that have none last. */
 export function byZone(members: readonly Member[]): [string, Member[]][] {
-  const zones = [...new Set(members.map(({ zone }) => zone))];
+  const zones = [...new Set(members.map(({ zone }) => zone.toLowerCase()))];
   zones.sort((a, b) => Number(a === "") - Number(b === "") || a.localeCompare(b));
-  return zones.map((zone) => [zone, members.filter((member) => member.zone === zone)]);
+  return zones.map((lowered) => {
+    const inZone = members.filter(({ zone }) => zone.toLowerCase() === lowered);
+    return [inZone[0]?.zone ?? "", inZone];
+  });
 }

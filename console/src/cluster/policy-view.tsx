@@ -1,8 +1,10 @@
 import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
 import type { VNode } from "preact";
-import { inMebibytes, secondsOf } from "../shared/text.tsx";
+import { ChangeButton } from "../changes/change-host.tsx";
+import { editPolicy } from "../changes/policy-change.ts";
+import { Facts, inMebibytes, secondsOf } from "../shared/text.tsx";
 
-export function PolicyView({ policy, onEdit }: { policy: Policy; onEdit: (() => void) | undefined }): VNode {
+export function PolicyView({ policy, editable }: { policy: Policy; editable: boolean }): VNode {
   const replaceAfter = secondsOf(policy.replaceFailedAfter);
   const facts = {
     Promotion: Promotion[policy.promotion ?? 0]?.toLowerCase(),
@@ -11,26 +13,17 @@ export function PolicyView({ policy, onEdit }: { policy: Policy; onEdit: (() => 
     "Self-healing": replaceAfter > 0 ? `after ${replaceAfter} s` : "off",
     "Zone tolerance": policy.requireZoneTolerance ? "required" : "optional",
     "Leader's zone": policy.preferredLeaderZone || "any",
+    "Rebalance zones": policy.rebalanceZones ? "on" : "off",
+    "Extra voters": policy.demoteExtraVoters ? "demoted" : "kept",
     "Most data": policy.maxBytes === undefined ? "no limit" : inMebibytes(policy.maxBytes),
   };
   return (
     <section class="panel policy" aria-label="Policy">
       <header>
         <p class="eyebrow">Policy</p>
-        {onEdit && (
-          <button class="plain" type="button" onClick={onEdit}>
-            Edit policy
-          </button>
-        )}
+        {editable && <ChangeButton change={editPolicy(policy)} />}
       </header>
-      <dl class="facts">
-        {Object.entries(facts).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd data-fact={name}>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
     </section>
   );
 }

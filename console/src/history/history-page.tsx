@@ -1,12 +1,16 @@
 import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
+import type { CallOptions } from "@connectrpc/connect";
 import type { Record } from "@quorate/api/v1/audit";
+import { InvalidInput } from "@quorate/policy/input";
 import type { VNode } from "preact";
-import { useCallback, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
-import { type Field, Input, onSubmit, type Values } from "../shared/form.tsx";
-import { type Column, PagedTable } from "../shared/paged-table.tsx";
+import { Filters } from "../shared/filters.tsx";
+import type { Field, Values } from "../shared/form.tsx";
+import type { PageProps } from "../shared/page.ts";
+import { type Page, PagedTable } from "../shared/paged-table.tsx";
+import type { Column } from "../shared/table.tsx";
 import { formatTime, TraceLink, Voters } from "../shared/text.tsx";
-import { Timeline } from "./timeline.tsx";
+import { auditPace, Timeline } from "./timeline.tsx";
 
 const tones = new Map(
   Object.entries({
@@ -23,7 +27,7 @@ const tones = new Map(
 const filters: Field[] = [
   { name: "actor", label: "Actor" },
   { name: "command", label: "Command" },
-  { name: "target", label: "Target" },
+  { name: "subject", label: "Member, lease or token" },
   {
     name: "result",
     label: "Result",
@@ -75,46 +79,50 @@ function timeOf(text: string | undefined): Timestamp | undefined {
   return text && !Number.isNaN(date.getTime()) ? timestampFromDate(date) : undefined;
 }
 
-export function HistoryPage({ rosterVersion }: { rosterVersion: bigint | undefined }): VNode {
+function checkFilter({ index, traceId }: Values): void {
+  if (index && !/^\d{1,19}$/.test(index)) throw new InvalidInput("A log index is a whole number.");
+  if (!traceId || /^[0-9a-f]{32}$/i.test(traceId)) return;
+  throw new InvalidInput("A trace ID has 32 hex digits, and the table shows only the first 8. Copy the whole ID.");
+}
+
+export function HistoryPage({ status, query }: PageProps): VNode {
   const { audit } = useSession();
-  const [values, setValues] = useState<Values>({});
-  const load = useCallback(
-    async (pageToken: string, signal: AbortSignal) => {
-      const { index, since, until, target, ...text } = values;
-      const filter = {
-        ...text,
-        target: target?.toLowerCase(),
-        index: index ? BigInt(index) : undefined,
-        since: timeOf(since),
-        until: timeOf(until),
-      };
-      const page = await audit.listRecords({ filter, pageToken, pageSize: 50, newestFirst: true }, { signal });
-      return { items: page.records, nextPageToken: page.nextPageToken };
-    },
-    [audit, values, rosterVersion],
-  );
+  // A cluster of version 1 searches by fewer fields.
+  const upgraded = status?.clusterVersion !== 1;
+  async function load(pageToken: string, options: CallOptions): Promise<Page<Record>> {
+    checkFilter(query);
+    const { actor, command, result, subject, index, traceId, since, until } = query;
+    const filter = {
+      actor,
+      command: command?.toLowerCase(),
+      result,
+      ...(upgraded ? { subject } : { target: subject?.toLowerCase() }),
+      index: index ? BigInt(index) : undefined,
+      traceId: traceId?.toLowerCase(),
+      since: timeOf(since),
+      until: timeOf(until),
+    };
+    const page = await audit.listRecords({ filter, pageToken, pageSize: 50, newestFirst: true }, options);
+    return { items: page.records, nextPageToken: page.nextPageToken, caveat: page.auditSink?.problem };
+  }
   return (
-    <div class="stack">
-      <h1 class="unseen">History</h1>
-      <Timeline rosterVersion={rosterVersion} />
+    <>
+      <Timeline upgraded={upgraded} />
       <section>
         <header class="heading">
           <h2>Audit records</h2>
           <span class="quiet">Newest first.</span>
         </header>
-        <form class="filters" aria-label="Filters" onSubmit={onSubmit(setValues)} onReset={() => setValues({})}>
-          {filters.map((field) => (
-            <Input key={field.name} field={field} />
-          ))}
-          <div class="buttons">
-            <button type="submit">Search</button>
-            <button class="plain" type="reset">
-              Clear
-            </button>
-          </div>
-        </form>
-        <PagedTable label="Audit records" columns={columns} load={load} empty="No record matches." />
+        <Filters fields={filters} query={query} />
+        <PagedTable
+          key={JSON.stringify([query, upgraded])}
+          label="Audit records"
+          columns={columns}
+          load={load}
+          pace={auditPace}
+          empty="No record matches."
+        />
       </section>
-    </div>
+    </>
   );
 }

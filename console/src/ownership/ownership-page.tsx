@@ -1,10 +1,15 @@
-import type { Lease, Ownership } from "@quorate/api/v1/ownership";
+import type { CallOptions } from "@connectrpc/connect";
+import type { Ownership } from "@quorate/api/v1/ownership";
+import type { DataRecord } from "@quorate/api/v1/records";
 import type { VNode } from "preact";
-import { useCallback, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
-import { Input } from "../shared/form.tsx";
-import { type Column, PagedTable } from "../shared/paged-table.tsx";
-import { secondsOf } from "../shared/text.tsx";
+import { Filters, prefixField } from "../shared/filters.tsx";
+import type { PageProps } from "../shared/page.ts";
+import { type Page, PagedTable } from "../shared/paged-table.tsx";
+import type { Column } from "../shared/table.tsx";
+import { Value } from "../shared/value.tsx";
+import { confirmedIfPossible } from "./confirmed.ts";
+import { Leases } from "./leases.tsx";
 
 const pageSize = 25;
 
@@ -14,65 +19,58 @@ const keyColumns: Column<Ownership>[] = [
   { title: "Epoch", class: "figure", cell: ({ epoch }) => String(epoch) },
 ];
 
-const leaseColumns: Column<Lease>[] = [
-  { title: "Lease", class: "key", cell: ({ name }) => <bdi>{name}</bdi> },
-  { title: "Holder", cell: ({ holder }) => <bdi>{holder}</bdi> },
-  { title: "Epoch", class: "figure", cell: ({ epoch }) => String(epoch) },
-  { title: "Granted for", class: "figure", cell: ({ ttl }) => `${secondsOf(ttl)} s` },
+const recordColumns: Column<DataRecord>[] = [
+  { title: "Record", class: "key", cell: ({ name }) => <bdi>{name}</bdi> },
+  { title: "Value", class: "key", cell: ({ value }) => <Value bytes={value} /> },
+  { title: "Version", class: "figure", cell: ({ version }) => String(version) },
 ];
 
-export function OwnershipPage({ leasesPaused, stale }: { leasesPaused: boolean; stale: boolean }): VNode {
-  const { ownership, caller } = useSession();
-  // An object, so that asking for the same prefix again reads it again.
-  const [query, setQuery] = useState({ prefix: caller.prefix });
+export function OwnershipPage({ status, query }: PageProps): VNode {
+  const { ownership } = useSession();
+  const { prefix = "" } = query;
 
-  const loadKeys = useCallback(
-    async (pageToken: string, signal: AbortSignal) => {
-      const page = await ownership.listKeys({ ...query, stale, pageSize, pageToken }, { signal });
+  const loadKeys = (pageToken: string, options: CallOptions): Promise<Page<Ownership>> =>
+    confirmedIfPossible(options, async (stale, within) => {
+      const page = await ownership.listKeys({ prefix, stale, pageSize, pageToken }, within);
       return { items: page.ownerships, nextPageToken: page.nextPageToken };
-    },
-    [ownership, query, stale],
-  );
-  const loadLeases = useCallback(
-    async (pageToken: string, signal: AbortSignal) => {
-      const page = await ownership.listLeases({ ...query, stale, pageSize, pageToken }, { signal });
-      return { items: page.leases, nextPageToken: page.nextPageToken };
-    },
-    [ownership, query, stale],
-  );
-
-  // Not trimmed, since a key may hold spaces.
-  function search(event: Event): void {
-    event.preventDefault();
-    setQuery({ prefix: String(new FormData(event.currentTarget as HTMLFormElement).get("prefix")) });
-  }
+    });
+  const loadRecords = (pageToken: string, options: CallOptions): Promise<Page<DataRecord>> =>
+    confirmedIfPossible(options, async (stale, within) => {
+      const page = await ownership.listRecords({ prefix, stale, pageSize, pageToken }, within);
+      return { items: page.records, nextPageToken: page.nextPageToken };
+    });
 
   return (
-    <div class="stack">
-      <h1 class="unseen">Ownership</h1>
-      <form class="filters prefix" onSubmit={search}>
-        <Input
-          field={{ name: "prefix", label: "Prefix", initial: caller.prefix, placeholder: "Every key and lease" }}
-        />
-        <button type="submit">Show</button>
-      </form>
-      {stale && <p class="notice warn">No quorum confirms these lists. They are what one node last knew.</p>}
-      {leasesPaused && (
+    <>
+      <Filters fields={[prefixField]} query={query} />
+      {status?.leasesPaused && (
         <p class="notice warn">
           No lease is granted for now, because a holder from before the recovery may still be running. To end the wait,
           run <code>quorate lease resume</code>.
         </p>
       )}
-      <div class="pair">
+      <section>
+        <h2 class="heading">Leases</h2>
+        <Leases key={prefix} prefix={prefix} />
+      </section>
+      <div class="pair" key={prefix}>
         <section>
           <h2 class="heading">Keys</h2>
           <PagedTable label="Keys" columns={keyColumns} load={loadKeys} empty="No keys." />
         </section>
-        <section>
-          <h2 class="heading">Leases</h2>
-          <PagedTable label="Leases" columns={leaseColumns} load={loadLeases} empty="No leases." />
-        </section>
+        {status?.clusterVersion !== 1 && (
+          <section>
+            <h2 class="heading">Records</h2>
+            <PagedTable
+              label="Records"
+              columns={recordColumns}
+              keyOf={({ name }) => name}
+              load={loadRecords}
+              empty="No records."
+            />
+          </section>
+        )}
       </div>
-    </div>
+    </>
   );
 }

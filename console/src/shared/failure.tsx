@@ -1,7 +1,9 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { Reason, RefusalSchema } from "@quorate/api/v1/errors";
-import type { VNode } from "preact";
+import { InvalidInput } from "@quorate/policy/input";
+import type { ComponentChildren, VNode } from "preact";
 import { TraceLink } from "./text.tsx";
+import { inConsoleWords } from "./wording.ts";
 
 export interface Failure {
   readonly message: string;
@@ -11,22 +13,43 @@ export interface Failure {
   readonly denied: boolean;
   /** If the call was a change, it may have committed. */
   readonly inDoubt: boolean;
+  /** It comes of the moment, and is no verdict on the request. */
+  readonly passing: boolean;
 }
 
+const passingReasons = [
+  Reason.NO_LEADER,
+  Reason.NODE_UNREACHABLE,
+  Reason.OVERLOADED,
+  Reason.OUTCOME_UNKNOWN,
+  Reason.TRANSITION_IN_FLIGHT,
+];
+
 export function describeFailure(error: unknown): Failure {
+  if (error instanceof InvalidInput) {
+    return { message: error.message, reason: "", traceId: "", denied: false, inDoubt: false, passing: false };
+  }
   const failure = ConnectError.from(error);
   const [refusal] = failure.findDetails(RefusalSchema);
   const denied = failure.code === Code.Unauthenticated || failure.code === Code.PermissionDenied;
   return {
-    message: refusal || denied ? failure.rawMessage : `The authority does not answer (${failure.rawMessage}).`,
+    message:
+      refusal || denied ? inConsoleWords(failure.rawMessage) : `The authority does not answer (${failure.rawMessage}).`,
     reason: refusal ? (Reason[refusal.reason] ?? "") : "",
     traceId: refusal?.traceId ?? "",
     denied,
     inDoubt: refusal ? refusal.reason === Reason.OUTCOME_UNKNOWN : !denied,
+    passing: refusal ? passingReasons.includes(refusal.reason) : !denied,
   };
 }
 
-export function FailureNotice({ title, failure }: { title: string; failure: Failure }): VNode {
+interface Props {
+  readonly title: string;
+  readonly failure: Failure;
+  readonly children?: ComponentChildren;
+}
+
+export function FailureNotice({ title, failure, children }: Props): VNode {
   return (
     <div class="notice bad" role="alert">
       <p>
@@ -38,6 +61,7 @@ export function FailureNotice({ title, failure }: { title: string; failure: Fail
           Trace <TraceLink traceId={failure.traceId} />
         </p>
       )}
+      {children}
     </div>
   );
 }

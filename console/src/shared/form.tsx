@@ -1,16 +1,19 @@
 import type { VNode } from "preact";
+import { useId } from "preact/hooks";
 
-/** Trimmed text by field name. A box that is not ticked is absent. */
+/** Text by field name, trimmed unless the field is `verbatim`. A box that is not ticked is absent. */
 export type Values = Partial<Record<string, string>>;
 
 export interface Field {
   readonly name: string;
   readonly label: string;
-  readonly type?: "text" | "number" | "checkbox" | "datetime-local";
+  readonly type?: "text" | "number" | "checkbox" | "datetime-local" | "lines";
   /** Makes it a menu: values and their labels. */
   readonly options?: readonly (readonly [string, string])[];
   readonly initial?: string;
   readonly hint?: string;
+  /** Spaces at its ends count, as in a key. */
+  readonly verbatim?: boolean;
   readonly placeholder?: string;
   readonly required?: boolean;
   readonly pattern?: string;
@@ -22,13 +25,16 @@ export interface Field {
 export function onSubmit(handle: (values: Values) => void): (event: Event) => void {
   return (event) => {
     event.preventDefault();
-    const entries = [...new FormData(event.currentTarget as HTMLFormElement)];
-    handle(Object.fromEntries(entries.map(([name, value]) => [name, String(value).trim()])));
+    const form = event.currentTarget as HTMLFormElement;
+    const textOf = (name: string, value: string): string =>
+      form.querySelector(`[name="${name}"][data-verbatim]`) ? value : value.trim();
+    handle(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, textOf(name, String(value))])));
   };
 }
 
 export function Input({ field }: { field: Field }): VNode {
-  const { label, hint, options, initial = "", type = "text", ...attributes } = field;
+  const { label, hint, options, initial = "", type = "text", verbatim, ...attributes } = field;
+  const id = useId();
   if (type === "checkbox") {
     return (
       <label class="check">
@@ -36,8 +42,7 @@ export function Input({ field }: { field: Field }): VNode {
       </label>
     );
   }
-  const id = `field-${field.name}`;
-  const common = { id, "aria-describedby": hint ? `${id}-hint` : undefined };
+  const common = { id, "data-verbatim": verbatim, "aria-describedby": hint ? `${id}-hint` : undefined };
   return (
     <div class="field">
       <label for={id}>{label}</label>
@@ -49,6 +54,15 @@ export function Input({ field }: { field: Field }): VNode {
             </option>
           ))}
         </select>
+      ) : type === "lines" ? (
+        <textarea
+          {...common}
+          name={field.name}
+          required={field.required}
+          rows={12}
+          defaultValue={initial}
+          spellcheck={false}
+        />
       ) : (
         <input
           {...common}
@@ -63,4 +77,10 @@ export function Input({ field }: { field: Field }): VNode {
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
+}
+
+/** A value as its field would show it. */
+export function shown({ options, type }: Field, text = ""): string {
+  if (type === "checkbox") return text ? "yes" : "no";
+  return options?.find(([value]) => value === text)?.[1] ?? (text || "none");
 }

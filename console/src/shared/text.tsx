@@ -1,6 +1,8 @@
 import { type Duration, durationMs, type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import type { VNode } from "preact";
-import { useSession } from "../session.ts";
+import { useContext } from "preact/hooks";
+import { SessionContext } from "../session.ts";
+import { inConsoleWords } from "./wording.ts";
 
 export function count(amount: number | bigint, one: string, many = `${one}s`): string {
   return `${amount.toLocaleString("en")} ${Number(amount) === 1 ? one : many}`;
@@ -22,7 +24,7 @@ export function inMebibytes(bytes: bigint): string {
 }
 
 export function TraceLink({ traceId, short = false }: { traceId: string; short?: boolean }): VNode {
-  const { traceUrl } = useSession().caller;
+  const traceUrl = useContext(SessionContext)?.caller.traceUrl ?? "";
   if (!/^https?:\/\//i.test(traceUrl)) return <code class={short ? "clipped" : ""}>{traceId}</code>;
   const href = traceUrl.replaceAll("{traceId}", encodeURIComponent(traceId));
   return (
@@ -39,5 +41,29 @@ export function Voters({ names, others, mark }: { names: string[]; others: strin
     <span class="names">
       {names.map((name) => (others.includes(name) ? <span key={name}>{name}</span> : <Mark key={name}>{name}</Mark>))}
     </span>
+  );
+}
+
+export function Warnings({ lines, label }: { lines: readonly string[]; label: string }): VNode | null {
+  if (lines.length === 0) return null;
+  return (
+    <ul class="notice warn" aria-label={label}>
+      {lines.map((line) => (
+        <li key={line}>{inConsoleWords(line)}</li>
+      ))}
+    </ul>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, unknown> }): VNode {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd data-fact={name}>{String(value)}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -22,9 +22,18 @@ export function newLearner(
   return checkPlace(situation, place) ?? create(MemberSchema, member);
 }
 
+/** A member may be admitted before it runs, so only a dry run asks whether that is meant. */
+export function warnOfSilence({ occupants }: Situation, request: { address: string; dryRun: boolean }): string[] {
+  if (!request.dryRun || occupants.has(request.address)) return [];
+  return [`nothing answers at ${request.address}: the new member stays a learner until a node runs there`];
+}
+
 export function reviewAdd(situation: Situation, request: AddMemberRequest): Decision {
   const member = memberOf(situation.roster, request.name);
-  if (!member) return admit(situation, newLearner(situation, request, request.hold));
+  if (!member) {
+    const step = admit(situation, newLearner(situation, request, request.hold));
+    return isRefusal(step) ? step : { ...step, warnings: warnOfSilence(situation, request) };
+  }
   if (request.hold && !member.held && !member.voter) {
     return refuse(
       "DUPLICATE_MEMBER",

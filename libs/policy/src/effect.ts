@@ -5,8 +5,9 @@ import { votersOf } from "@quorate/state";
 import { extraVoters } from "./automation/demotion.ts";
 import { changesVoters } from "./guards.ts";
 import { warnOfPreferredZone } from "./leadership.ts";
+import { foresee } from "./reconcile.ts";
 import { changesNothing, type Situation, type Step } from "./step.ts";
-import { isHealthy, losesZoneTolerance, spareVoters } from "./tolerance.ts";
+import { isHealthy, losesZoneTolerance, spareVoters, warnOfSpellings } from "./tolerance.ts";
 
 /** What the whole command does, from this step to its last. */
 export function effectOf({ view, roster }: Situation, step: Step): Effect {
@@ -28,6 +29,7 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
   const after = step.plan?.at(-1)?.failureTolerance ?? Math.max(0, spare);
   const even = changesVoters(roster, end) && newVoters.length % 2 === 0;
   const upgrades = end.clusterVersion > roster.clusterVersion;
+  const follows = end.policy === roster.policy || step.plan ? [] : foresee(view, end);
   const warnings = [
     upgrades && `at cluster version ${end.clusterVersion}, no service can go back to older software`,
     after < before && `failure tolerance falls from ${before} to ${after}`,
@@ -36,7 +38,8 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
     changesVoters(roster, end) &&
       extraVoters(end) > 0 &&
       "demote_extra_voters is on, so automation will bring the voters back down to the target",
-    ...newlyPointless(roster, end),
+    ...newWarnings(roster, end),
+    follows.length > 0 && `automation will follow this by ${follows.join(", then ")}`,
     ...(step.warnings ?? []),
     step.revocation?.now === true &&
       "the holder may go on working beside the next one until it hears: only what checks epochs stays safe",
@@ -55,11 +58,13 @@ export function effectOf({ view, roster }: Situation, step: Step): Effect {
   });
 }
 
-function newlyPointless(before: Roster, after: Roster): string[] {
-  const warningsOf = ({ policy, members }: Roster): string[] =>
-    warnOfPreferredZone(
-      policy,
-      members.filter(({ voter }) => voter),
-    );
+function newWarnings(before: Roster, after: Roster): string[] {
+  const warningsOf = (roster: Roster): string[] => [
+    ...warnOfPreferredZone(
+      roster.policy,
+      roster.members.filter(({ voter }) => voter),
+    ),
+    ...warnOfSpellings(roster),
+  ];
   return warningsOf(after).filter((warning) => !warningsOf(before).includes(warning));
 }

@@ -1,5 +1,6 @@
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Member, Roster } from "@quorate/api/storage/v1/log";
+import type { TransferLeadershipRequest } from "@quorate/api/v1/membership";
 import { Health, type Policy } from "@quorate/api/v1/roster";
 import { memberOf, refuse } from "@quorate/state";
 import { quote, sameZone } from "./input.ts";
@@ -35,7 +36,16 @@ export function warnOfPreferredZone(
   return [`preferred_leader_zone has no effect: no voter that may lead is in the zone ${quote(preferred)}`];
 }
 
-export function reviewTransfer({ view, roster }: Situation, name: string): Decision {
+export function reviewTransfer(
+  { view, roster }: Situation,
+  { name, expectedTerm }: TransferLeadershipRequest,
+): Decision {
+  if (expectedTerm !== undefined && expectedTerm !== view.term) {
+    return refuse(
+      "STALE_ROSTER",
+      `leadership has moved since term ${expectedTerm}: ${view.leader} leads in term ${view.term}`,
+    );
+  }
   if (name === view.leader) return noChange;
   const successor = name || successorsOf(view, roster, reluctance.outsideZone)[0]?.name;
   if (!successor) return refuse("LAST_VOTER", `${view.leader} is the only voter, so nobody else can lead`);
@@ -58,5 +68,10 @@ export function reviewTransfer({ view, roster }: Situation, name: string): Decis
   if (health !== Health.HEALTHY && health !== Health.CATCHING_UP) {
     return refuse("NODE_UNREACHABLE", `${successor} cannot take over: ${problem}`);
   }
-  return { successor, detail: `from ${view.leader}` };
+  const zone = quote(roster.policy?.preferredLeaderZone ?? "");
+  const undone =
+    reluctanceOf(roster, member) === reluctance.outsideZone &&
+    roster.members.some((other) => other.voter && reluctanceOf(roster, other) === reluctance.none);
+  const warning = `${successor} is outside the preferred zone ${zone}, so leadership will move back there by itself`;
+  return { successor, detail: `from ${view.leader}`, warnings: undone ? [warning] : [] };
 }

@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { type Proposal, ProposalSchema, type View } from "@quorate/api/internal/v1/control";
 import { OriginSchema, type Roster } from "@quorate/api/storage/v1/log";
 import { PromoteMemberRequestSchema } from "@quorate/api/v1/membership";
-import { withMember } from "@quorate/state";
+import { limits, withMember } from "@quorate/state";
 import { demote } from "./automation/demotion.ts";
 import { heal } from "./automation/healing.ts";
 import { act, blocked, type Intent, wait } from "./automation/intent.ts";
@@ -43,6 +43,19 @@ export function describeAutomation(view: View): Intent[] {
     ? [blocked(`automation's next step was refused: ${view.automationRefusal}`)]
     : [];
   return [...intentsOf(view, view.roster, Number.POSITIVE_INFINITY), ...refused];
+}
+
+/** What automation would do with this roster, step by step, if every member stayed as healthy as it is. */
+export function foresee(view: View, roster: Roster): string[] {
+  const progress = view.progress.map((each) => ({ ...each, steadyMs: isHealthy(view, each.name) ? 1n : 0n }));
+  const words: string[] = [];
+  for (let next = { ...view, roster, progress }; words.length < 2 * limits.voters; ) {
+    const intent = intentsOf(next, next.roster, 1).find(({ kind }) => kind === "act");
+    if (intent?.kind !== "act") break;
+    words.push(intent.words);
+    next = { ...next, roster: intent.step.roster ?? next.roster, leader: intent.step.successor ?? next.leader };
+  }
+  return words;
 }
 
 /** The most pressing first. */

@@ -1,7 +1,8 @@
 import type { Member, Roster } from "@quorate/api/storage/v1/log";
 import type { ReplaceMemberRequest } from "@quorate/api/v1/membership";
-import { isRefusal, memberOf, refuse, withMember, withoutMember } from "@quorate/state";
-import { newLearner } from "./admission.ts";
+import { Promotion } from "@quorate/api/v1/roster";
+import { isRefusal, memberOf, refuse, replacementDetails, votersOf, withMember, withoutMember } from "@quorate/state";
+import { newLearner, warnOfSilence } from "./admission.ts";
 import { asHeldLearner, asVoter, type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { checkSameData } from "./uniqueness.ts";
 
@@ -25,17 +26,28 @@ export function reviewReplace(situation: Situation, request: ReplaceMemberReques
       `${oldName} is a learner, and only a voter is replaced: add ${newName} and remove it`,
     );
   }
+  const details = replacementDetails(newName);
   if (incoming?.voter || incoming?.held) {
+    const warnings = incoming.voter ? [warnOfShrinking(roster, oldName, newName)] : [];
     const awaits = incoming.voter ? undefined : newName;
-    return { roster: swap(roster, oldName, incoming), awaits, heir: newName, detail: `swapped for ${newName}` };
+    return { roster: swap(roster, oldName, incoming), awaits, heir: newName, detail: details.swapped, warnings };
   }
   if (!incoming && request.address === "") {
     return refuse("UNKNOWN_MEMBER", `there is no member ${newName}: give its address, and it is admitted first`);
   }
   const learner = incoming ? asHeldLearner(incoming) : newLearner(situation, place, true);
   if (isRefusal(learner)) return learner;
-  const detail = `${incoming ? "adopted" : "admitted"} ${newName} as a held learner`;
-  return { roster: withMember(roster, learner), goal: swap(roster, oldName, learner), detail };
+  const detail = incoming ? details.adopted : details.admitted;
+  const warnings = incoming ? [] : warnOfSilence(situation, request);
+  return { roster: withMember(roster, learner), goal: swap(roster, oldName, learner), detail, warnings };
+}
+
+function warnOfShrinking(roster: Roster, oldName: string, newName: string): string {
+  const { promotion, targetVoters = 0 } = roster.policy ?? {};
+  const remaining = votersOf(roster).filter((name) => name !== oldName).length;
+  const short = promotion !== Promotion.MANUAL && remaining < targetVoters;
+  const left = `${remaining} ${remaining === 1 ? "voter" : "voters"}${short ? `, below the target of ${targetVoters}` : ""}`;
+  return `${newName} votes already, so this only removes ${oldName}, and leaves ${left}`;
 }
 
 function swap(roster: Roster, oldName: string, incoming: Member): Roster {

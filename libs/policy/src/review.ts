@@ -89,7 +89,7 @@ function nextStep(situation: Situation, { kind, request }: MembershipCommand): D
     case "apply":
       return reviewApply(situation, request);
     case "transfer":
-      return reviewTransfer(situation, request.name);
+      return reviewTransfer(situation, request);
     case "upgrade":
       return reviewUpgrade(situation);
     case "resume-leases":

@@ -10,7 +10,7 @@ import { nextVoter, vacancies } from "./automation/promotion.ts";
 import { hasAnswered, publishedEndpoint } from "./endpoints.ts";
 import { describeAutomation } from "./reconcile.ts";
 import { warnOfBytes } from "./settings.ts";
-import { isHealthy, progressOf, spareVoters, survivesZoneLoss } from "./tolerance.ts";
+import { isHealthy, progressOf, spareVoters, survivesZoneLoss, warnOfSpellings } from "./tolerance.ts";
 import { upgradeStatus } from "./upgrade.ts";
 
 export function failureTolerance(view: View): number {
@@ -55,6 +55,7 @@ export function statusOf(view: View): GetStatusResponse {
       ...(leasesPaused ? [paused] : []),
       ...upgrade.warnings,
       ...warnOfBytes(view),
+      ...warnOfSpellings(roster),
     ],
   });
 }

@@ -5,7 +5,7 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import { Health } from "@quorate/api/v1/roster";
 import { majorityOf } from "@quorate/raft";
 import { memberOf, refuse } from "@quorate/state";
-import { sameZone } from "./input.ts";
+import { quote, sameZone } from "./input.ts";
 
 const noProgress = create(ProgressSchema);
 
@@ -54,4 +54,13 @@ export function checkZones(before: Roster, after: Roster, policy = before.policy
 /** It is healthy, or will be once it has caught up. */
 export function isUp(view: View, name: string): boolean {
   return isHealthy(view, name) || progressOf(view, name).health === Health.CATCHING_UP;
+}
+
+/** They count as one zone, which whoever typed them may not expect. */
+export function warnOfSpellings({ members }: Roster): string[] {
+  const zones = [...new Set(members.map(({ zone }) => zone))].sort();
+  return zones.flatMap((zone) => {
+    const first = zones.find((other) => sameZone(other, zone)) ?? zone;
+    return first === zone ? [] : [`the zones ${quote(first)} and ${quote(zone)} differ only in case, and count as one`];
+  });
 }

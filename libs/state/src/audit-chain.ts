@@ -47,3 +47,12 @@ export function recordsAfter({ records }: State, sequence: bigint, count: number
   const oldest = records.at(0)?.sequence ?? 1n;
   return records.slice(Math.max(0, Number(sequence + 1n - oldest)), count);
 }
+
+/** What the records of a replacement say of the incoming member. A search for that member looks for these. */
+export function replacementDetails(name: string): { admitted: string; adopted: string; swapped: string } {
+  return {
+    admitted: `admitted ${name} as a held learner`,
+    adopted: `adopted ${name} as a held learner`,
+    swapped: `swapped for ${name}`,
+  };
+}

@@ -10,6 +10,7 @@ import {
   ListRecordsResponseSchema,
   type Record,
 } from "@quorate/api/v1/audit";
+import { replacementDetails } from "@quorate/state";
 import { gapRows, skipGaps } from "./chain.ts";
 import { clamp, largestInteger, nanosOf, toRecord } from "./row.ts";
 import type { Store } from "./store.ts";
@@ -26,6 +27,20 @@ interface Query {
   readonly latest: bigint;
 }
 
+/** A record matches at most one of them. Each has an index, which a single query with OR would lose. */
+function queriesOf(filter: Filter | undefined): Query[] {
+  const subject = filter?.subject;
+  if (!filter || !subject) return [queryOf(filter)];
+  const member = subject.toLowerCase();
+  const targets = [...new Set([subject, member])].filter((target) => ["", target].includes(filter.target));
+  const queries = targets.map((target) => queryOf({ ...filter, target }));
+  if (!["", "replace"].includes(filter.command)) return queries;
+  const replacements = queryOf({ ...filter, command: "replace" });
+  const details = Object.values(replacementDetails(member));
+  const where = `${replacements.where}target NOT IN (?, ?) AND detail IN (${details.map(() => "?")}) AND `;
+  return [...queries, { ...replacements, where, values: [...replacements.values, subject, member, ...details] }];
+}
+
 function queryOf(filter: Filter | undefined): Query {
   // In the order of the index names, most selective first.
   const terms = Object.entries({
@@ -40,7 +55,9 @@ function queryOf(filter: Filter | undefined): Query {
   const indexed = columns.slice(0, columns[0] === "trace_id" || columns[0] === "log_index" ? 1 : 2);
   return {
     index: `by_${indexed.join("_") || "time"}`,
-    where: columns.map((column) => `${column} = ? AND `).join(""),
+    where:
+      columns.map((column) => `${column} = ? AND `).join("") +
+      (filter?.votersChanged ? "old_voters != new_voters AND " : ""),
     values: terms.map(([, value]) => value),
     earliest: filter?.since ? nanosOf(filter.since) : -largestInteger,
     latest: filter?.until ? nanosOf(filter.until) - 1n : largestInteger,
@@ -53,13 +70,17 @@ export function listRecords(store: Store, request: ListRecordsRequest): ListReco
     throw new ConnectError(`a page holds at most ${pageLimit} records`, Code.InvalidArgument);
   }
   const size = request.pageSize || pageLimit;
-  const { index, where, values, earliest, latest } = queryOf(request.filter);
-  const [beyond, order] = request.newestFirst ? ["<", "DESC"] : [">", "ASC"];
+  const { earliest, latest } = queryOf(request.filter);
+  const [beyond, order, sign] = request.newestFirst ? ["<", "DESC", -1] : [">", "ASC", 1];
   const find = (range: string, ...bounds: bigint[]): ReturnType<Store["rows"]> =>
-    store.rows(
-      `INDEXED BY ${index} WHERE ${where}${range} ORDER BY time ${order}, id ${order} LIMIT ?`,
-      ...[...values, ...bounds, BigInt(size + 1)],
-    );
+    queriesOf(request.filter)
+      .flatMap(({ index, where, values }) =>
+        store.rows(
+          `INDEXED BY ${index} WHERE ${where}${range} ORDER BY time ${order}, id ${order} LIMIT ?`,
+          ...[...values, ...bounds, BigInt(size + 1)],
+        ),
+      )
+      .sort((a, b) => sign * Number(a.time - b.time || a.id - b.id));
 
   const after = request.pageToken === "" ? undefined : parseToken(request.pageToken);
   let [from, to] = [earliest, latest];
@@ -85,11 +106,19 @@ function parseToken(token: string): { time: bigint; id: bigint } {
 
 /** The matches among the next rows to arrive after `id`, and the ID up to which they were looked for. */
 export function recordsAfter(store: Store, filter: Filter | undefined, id: bigint): { records: Record[]; id: bigint } {
-  const { where, values, earliest, latest } = queryOf(filter);
   const end =
     store.number("SELECT max(id) FROM (SELECT id FROM records WHERE id > ? ORDER BY id LIMIT 1000)", id) || id;
-  const clauses = `NOT INDEXED WHERE ${where}time BETWEEN ? AND ? AND id > ? AND id <= ? ORDER BY id`;
-  return { records: store.rows(clauses, ...values, earliest, latest, id, end).map(toRecord), id: end };
+  const rows = queriesOf(filter).flatMap(({ where, values, earliest, latest }) =>
+    store.rows(
+      `NOT INDEXED WHERE ${where}time BETWEEN ? AND ? AND id > ? AND id <= ?`,
+      ...values,
+      earliest,
+      latest,
+      id,
+      end,
+    ),
+  );
+  return { records: rows.sort((a, b) => Number(a.id - b.id)).map(toRecord), id: end };
 }
 
 /** A record that a recovery left behind counts: its voters did vote until then. */

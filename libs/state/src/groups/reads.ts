@@ -47,12 +47,14 @@ export function getGroup(state: State, request: GetGroupRequest): GetGroupRespon
     owned: owned.size,
     givingUp: givingUp.size,
   }));
-  const { rows } = takePage(group.partitions.slice(request.from), request.pageSize, checkpointBytes);
+  const brief = request.withoutCheckpoints;
+  const { rows } = takePage(group.partitions.slice(request.from), request.pageSize, brief ? () => 0 : checkpointBytes);
   return create(GetGroupResponseSchema, {
     group: summaryOf(group),
     workers: workers.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name)),
     partitions: rows.map((row, at) => ({
       ...partitionOf(request.from + at, row),
+      ...(brief && { checkpoint: undefined }),
       owner: state.workers.get(row.owner)?.row.name ?? "",
       assignee: row.assignee,
     })),

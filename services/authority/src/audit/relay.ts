@@ -1,8 +1,8 @@
 import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
-import type { AuditService } from "@quorate/api/v1/audit";
+import type { AuditService, Filter } from "@quorate/api/v1/audit";
 import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import type { Clock } from "@quorate/runtime/ports";
-import { epochPast, refuse } from "@quorate/state";
+import { checkVersion, epochPast, refuse } from "@quorate/state";
 import type { Authority, Caller, Refusable } from "../logic/authority.ts";
 import type { ChainHead } from "../logic/ports.ts";
 import { headOf } from "../logic/status.ts";
@@ -49,6 +49,13 @@ export function createRelay(
     throw errorOf({ ...refuse("NODE_UNREACHABLE", message), retryable: false }, caller);
   }
 
+  /** A sink of cluster version 1 would ignore these fields. */
+  function checkFilter(filter: Filter | undefined, caller: Caller): void {
+    if (!authority || !(filter?.subject || filter?.votersChanged)) return;
+    const tooNew = checkVersion("a search by subject or by change of voters", 2, authority.known().clusterVersion);
+    if (tooNew) throw errorOf(tooNew, caller);
+  }
+
   async function headWithin(ms: number, caller: Caller): Promise<Partial<Refusable<ChainHead>>> {
     if (!authority || ms === 0) return {};
     const { value, refusal } = await authority.view({
@@ -84,15 +91,17 @@ export function createRelay(
   }
 
   return {
-    listRecords: (request, context) =>
-      ask(context, request.pageToken ? 0 : searchWaitMs(), async ({ sink, head, refusal, signal }) => {
+    listRecords(request, context) {
+      checkFilter(request.filter, callerOf(context));
+      return ask(context, request.pageToken ? 0 : searchWaitMs(), async ({ sink, head, refusal, signal }) => {
         const { response, description } = await sink.list({ request, head }, { signal, timeoutMs: answerMs });
         if (!response || !description || request.pageToken) return response;
         const auditSink = monitor?.heard(description, head);
         if (auditSink && refusal?.reason === Reason.CLUSTER_LOST)
           auditSink.problem ||= `nothing is being recorded: ${refusal.message}`;
         return { ...response, auditSink };
-      }),
+      });
+    },
 
     getVoters: (request, context) =>
       ask(context, searchWaitMs(), async ({ sink, head, signal }) => {
@@ -114,6 +123,7 @@ export function createRelay(
     async *followRecords(request, context) {
       const caller = callerOf(context);
       const sink = sinkFor(caller);
+      checkFilter(request.filter, caller);
       const stream = new AbortController();
       const gone = caller.signal ?? context.signal;
       gone.throwIfAborted();

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { HttpHandler } from "@quorate/runtime";
 
-/** Only these are served, so no request names a path on the disk. */
+/** Only these and the manual are served, so no request names another path on the disk. */
 const files = new Map([
   ["/", { name: "index.html", type: "text/html; charset=utf-8" }],
   ["/index.html", { name: "index.html", type: "text/html; charset=utf-8" }],
@@ -23,10 +23,16 @@ const safetyHeaders = {
 export function serveConsole(directory: URL): HttpHandler {
   return async (request, response) => {
     const reading = request.method === "GET" || request.method === "HEAD";
-    const file = reading ? files.get(request.url?.split("?")[0] ?? "") : undefined;
+    const file = reading ? fileAt(request.url?.split("?")[0] ?? "") : undefined;
     const body = file && (await readFile(new URL(file.name, directory)).catch(() => undefined));
     if (file && body) response.writeHead(200, { ...safetyHeaders, "content-type": file.type });
     else response.writeHead(404, { ...safetyHeaders, "content-type": "text/plain" });
     response.end(body ?? "not found\n");
   };
+}
+
+function fileAt(path: string): { name: string; type: string } | undefined {
+  return /^\/docs\/[a-z]+\.html$/.test(path)
+    ? { name: path.slice(1), type: "text/html; charset=utf-8" }
+    : files.get(path);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseSize } from "./size.ts";
+import { parseSize } from "./quantities.ts";
 
 test.each([
   ["4096", 4096n],

@@ -2,8 +2,8 @@ import { create } from "@bufbuild/protobuf";
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { type DeclaredRoster, DeclaredRosterSchema, Role } from "@quorate/api/v1/roster";
 import { Document } from "yaml";
-import { settingsOf } from "../policy-flags.ts";
-import { words } from "../render-status.ts";
+import { settingsOf } from "./policy-flags.ts";
+import { words } from "./render-status.ts";
 
 /** What is off is written out too: a field that a file omits is one that `apply --check` does not watch. */
 export function declare({ policy, members }: GetStatusResponse): DeclaredRoster {

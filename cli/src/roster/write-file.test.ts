@@ -2,11 +2,11 @@ import { create, toJsonString } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { GetStatusResponseSchema } from "@quorate/api/v1/membership";
 import { DeclaredRosterSchema, JoinMode, Promotion, Role } from "@quorate/api/v1/roster";
+import { parseRosterFile } from "@quorate/policy/roster-file";
 import { defaultPolicy } from "@quorate/state";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { parseRosterFile } from "./read.ts";
-import { declare, formatRosterFile } from "./write.ts";
+import { declare, formatRosterFile } from "./write-file.ts";
 
 const read = (text) => parseRosterFile(text, "roster.yaml");
 const clean = `policy: { promotion: manual, targetVoters: 3, join: "off" }

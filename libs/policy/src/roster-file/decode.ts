@@ -1,10 +1,9 @@
 import { create } from "@bufbuild/protobuf";
 import { type DeclaredRoster, DeclaredRosterSchema, Role } from "@quorate/api/v1/roster";
-import { InvalidDeclaration, quote } from "@quorate/policy";
-import { parseInteger } from "../../shared/index.ts";
-import { parseLongDuration } from "../../shared/parsers.ts";
-import { joinModes, parseFailureTime, policyOf, promotions } from "../policy-flags.ts";
-import { parseSize } from "../size.ts";
+import { InvalidDeclaration } from "../apply/declared.ts";
+import { quote } from "../input.ts";
+import { parseDuration, parseInteger, parseSize } from "../quantities.ts";
+import { joinModes, parseFailureTime, policyOf, promotions } from "../typed-policy.ts";
 
 type Path = readonly (string | number)[];
 type Reader<T> = (value: unknown, path: Path) => T;
@@ -26,7 +25,7 @@ const policy = fields({
   rebalanceZones: flag,
   demoteExtraVoters: flag,
   preferredLeaderZone: text,
-  maxLeaseTtl: scalar(parseLongDuration),
+  maxLeaseTtl: scalar(parseDuration),
   maxKeys: count,
   maxBytes: scalar(parseSize),
 });

@@ -1,5 +1,4 @@
 import type { DeclaredRoster } from "@quorate/api/v1/roster";
-import { InvalidDeclaration, parseDeclared } from "@quorate/policy";
 import {
   type Alias,
   type Document,
@@ -13,7 +12,8 @@ import {
   visit,
   type YAMLError,
 } from "yaml";
-import { CliError } from "../../shared/index.ts";
+import { InvalidDeclaration, parseDeclared } from "../apply/declared.ts";
+import { InvalidInput } from "../input.ts";
 import { decodeRoster } from "./decode.ts";
 
 /** A roster at its limits, with a comment on every line, is a fraction of this. */
@@ -22,8 +22,8 @@ export const maxRosterFileBytes = 256 * 1024;
 /** Reads YAML or JSON. Whatever is wrong throws, naming the file, the line and the cause. */
 export function parseRosterFile(text: string, fileName: string): DeclaredRoster {
   const lineCounter = new LineCounter();
-  const fault = (offset: number, cause: string): CliError =>
-    new CliError(`${fileName}, line ${lineCounter.linePos(offset).line}: ${cause}`, undefined, "INVALID_REQUEST");
+  const fault = (offset: number, cause: string): InvalidInput =>
+    new InvalidInput(`${fileName}, line ${lineCounter.linePos(offset).line}: ${cause}`);
   // Every value is read as text, so a zone `no` or a name `010` stays what was typed.
   const document = parseDocument(text, {
     schema: "failsafe",
@@ -44,7 +44,7 @@ export function parseRosterFile(text: string, fileName: string): DeclaredRoster 
   } catch (cause) {
     if (cause instanceof InvalidDeclaration) throw fault(offsetOf(document.contents, cause.path), cause.message);
     // An alias that expands without bound.
-    throw new CliError(`${fileName}: ${(cause as Error).message}`, undefined, "INVALID_REQUEST");
+    throw new InvalidInput(`${fileName}: ${(cause as Error).message}`);
   }
 }
 

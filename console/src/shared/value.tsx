@@ -1,0 +1,31 @@
+import type { VNode } from "preact";
+import { count } from "./text.tsx";
+
+const briefCharacters = 60;
+
+/** A user's bytes, as text if they are UTF-8 and otherwise in hex. A long value opens on request. */
+export function Value({ bytes }: { bytes: Uint8Array }): VNode | null {
+  if (bytes.length === 0) return null;
+  const text = textOf(bytes);
+  if (text.length <= briefCharacters) return <bdi>{text}</bdi>;
+  return (
+    <details>
+      <summary>
+        <bdi>{text.slice(0, briefCharacters)}</bdi>… ({count(bytes.length, "byte")})
+      </summary>
+      <bdi>{text}</bdi>
+    </details>
+  );
+}
+
+function textOf(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return `0x${hexOf(bytes)}`;
+  }
+}
+
+export function hexOf(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
