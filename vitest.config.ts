@@ -5,7 +5,7 @@ const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
 const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
 // These install, flood or injure for minutes, so `pnpm test` leaves them and the seeds to `pnpm test:long`.
 const long = [
-  "test/e2e/deploy/*.test.ts",
+  "test/e2e/{console,deploy}/*.test.ts",
   "test/e2e/{many-watches,ownership-faults,restarts,edge/floods,examples/counting,oncall/alerts,oncall/doctor}.test.ts",
   "test/faults/*.test.ts",
 ];

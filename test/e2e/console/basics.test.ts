@@ -1,48 +1,15 @@
-import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { MembershipService } from "@quorate/api/v1/membership";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { eventually, sharedCluster } from "./harness/vitest.ts";
-import { chromiumPath, launchBrowser } from "./testing/browser.ts";
+import { expect, test } from "vitest";
+import { eventually, sharedCluster } from "../harness/vitest.ts";
+import { activate, inBrowser, member, press, shows } from "./support.ts";
 
-const missing = !chromiumPath && !process.env.CI;
-
-describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PATH)" : "the console", () => {
+inBrowser("the console", (signIn) => {
   const shared = sharedCluster({
     zones: ["east", "north", "west"],
     policy: { targetVoters: 3 },
     authorityArgs: ["--trace-url", "http://127.0.0.1:16686/trace/{traceId}"],
   });
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await launchBrowser();
-  });
-  afterAll(() => browser?.close());
-
-  /** Signs in by keyboard. The test fails on a script error, a policy violation or a request to another origin. */
-  async function open(token = shared().token, options = {}) {
-    const { url } = shared();
-    const context = await browser.newContext(options);
-    const page = await context.newPage();
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("dialog", (dialog) => faults.push(`a script ran: ${dialog.message()}`));
-    page.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-    onTestFinished(async () => {
-      await context.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(url);
-    await page.locator("input:focus").waitFor();
-    await page.keyboard.insertText(token);
-    await page.keyboard.press("Enter");
-    return page;
-  }
-
-  const shows = (locator, text) => locator.filter({ hasText: text }).first().waitFor();
-  const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
-  const member = (page, name) => page.getByRole("article", { name, exact: true });
+  const open = (token = shared().token) => signIn({ url: shared().url, token });
 
   async function tokenOf(name, scopes) {
     const token = await shared().local.createToken(name, scopes);
@@ -71,7 +38,12 @@ describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PAT
     const page = await open(await tokenOf("reader", ["administration:read"]));
     await shows(member(page, "n1"), "Healthy");
     expect(await page.getByRole("button").allTextContents()).toEqual(["Sign out"]);
-    expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual(["Cluster", "History"]);
+    expect(await page.getByRole("navigation").getByRole("link").allTextContents()).toEqual([
+      "Cluster",
+      "Checks",
+      "History",
+      "Usage",
+    ]);
   });
 
   test("a refusal is shown with its reason, in the dry run or when the roster has moved since", async () => {
@@ -79,14 +51,22 @@ describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PAT
     const dialog = page.getByRole("dialog");
     await press(page, "Demote n3");
     await press(dialog, "Preview");
-    await shows(dialog.getByRole("alert"), "BELOW_TARGET");
+    await shows(dialog.getByRole("alert"), /BELOW_TARGET.*“Replace” on its card.*“Edit policy”.*tick “Go ahead/);
+    expect(await dialog.textContent()).not.toMatch(/quorate |--/);
 
     await press(dialog, "Back");
     await dialog.getByRole("checkbox").check();
     await press(dialog, "Preview");
     await dialog.getByRole("table").waitFor();
     expect(await dialog.getByRole("row").last().getByRole("cell").allTextContents()).toEqual(["1", "0"]);
-    await shared().client.membership.setPolicy({ policy: { maxKeys: 5000 } });
+    await page.route(
+      "**/DemoteMember",
+      async (route) => {
+        await shared().client.membership.setPolicy({ policy: { maxKeys: 5000 } });
+        await route.continue();
+      },
+      { times: 1 },
+    );
     await press(dialog, "Demote");
     await shows(dialog.getByRole("alert"), "STALE_ROSTER");
     expect(await shared().voters()).toEqual(["n1", "n2", "n3"]);
@@ -103,7 +83,7 @@ describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PAT
     await dialog.getByLabel("Zone").fill("west");
     await press(dialog, "Preview");
     await dialog.getByRole("table").waitFor();
-    expect(await dialog.locator("del, ins").allTextContents()).toEqual(["n3", "n4"]);
+    expect(await dialog.getByRole("table").locator("del, ins").allTextContents()).toEqual(["n3", "n4"]);
     expect(await cluster.member("n4")).toBeUndefined();
 
     await press(dialog, "Replace");
@@ -153,55 +133,21 @@ describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PAT
     const page = await open();
     const dialog = page.getByRole("dialog");
     const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
-    async function activate(name) {
-      await page.getByRole("button", { name, exact: true }).waitFor();
-      for (let presses = 0; (await focused()) !== name; presses++) {
-        expect(presses, `${name} is reached by Tab`).toBeLessThan(60);
-        await page.keyboard.press("Tab");
-      }
-      await page.keyboard.press("Enter");
-    }
-    await activate("Edit policy");
+    await activate(page, "Edit policy");
     await dialog.locator("select:focus").waitFor();
     await page.keyboard.press("ArrowDown");
-    await activate("Preview");
-    await activate("Save");
+    await activate(page, "Preview");
+    await activate(page, "Save");
     await shows(dialog.getByRole("status"), "Committed");
     await page.keyboard.press("Escape");
     await shows(page.locator('[data-fact="Promotion"]'), "manual");
     expect(await focused()).toBe("Edit policy");
     expect((await shared().status()).policy).toMatchObject({ targetVoters: 3, maxKeys: 5000 });
 
-    await activate("Make n2 the leader");
-    await activate("Make leader");
+    await activate(page, "Make n2 the leader");
+    await activate(page, "Make leader");
     await shows(dialog.getByRole("status"), "Committed");
     await shows(page.locator('[data-fact="Leader"]'), "n2");
-  });
-
-  test("keys, leases and holders that look like HTML are shown as text, and every page fits a phone", async () => {
-    const html = "<img src=x onerror=alert(1)>";
-    const { ownership } = shared().client;
-    await ownership.assignKey({ key: html, home: "n1" });
-    await ownership.assignKey({ key: `orders/${"x".repeat(300)}`, home: "n1" });
-    await ownership.acquireLease({ name: html, holder: "<b>me</b>", ttl: durationFromMs(120_000) });
-    const page = await open(undefined, { viewport: { width: 360, height: 700 } });
-    for (const [name, content] of [
-      ["Cluster", "Members"],
-      ["History", "bootstrap"],
-      ["Ownership", "<b>me</b>"],
-    ]) {
-      await page.getByRole("link", { name, exact: true }).click();
-      await shows(page.getByRole("main"), content);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(360);
-    }
-    const keys = page.getByRole("table", { name: "Keys" });
-    await shows(keys, html);
-    expect(await page.locator("main img, main b").count()).toBe(0);
-
-    await page.getByLabel("Prefix").fill("orders/");
-    await press(page, "Show");
-    await shows(page.getByRole("main"), "No leases.");
-    await eventually(async () => (await keys.locator("tbody tr").count()) === 1);
   });
 
   test("a killed leader, a lost quorum and a lost authority each show without a reload", async () => {
@@ -219,9 +165,17 @@ describe.skipIf(missing)(missing ? "the console (skipped: chromium is not on PAT
     await shows(page.getByRole("heading", { level: 1 }), "No voter to spare");
 
     await next.kill();
-    await shows(page.getByRole("alert"), /Quorum lost.*docs\/recovery\.md/);
+    await shows(page.getByRole("alert"), "Quorum lost");
+    const [runbook] = await Promise.all([
+      page.waitForEvent("popup"),
+      page.getByRole("link", { name: "runbook" }).click(),
+    ]);
+    await shows(runbook.getByRole("heading"), "Is this a recovery?");
+    await runbook.getByRole("link", { name: "Replace", exact: true }).click();
+    await shows(runbook.getByRole("heading"), "Replace a voter");
+    await runbook.close();
     await cluster.authority.kill();
-    await shows(page.getByRole("alert"), "Not connected");
+    await shows(page.getByRole("alert"), "Out of date");
     await Promise.all([old.start(), next.start(), cluster.authority.start()]);
     await shows(page.getByRole("heading", { level: 1 }), "1 voter can fail");
     expect(await page.getByRole("alert").count()).toBe(0);
