@@ -126,7 +126,7 @@ function replace({ name }: Member): Change {
 function transfer({ name }: Member): Change {
   return {
     verb: "Make leader",
-    title: `Make ${name} the leader`,
+    title: `Make leader: ${name}`,
     about: "The leader hands over without waiting for an election timeout.",
     fields: [],
     send: ({ membership }, _, terms, seen) =>

@@ -41,7 +41,7 @@ const filters: Field[] = [
 
 const columns: Column<Record>[] = [
   { title: "Time (UTC)", class: "figure", cell: ({ time }) => formatTime(time) },
-  { title: "Actor", cell: ({ actor }) => <bdi>{actor}</bdi> },
+  { title: "Actor", class: "name", cell: ({ actor }) => <bdi>{actor}</bdi> },
   {
     title: "Command",
     cell: ({ command, target, detail }) => (

@@ -12,7 +12,6 @@ const columns: Column<Share>[] = [
   { title: "Share", cell: ({ name }) => name },
   {
     title: "In use",
-    class: "figure",
     cell: ({ name, used, limit }) => (
       <span>
         <meter aria-label={name} value={Number(used) / Number(limit)} high={0.9} optimum={0} /> {ratio(used, limit)}

@@ -144,7 +144,7 @@ inBrowser("the console", (signIn) => {
     expect(await focused()).toBe("Edit policy");
     expect((await shared().status()).policy).toMatchObject({ targetVoters: 3, maxKeys: 5000 });
 
-    await activate(page, "Make n2 the leader");
+    await activate(page, "Make leader: n2");
     await activate(page, "Make leader");
     await shows(dialog.getByRole("status"), "Committed");
     await shows(page.locator('[data-fact="Leader"]'), "n2");

@@ -57,7 +57,7 @@ inBrowser("changes in the console", (open) => {
 
   test("of two operators who move leadership, the second is told", async () => {
     const [first, second] = [await open(shared()), await open(shared())];
-    const dialogs = [await preview(first, "Make n2 the leader"), await preview(second, "Make n3 the leader")];
+    const dialogs = [await preview(first, "Make leader: n2"), await preview(second, "Make leader: n3")];
     expect(await previewRow(dialogs[1], "Leader")).toEqual(["n1", "n3"]);
     await overtake(second, "TransferLeadership", () => commit(dialogs[0], "Make leader"));
     await press(dialogs[1], "Make leader");
@@ -91,7 +91,7 @@ inBrowser("changes in the console", (open) => {
         { "New member": "n3" },
         "n3 votes already, so this only removes n1, and leaves 2 voters, below the target of 3",
       ],
-      ["Make n3 the leader", undefined, "n3 is outside the preferred zone"],
+      ["Make leader: n3", undefined, "n3 is outside the preferred zone"],
       ["Edit n4", { Zone: "West" }, 'the zones "West" and "west" differ only in case'],
     ];
     for (const [title, fields, warning] of cases) {

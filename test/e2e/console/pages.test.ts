@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import type { Receipt } from "@quorate/api/v1/membership";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { repeat } from "../../bench/load.ts";
 import { eventually, sharedCluster } from "../harness/vitest.ts";
@@ -24,7 +25,7 @@ const ttl = durationFromMs(300_000);
 
 inBrowser("the console's pages", (open) => {
   const shared = sharedCluster({ nodes: 4, voters: 3, policy: { targetVoters: 3 } });
-  let replacement;
+  let replacement: Receipt;
 
   beforeAll(async () => {
     const { membership, ownership, tokens } = shared().client;
@@ -120,7 +121,7 @@ inBrowser("the console's pages", (open) => {
     const keys = table(page, "Keys");
     const pager = page.getByRole("navigation", { name: "Pages of keys" });
     await shows(keys, keyAt(0));
-    let release;
+    let release: (value?: unknown) => void;
     const gate = new Promise((resolve) => {
       release = resolve;
     });

@@ -1,4 +1,5 @@
 import axe from "axe-core";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { chromiumPath, launchBrowser } from "../testing/browser.ts";
 
@@ -7,7 +8,7 @@ const missing = !chromiumPath && !process.env.CI;
 /** A `describe` with a browser. Its body gets a function that opens a console and signs in. */
 export function inBrowser(title, body) {
   describe.skipIf(missing)(missing ? `${title} (skipped: chromium is not on PATH)` : title, () => {
-    let browser;
+    let browser: Browser;
     beforeAll(async () => {
       browser = await launchBrowser();
     });
@@ -19,7 +20,6 @@ export function inBrowser(title, body) {
 /** Signs in by keyboard. The test fails on a script error, a policy violation or a request to another origin. */
 async function open(browser, { url, token }, { hash = "", ...options } = {}) {
   const context = await browser.newContext(options);
-  context.setDefaultTimeout(Number(process.env.PWT ?? 30_000));
   const faults = [];
   context.on("weberror", (error) => faults.push(error.error().message));
   context.on("dialog", (dialog) => faults.push(`a script ran: ${dialog.message()}`));
