@@ -23,8 +23,7 @@ inBrowser("the console as it is deployed", (open) => {
     const [{ kid, privateKey }] = issuer.keys;
     const token = await new SignJWT({ iss: issuer.url, aud: "quorate", sub: "u-17", scope: "administration:read" })
       .setProtectedHeader({ alg: "ES256", kid })
-      // The authority allows for 30 s of clock skew.
-      .setExpirationTime(Math.floor(Date.now() / 1000) - 30 + 12)
+      .setExpirationTime("12s")
       .sign(privateKey);
     const page = await open({ url, token });
     await shows(page.getByRole("banner"), "oidc:u-17");
