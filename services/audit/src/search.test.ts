@@ -8,6 +8,18 @@ import { createRig } from "./testing/rig.ts";
 const at = (seconds) => timestampFromMs(epoch + seconds * 1000);
 const denial = (second, fields) => ({ time: at(second), actor: "reader", command: "add", result: "denied", ...fields });
 
+async function listAll(rig, request) {
+  const found = [];
+  let pageToken = "";
+  do {
+    const { response } = await rig.sink.list({ request: { ...request, pageToken } });
+    expect(response.records.length).toBeLessThanOrEqual(request.pageSize);
+    found.push(...response.records);
+    pageToken = response.nextPageToken;
+  } while (pageToken);
+  return found;
+}
+
 test("paging through any search gives what a plain filter gives, in either order", async () => {
   const rig = createRig();
   const chain = grow([], 60, (n) => ({
@@ -28,14 +40,7 @@ test("paging through any search gives what a plain filter gives, in either order
     fc.integer({ min: 1, max: 12 }),
     fc.boolean(),
     async (filter, pageSize, newestFirst) => {
-      const found = [];
-      let pageToken = "";
-      do {
-        const { response } = await rig.sink.list({ request: { filter, pageSize, pageToken, newestFirst } });
-        expect(response.records.length).toBeLessThanOrEqual(pageSize);
-        found.push(...response.records);
-        pageToken = response.nextPageToken;
-      } while (pageToken);
+      const found = await listAll(rig, { filter, pageSize, newestFirst });
       const expected = chain
         .filter((record) => fields.every((name) => !(name in filter) || filter[name] === record[name]))
         .filter(({ time }) => !filter.since || timestampMs(time) >= timestampMs(filter.since))
@@ -44,6 +49,67 @@ test("paging through any search gives what a plain filter gives, in either order
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 200 });
+});
+
+/** Each of the first eight is about d, and none of the others is. */
+const aboutD = [
+  { command: "add", target: "d" },
+  { command: "revoke-lease", target: "D" },
+  { command: "replace", target: "c", detail: "admitted d as a held learner" },
+  { command: "replace", target: "c", detail: "swapped for d", oldVoters: ["c", "d"], newVoters: ["d"] },
+  { command: "replace", target: "d", detail: "swapped for e", oldVoters: ["d"], newVoters: ["e"] },
+  { command: "replace", target: "e", detail: "silent for 10 s; swapped for d and held", newVoters: ["a", "d"] },
+  { command: "rebalance", target: "a", newVoters: ["d"] },
+  { command: "apply", target: "", newVoters: ["d", "e"] },
+  { command: "replace", target: "c", detail: "swapped for dd", newVoters: ["dd"] },
+  { command: "replace", target: "c", detail: "swapped for e", oldVoters: ["c", "d"], newVoters: ["d", "e"] },
+  { command: "add", target: "e" },
+];
+const threeRounds = () =>
+  grow([], 3 * aboutD.length, (n) => ({ time: at(Math.floor(n / 4)), ...aboutD[(n - 1) % aboutD.length] }));
+const isAboutD = (_, position) => position % aboutD.length < 8;
+
+test.each([
+  [{}, () => true],
+  [{ command: "replace" }, ({ command }) => command === "replace"],
+  [{ command: "add", actor: "admin" }, ({ command }) => command === "add"],
+  [{ target: "c" }, ({ target }) => target === "c"],
+  [{ votersChanged: true }, ({ oldVoters, newVoters }) => oldVoters.join() !== newVoters.join()],
+])("a subject with %j finds a member and what brought it in, once each, on every page", async (more, matches) => {
+  const rig = createRig();
+  const chain = threeRounds();
+  await rig.sync(chain);
+  const expected = chain.filter(isAboutD).filter(matches);
+  for (const pageSize of [1, 3, 100]) {
+    for (const newestFirst of [false, true]) {
+      const found = await listAll(rig, { filter: { subject: "D", ...more }, pageSize, newestFirst });
+      expect(found).toEqual(newestFirst ? expected.toReversed() : expected);
+    }
+  }
+});
+
+test("a stream by subject gives its matches in order of arrival", async () => {
+  const rig = createRig();
+  const chain = threeRounds();
+  await rig.sync(chain.slice(0, 1));
+  const expected = chain.filter(isAboutD).slice(1);
+  const stop = new AbortController();
+  const found = [];
+  for await (const { response } of rig.sink.follow({ request: { filter: { subject: "D" } } }, stop)) {
+    await rig.sync(chain);
+    found.push(...response.records);
+    if (found.at(-1)?.sequence === expected.at(-1).sequence) break;
+  }
+  stop.abort();
+  expect(found).toEqual(expected);
+});
+
+test("a search for changes of voters leaves out other commits and denials", async () => {
+  const rig = createRig();
+  const chain = grow([], 5, (n) => (n === 2 ? { newVoters: ["a", "b"] } : {}));
+  await rig.sync(chain);
+  await rig.sink.report({ id: "1", records: [denial(3)] });
+  expect(await rig.list({ filter: { votersChanged: true } })).toEqual([chain[1]]);
 });
 
 test("a search takes extreme values and SQL as plain values, and refuses a bad token or page size", async () => {

@@ -16,6 +16,8 @@ import { clamp, largestInteger, nanosOf, toRecord } from "./row.ts";
 import type { Store } from "./store.ts";
 
 const pageLimit = 1000;
+/** They can give a vote to a member that is not their target. */
+const swappingCommands = ["replace", "rebalance", "apply"];
 
 interface Query {
   readonly index: string;
@@ -34,11 +36,15 @@ function queriesOf(filter: Filter | undefined): Query[] {
   const member = subject.toLowerCase();
   const targets = [...new Set([subject, member])].filter((target) => ["", target].includes(filter.target));
   const queries = targets.map((target) => queryOf({ ...filter, target }));
-  if (!["", "replace"].includes(filter.command)) return queries;
-  const replacements = queryOf({ ...filter, command: "replace" });
   const details = Object.values(replacementDetails(member));
-  const where = `${replacements.where}target NOT IN (?, ?) AND detail IN (${details.map(() => "?")}) AND `;
-  return [...queries, { ...replacements, where, values: [...replacements.values, subject, member, ...details] }];
+  const gainedVote = "instr(',' || new_voters || ',', ?) AND NOT instr(',' || old_voters || ',', ?)";
+  const broughtIn = `target NOT IN (?, ?) AND (detail IN (${details.map(() => "?")}) OR ${gainedVote}) AND `;
+  const sought = [subject, member, ...details, `,${member},`, `,${member},`];
+  const swaps = swappingCommands
+    .filter((command) => ["", command].includes(filter.command))
+    .map((command) => queryOf({ ...filter, command }))
+    .map((query) => ({ ...query, where: query.where + broughtIn, values: [...query.values, ...sought] }));
+  return [...queries, ...swaps];
 }
 
 function queryOf(filter: Filter | undefined): Query {
