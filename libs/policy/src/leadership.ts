@@ -40,13 +40,14 @@ export function reviewTransfer(
   { view, roster }: Situation,
   { name, expectedTerm }: TransferLeadershipRequest,
 ): Decision {
+  // First, since a transfer that is tried again may itself have ended the expected term.
+  if (name === view.leader) return noChange;
   if (expectedTerm !== undefined && expectedTerm !== view.term) {
     return refuse(
       "STALE_ROSTER",
       `leadership has moved since term ${expectedTerm}: ${view.leader} leads in term ${view.term}`,
     );
   }
-  if (name === view.leader) return noChange;
   const successor = name || successorsOf(view, roster, reluctance.outsideZone)[0]?.name;
   if (!successor) return refuse("LAST_VOTER", `${view.leader} is the only voter, so nobody else can lead`);
   const member = memberOf(roster, successor);

@@ -60,6 +60,16 @@ test("a transfer with no name picks the healthy voter with the least lag", () =>
   expect(show(decide(situation("a b c d +e", { progress }), "transfer"))).toBe("d leads");
 });
 
+test.each([
+  ["b", 5n, "b leads"],
+  ["b", 4n, "STALE_ROSTER"],
+  ["", 4n, "STALE_ROSTER"],
+  // As when it is sent again, after it has itself ended the term.
+  ["a", 4n, "no change"],
+])("in term 5, a transfer to %j that expects term %s gives %s", (name, expectedTerm, expected) => {
+  expect(show(decide(situation("a b", { term: 5n }), "transfer", { name, expectedTerm }))).toBe(expected);
+});
+
 test("a policy command changes only what it names, and says what", () => {
   const step = decide(situation("a"), "policy", { policy: { maxKeys: 7, preferredLeaderZone: " east " } });
   expect(step.roster.policy).toMatchObject({ targetVoters: 3, maxKeys: 7 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { limits, usedBytes } from "../index.ts";
 import { App, at, text, ttlMs } from "../testing/app.ts";
 import { reasonOf } from "../testing/machine.ts";
+import { getGroup } from "./reads.ts";
 
 const save = (app, partition, epoch, value, sequence = 1n) =>
   app.send("saveCheckpoint", { group: "g", partition, epoch, checkpoint: text(value), sequence });
@@ -63,6 +64,18 @@ describe("a partition that is to move", () => {
     app.send("releasePartition", { presence: a.presence, claim: 1n, partition: 3, epoch: moving.epoch - 1n });
     expect(app.owners()).toBe("aaaa");
   });
+});
+
+test("a page without checkpoints is full, however large they are", () => {
+  const app = new App();
+  app.join("a", 100);
+  for (const { number, epoch } of app.partitions()) save(app, number, epoch, "x".repeat(16_384));
+  const page = (withoutCheckpoints) => getGroup(app.state, { group: "g", from: 0, pageSize: 0, withoutCheckpoints });
+  expect(page(true).partitions.map(({ owner, checkpoint }) => [owner, checkpoint])).toEqual(
+    Array(100).fill(["a", undefined]),
+  );
+  expect(page(false).partitions.length).toBeLessThan(100);
+  expect(page(false).partitions[0].checkpoint).toHaveLength(16_384);
 });
 
 test("a save that was held up cannot undo a later one", () => {
