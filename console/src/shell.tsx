@@ -65,7 +65,7 @@ export function Shell({ onSignOut }: { onSignOut(): void }): VNode {
       <main>
         {page !== pages[0] || !status.value ? <h1 class="unseen">{page?.title ?? "Quorate"}</h1> : null}
         <Alarm status={status} />
-        <ChangeHost status={status.value}>
+        <ChangeHost status={status}>
           {page ? (
             <div key={page.title} class={status.failure ? "stack outdated" : "stack"}>
               <page.Content status={status.value} query={query} />

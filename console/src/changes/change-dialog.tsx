@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { FailureNotice } from "../shared/failure.tsx";
 import { Input, onSubmit } from "../shared/form.tsx";
+import type { Live } from "../shared/live.tsx";
 import { Warnings } from "../shared/text.tsx";
 import type { Change } from "./change.ts";
 import { Progress, ReceiptView } from "./outcome.tsx";
@@ -11,7 +12,7 @@ import { type Stage, useChange } from "./use-change.ts";
 
 interface Props {
   readonly change: Change;
-  readonly status: GetStatusResponse | undefined;
+  readonly status: Live<GetStatusResponse | undefined>;
   onEnd(): void;
 }
 
@@ -38,15 +39,13 @@ export function ChangeDialog({ change, status, onEnd }: Props): VNode {
       case "reviewing":
         return <Preview change={change} values={values ?? {}} plan={current.plan} />;
       case "sending":
-        return <Progress learner={change.awaits?.(values ?? {})} status={status} />;
+        return <Progress learner={change.awaits?.(values ?? {})} status={status.value} />;
       case "done":
         return <ReceiptView answer={current.answer} />;
       case "unknown":
         return <FailureNotice title="The outcome is unknown. Sending it again is safe." failure={current.failure} />;
       case "refused":
-        return (
-          <FailureNotice title={current.dryRun ? "This would be refused." : "Refused."} failure={current.failure} />
-        );
+        return <FailureNotice title={titleOf(current)} failure={current.failure} />;
     }
   }
 
@@ -96,7 +95,7 @@ export function ChangeDialog({ change, status, onEnd }: Props): VNode {
           <Warnings lines={["The cluster has changed since you opened this.", ...news]} label="What has changed" />
         )}
         {body(stage)}
-        <footer>
+        <footer onClickCapture={ignoreSecondClick}>
           {undecided && change.fields.length > 0 && (
             <button class="back" type="button" onClick={edit}>
               Back
@@ -111,8 +110,6 @@ export function ChangeDialog({ change, status, onEnd }: Props): VNode {
               class="primary"
               type="submit"
               aria-disabled={stage.kind === "reviewing" && !stage.armed}
-              // The second half of a double click, however slow.
-              onClick={(event) => event.detail > 1 && event.preventDefault()}
             >
               {label}
             </button>
@@ -121,4 +118,16 @@ export function ChangeDialog({ change, status, onEnd }: Props): VNode {
       </form>
     </dialog>
   );
+}
+
+function titleOf({ dryRun, failure }: Extract<Stage, { kind: "refused" }>): string {
+  if (!dryRun) return "Refused.";
+  return failure.passing && !failure.reason ? "There is no preview." : "This would be refused.";
+}
+
+/** The second half of a double click, however slow, lands on whichever button the first has brought there. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

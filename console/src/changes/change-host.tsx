@@ -1,6 +1,7 @@
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useRef, useState } from "preact/hooks";
+import type { Live } from "../shared/live.tsx";
 import type { Change } from "./change.ts";
 import { ChangeDialog } from "./change-dialog.tsx";
 
@@ -11,7 +12,7 @@ export function ChangeHost({
   status,
   children,
 }: {
-  status: GetStatusResponse | undefined;
+  status: Live<GetStatusResponse | undefined>;
   children: ComponentChildren;
 }): VNode {
   const [running, setRunning] = useState<{ id: number; change: Change }[]>([]);

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
 import { describeFailure, type Failure } from "../shared/failure.tsx";
 import type { Values } from "../shared/form.tsx";
-import { refreshAll } from "../shared/live.tsx";
+import { type Live, refreshAll } from "../shared/live.tsx";
 import { hexOf } from "../shared/value.tsx";
 import type { Answer, Change } from "./change.ts";
 import { newsBetween } from "./news.ts";
@@ -37,11 +37,22 @@ export interface ChangeFlow {
 
 const armingMs = 600;
 const previewMs = 10_000;
+const previewTries = 3;
 /** The authority answers within 30 s. */
 const sendingMs = 35_000;
 
-/** The one state machine of every change. `polled` is the newest status that the page has. */
-export function useChange(change: Change, polled: GetStatusResponse | undefined): ChangeFlow {
+const unsettled: Failure = {
+  message: "The roster changed during each dry run.",
+  reason: "",
+  traceId: "",
+  denied: false,
+  inDoubt: false,
+  passing: true,
+};
+
+/** The one state machine of every change. `live` is the newest status that the page has. */
+export function useChange(change: Change, live: Live<GetStatusResponse | undefined>): ChangeFlow {
+  const { value: polled, failure: outage } = live;
   const session = useSession();
   const [stage, setStage] = useState<Stage>({ kind: change.fields.length > 0 ? "editing" : "trying" });
   const [values, setValues] = useState<Values>();
@@ -65,7 +76,7 @@ export function useChange(change: Change, polled: GetStatusResponse | undefined)
   function preview(entered: Values): void {
     setValues(entered);
     async function dryRun(): Promise<Stage> {
-      for (;;) {
+      for (let tries = 0; tries < previewTries; tries++) {
         const status = session.may("administration:read") ? await session.membership.getStatus({}) : undefined;
         const effect = (await change.send(session, entered, { dryRun: true })).effect as Effect;
         if (status && !status.stale && status.rosterVersion !== effect.rosterVersion) continue;
@@ -73,6 +84,7 @@ export function useChange(change: Change, polled: GetStatusResponse | undefined)
         const idempotencyKey = hexOf(crypto.getRandomValues(new Uint8Array(16)));
         return { kind: "reviewing", plan: { effect, status, idempotencyKey }, armed: false };
       }
+      return { kind: "refused", dryRun: true, failure: unsettled };
     }
     void pass({ kind: "trying" }, previewMs, dryRun, (failure) => ({ kind: "refused", dryRun: true, failure }));
   }
@@ -104,6 +116,11 @@ export function useChange(change: Change, polled: GetStatusResponse | undefined)
   useEffect(() => {
     if (stage.kind === "reviewing" && newsBetween(stage.plan.status, polled).length > 0) preview(values ?? {});
   }, [polled]);
+
+  // A preview stands only while the page would hear of a failure.
+  useEffect(() => {
+    if (stage.kind === "reviewing" && outage) setStage({ kind: "refused", dryRun: true, failure: outage });
+  }, [outage]);
 
   return {
     stage,

@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import type { Change } from "../changes/change.ts";
 import { ChangeButton } from "../changes/change-host.tsx";
 import { useSession } from "../session.ts";
+import { describeFailure } from "../shared/failure.tsx";
 import { type Page, PagedTable } from "../shared/paged-table.tsx";
 import type { Column } from "../shared/table.tsx";
 import { count, secondsOf } from "../shared/text.tsx";
@@ -58,6 +59,11 @@ function revoke({ name, holder, epoch }: Lease): Change {
   };
 }
 
+/** A lease may end between the listing and the call for its details. */
+function unlessEnded(error: unknown): undefined {
+  if (describeFailure(error).reason !== "UNKNOWN_KEY") throw error;
+}
+
 export function Leases({ prefix }: { prefix: string }): VNode {
   const { ownership, may } = useSession();
 
@@ -65,10 +71,10 @@ export function Leases({ prefix }: { prefix: string }): VNode {
     const { leases, nextPageToken } = await ownership.listLeases({ prefix, pageSize, pageToken, stale }, options);
     // Only GetLease tells the time left and who waits.
     const names = stale ? [] : [...new Set(leases.map(({ name }) => name))];
-    const answers = await Promise.all(names.map((name) => ownership.getLease({ name }, options)));
+    const answers = await Promise.all(names.map((name) => ownership.getLease({ name }, options).catch(unlessEnded)));
     const detailed = new Map(
       answers
-        .flatMap(({ lease, permits }) => [...permits, ...(lease ? [lease] : [])])
+        .flatMap((answer) => (answer?.lease ? [...answer.permits, answer.lease] : []))
         .map((each) => [each.epoch, each]),
     );
     const items = leases.map((listed) => ({ ...(detailed.get(listed.epoch) ?? listed), value: listed.value }));

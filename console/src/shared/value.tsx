@@ -2,8 +2,10 @@ import type { VNode } from "preact";
 import { count } from "./text.tsx";
 
 const briefCharacters = 60;
+/** What shows as nothing, reorders the text around it, or stands for bytes that are not UTF-8. */
+const illegible = /(?![\t\n\r])[\p{Cc}\p{Bidi_Control}\ufeff\ufffd]/u;
 
-/** A user's bytes, as text if they are UTF-8 and otherwise in hex. A long value opens on request. */
+/** A user's bytes, as text if they are legible UTF-8 and otherwise in hex. A long value opens on request. */
 export function Value({ bytes }: { bytes: Uint8Array }): VNode | null {
   if (bytes.length === 0) return null;
   const text = textOf(bytes);
@@ -19,11 +21,8 @@ export function Value({ bytes }: { bytes: Uint8Array }): VNode | null {
 }
 
 function textOf(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return `0x${hexOf(bytes)}`;
-  }
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return illegible.test(text) ? `0x${hexOf(bytes)}` : text;
 }
 
 export function hexOf(bytes: Uint8Array): string {

@@ -55,6 +55,40 @@ inBrowser("changes in the console", (open) => {
     expect(stages).toContain("This was a dry run");
   });
 
+  test("the second half of a double click does not close the outcome", async () => {
+    const page = await open(shared(), { hash: "#tokens" });
+    const dialog = await preview(page, "Create a token", { Name: "once", "ownership:read": true });
+    await press(dialog, "Create");
+    await shows(dialog, "Copy the token now");
+    await button(dialog, "Close").hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    expect(await page.locator("dialog[open]").count()).toBe(1);
+  });
+
+  test("a preview is withdrawn when the authority stops answering, which is no refusal", async () => {
+    const page = await open(shared());
+    const dialog = await preview(page, "Remove n4");
+    await page.route("**/GetStatus", (route) => route.abort());
+    await expect.poll(() => dialog.textContent(), { timeout: 5000 }).toMatch(/There is no preview.*does not answer/);
+    expect(await button(dialog, "Remove").count()).toBe(0);
+    await page.unroute("**/GetStatus");
+    await press(dialog, "Preview again");
+    await shows(dialog, "This was a dry run");
+  });
+
+  test("a dry run that never agrees with the status is not repeated without end", async () => {
+    const page = await open(shared());
+    let calls = 0;
+    await page.route("**/RemoveMember", (route) => {
+      calls++;
+      return route.fulfill({ json: { effect: { rosterVersion: "999" } } });
+    });
+    await press(page, "Remove n4");
+    await page.getByRole("dialog").getByRole("alert").waitFor();
+    expect(calls).toBeLessThanOrEqual(3);
+  });
+
   test("of two operators who move leadership, the second is told", async () => {
     const [first, second] = [await open(shared()), await open(shared())];
     const dialogs = [await preview(first, "Make leader: n2"), await preview(second, "Make leader: n3")];

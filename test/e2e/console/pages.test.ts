@@ -153,6 +153,32 @@ inBrowser("the console's pages", (open) => {
     await shows(table(page, "Leases").getByRole("row"), /^jobsecond/);
   });
 
+  test("a value whose characters cannot be seen is shown in hex", async () => {
+    const { ownership } = shared().client;
+    const values = [new Uint8Array([0, 0, 0, 7]), bytes("a\u202eb"), bytes("\ufeffa"), bytes("a\tb\n")];
+    for (const [at, value] of values.entries()) await ownership.putRecord({ name: `unseen/${at}`, value });
+    const page = await open(shared(), { hash: "#ownership?prefix=unseen/" });
+    await table(page, "Records").waitFor();
+    const shown = await table(page, "Records").locator('[data-title="Value"]').allTextContents();
+    expect(shown).toEqual(["0x00000007", "0x61e280ae62", "0xefbbbf61", "a\tb\n"]);
+  });
+
+  test("a lease that ends while the list is read does not fail the list", async () => {
+    const { ownership } = shared().client;
+    await ownership.acquireLease({ name: "brief/stays", holder: "a", ttl });
+    const { lease } = await ownership.acquireLease({ name: "brief/ends", holder: "a", ttl });
+    const page = await open(shared(), { hash: "#usage" });
+    await table(page, "Shares").waitFor();
+    let released: Promise<unknown> | undefined;
+    await page.route("**/GetLease", async (route) => {
+      released ??= ownership.releaseLease({ name: lease.name, epoch: lease.epoch });
+      await released.then(() => route.continue());
+    });
+    await page.evaluate(() => location.assign("#ownership?prefix=brief/"));
+    const first = table(page, "Leases").or(page.getByRole("alert"));
+    expect(await first.textContent()).toMatch(/Waiting.*brief\/stays/);
+  });
+
   test("10,000 partitions are drawn in a few elements, and move to a new worker", async () => {
     work("shards", "w1", 10_000);
     const page = await open(shared(), { hash: "#groups" });
