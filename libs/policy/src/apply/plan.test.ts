@@ -228,3 +228,9 @@ test("between any two rosters, a plan arrives within the tolerance rule, or is r
     expect.arrayContaining(["1 steps", "2 steps", "3 steps", "NODE_UNREACHABLE", "QUORUM_AT_RISK", "NEVER_LEADS"]),
   );
 });
+
+test("a dry run warns of each new learner at whose address nothing answers", () => {
+  const given = situation("a b c +d", { policy: manual, occupants: answering("e") });
+  const { warnings } = decide(given, "apply", { ...declare("a b c +d +e +f"), dryRun: true });
+  expect(warnings).toEqual([expect.stringContaining("nothing answers at f:7000")]);
+});

@@ -5,6 +5,7 @@ import type { Refusal } from "@quorate/api/v1/errors";
 import { type PlannedStep, PlannedStepSchema } from "@quorate/api/v1/membership";
 import { type Heir, Role } from "@quorate/api/v1/roster";
 import { memberOf, refuse, votersOf } from "@quorate/state";
+import { warnOfSilence } from "../admission.ts";
 import { type Decision, noChange, type Situation } from "../step.ts";
 import { isHealthy, isUp, spareVoters } from "../tolerance.ts";
 import { diskAt } from "../uniqueness.ts";
@@ -30,7 +31,7 @@ export function addressesInDoubt(view: View, roster: Roster, declaration: Declar
 }
 
 /** The first step of the way from this roster to the declared one, with all of that way as its `plan`. */
-export function reviewApply(situation: Situation, declaration: Declaration): Decision {
+export function reviewApply(situation: Situation, declaration: Declaration & { dryRun?: boolean }): Decision {
   const { view, roster, caller } = situation;
   const { application } = roster;
   if (application && application.fingerprint !== caller?.fingerprint) return otherApply(application.actor);
@@ -49,6 +50,10 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
   if (refusal) return refusal;
 
   const plan = stages.map((stage, at) => planned(stages[at - 1] ?? roster, stage, heirs, works));
+  const { dryRun = false } = declaration;
+  const silent = goal.members
+    .filter(({ name }) => !memberOf(roster, name))
+    .flatMap(({ address }) => warnOfSilence(situation, { address, dryRun }));
   const [next = goal, ...later] = stages;
   const claim = later.length > 0 ? (application ?? create(ApplicationSchema, caller)) : undefined;
   return {
@@ -58,7 +63,7 @@ export function reviewApply(situation: Situation, declaration: Declaration): Dec
     heirs: inheriting(roster, next, heirs),
     detail: plan[0]?.changes.join("; ") ?? "",
     plan,
-    warnings,
+    warnings: [...warnings, ...silent],
   };
 }
 
