@@ -1,4 +1,4 @@
-import { DeleteGroupResponseSchema, GrowGroupResponseSchema, ListGroupsResponseSchema } from "@quorate/api/v1/groups";
+import { DeleteGroupResponseSchema, GrowGroupResponseSchema } from "@quorate/api/v1/groups";
 import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import { addDrainCommand } from "../groups/drain.ts";
@@ -6,36 +6,19 @@ import { printGroups } from "../groups/render.ts";
 import { addRunCommand } from "../groups/run.ts";
 import { addSaveCommand } from "../groups/save.ts";
 import { addShowCommand } from "../groups/show.ts";
-import { addTimeout, allPages, type ReadOptions } from "../ownership/shared.ts";
-import {
-  addClientOptions,
-  addMutationOptions,
-  type ClientOptions,
-  type MutationOptions,
-  parseInteger,
-  printJson,
-  withClient,
-} from "../shared/index.ts";
-
-type Options = ClientOptions & MutationOptions;
+import { addTimeout, listAction } from "../ownership/shared.ts";
+import { addMutationOptions, type MutationOptions, parseInteger, printJson, withClient } from "../shared/index.ts";
 
 export function addGroupCommand(parent: Command): void {
   const commands = parent.command("group").description("share numbered partitions out among workers");
-  const mutation = (usage: string): Command => addMutationOptions(addClientOptions(commands.command(usage)));
+  const mutation = (usage: string): Command => addMutationOptions(commands.command(usage));
 
   addRunCommand(commands);
   addSaveCommand(commands);
 
   addTimeout(commands.command("list [prefix]"))
     .description("list groups in order")
-    .action((prefix: string | undefined, options: ReadOptions) =>
-      withClient(options, async ({ ownership }) => {
-        const page = (pageToken: string) => ownership.listGroups({ prefix, pageToken }, { timeoutMs: options.timeout });
-        const all = await allPages(page, ({ groups }) => groups);
-        if (options.json) printJson(ListGroupsResponseSchema, all);
-        else printGroups(all.groups);
-      }),
-    );
+    .action(listAction("listGroups", (page) => page.groups, printGroups));
 
   addShowCommand(commands);
   addDrainCommand(commands);
@@ -43,7 +26,7 @@ export function addGroupCommand(parent: Command): void {
   mutation("grow <name>")
     .description("add partitions; workers that start afterwards must ask for the new number")
     .argument("<partitions>", "how many the group then has", parseInteger(1, limits.partitions))
-    .action((group: string, partitions: number, options: Options) =>
+    .action((group: string, partitions: number, options: MutationOptions) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs } = options;
         const response = await ownership.growGroup({ group, partitions, idempotencyKey }, { timeoutMs });
@@ -54,7 +37,7 @@ export function addGroupCommand(parent: Command): void {
 
   mutation("delete <name>")
     .description("delete a group that has no workers, with its checkpoints")
-    .action((group: string, options: Options) =>
+    .action((group: string, options: MutationOptions) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs } = options;
         const response = await ownership.deleteGroup({ group, idempotencyKey }, { timeoutMs });

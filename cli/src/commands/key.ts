@@ -4,36 +4,26 @@ import {
   CheckKeyResponseSchema,
   ForgetKeyResponseSchema,
   GetKeyResponseSchema,
-  ListKeysResponseSchema,
   TransferKeyResponseSchema,
 } from "@quorate/api/v1/ownership";
 import type { Command } from "commander";
 import {
   addCheckOptions,
   addReadOptions,
-  allPages,
+  listAction,
   printCheck,
   printKeys,
   printOne,
   type ReadOptions,
 } from "../ownership/shared.ts";
 import { addWatchCommand } from "../ownership/watch.ts";
-import {
-  addClientOptions,
-  addMutationOptions,
-  type ClientOptions,
-  type MutationOptions,
-  parseUint64,
-  printJson,
-  progress,
-  withClient,
-} from "../shared/index.ts";
+import { addMutationOptions, type MutationOptions, parseUint64, progress, withClient } from "../shared/index.ts";
 
-type Options = ClientOptions & MutationOptions & { expectEpoch?: bigint };
+type Options = MutationOptions & { expectEpoch?: bigint };
 
 export function addKeyCommand(parent: Command): void {
   const group = parent.command("key").description("decide and read which member is home to a key");
-  const mutation = (usage: string): Command => addMutationOptions(addClientOptions(group.command(usage)));
+  const mutation = (usage: string): Command => addMutationOptions(group.command(usage));
   const guarded = (usage: string): Command =>
     mutation(usage).option("--expect-epoch <epoch>", "refuse unless this is the key's epoch", parseUint64);
 
@@ -98,15 +88,7 @@ export function addKeyCommand(parent: Command): void {
 
   addReadOptions(group.command("list [prefix]"))
     .description("list keys in order")
-    .action((prefix: string | undefined, options: ReadOptions) =>
-      withClient(options, async ({ ownership }) => {
-        const page = (pageToken: string) =>
-          ownership.listKeys({ prefix, pageToken, stale: options.stale }, { timeoutMs: options.timeout });
-        const all = await allPages(page, ({ ownerships }) => ownerships);
-        if (options.json) printJson(ListKeysResponseSchema, all);
-        else printKeys(all.ownerships);
-      }),
-    );
+    .action(listAction("listKeys", (page) => page.ownerships, printKeys));
 
   addWatchCommand(group, "a key or of a lease's holder");
 }

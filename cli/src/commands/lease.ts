@@ -3,7 +3,6 @@ import {
   AcquireLeaseResponseSchema,
   CheckLeaseResponseSchema,
   GetLeaseResponseSchema,
-  ListLeasesResponseSchema,
   ReleaseLeaseResponseSchema,
   RenewLeaseResponseSchema,
   ResumeLeasesResponseSchema,
@@ -19,7 +18,7 @@ import {
   addCheckOptions,
   addLimitOption,
   addReadOptions,
-  allPages,
+  listAction,
   printCheck,
   printOne,
   type ReadOptions,
@@ -34,9 +33,7 @@ import {
 import { addRawOption, printRaw, type RawOptions } from "../ownership/value-output.ts";
 import { addWatchCommand } from "../ownership/watch.ts";
 import {
-  addClientOptions,
   addMutationOptions,
-  type ClientOptions,
   type MutationOptions,
   parseDuration,
   parseUint64,
@@ -46,12 +43,13 @@ import {
   withClient,
 } from "../shared/index.ts";
 
-type Options = ClientOptions & MutationOptions;
-type AcquireOptions = Options & ValueOptions & { holder: string; ttl: number; wait?: boolean; limit?: number };
+type AcquireOptions = MutationOptions & ValueOptions & { holder: string; ttl: number; wait?: boolean; limit?: number };
 
 export function addLeaseCommand(parent: Command): void {
   const group = parent.command("lease").description("give a name to one holder at a time, with a fencing epoch");
-  const mutation = (usage: string): Command => addMutationOptions(addClientOptions(group.command(usage)));
+  const mutation = (usage: string): Command => addMutationOptions(group.command(usage));
+  const held = (usage: string): Command =>
+    mutation(usage).argument("<epoch>", "the epoch under which it is held", parseUint64);
 
   addRunCommand(group);
 
@@ -72,37 +70,29 @@ export function addLeaseCommand(parent: Command): void {
       }),
     );
 
-  mutation("renew <name>")
+  held("renew <name>")
     .description("give a lease its full time again")
-    .argument("<epoch>", "the epoch under which it is held", parseUint64)
-    .action((name: string, epoch: bigint, options: Options) =>
+    .action((name: string, epoch: bigint, options: MutationOptions) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs } = options;
-        printOne(
-          RenewLeaseResponseSchema,
-          await ownership.renewLease({ name, epoch, idempotencyKey }, { timeoutMs }),
-          options,
-        );
+        const response = await ownership.renewLease({ name, epoch, idempotencyKey }, { timeoutMs });
+        printOne(RenewLeaseResponseSchema, response, options);
       }),
     );
 
-  mutation("release <name>")
+  held("release <name>")
     .description("end a lease, and grant it to the first in line")
-    .argument("<epoch>", "the epoch under which it is held", parseUint64)
-    .action((name: string, epoch: bigint, options: Options) =>
+    .action((name: string, epoch: bigint, options: MutationOptions) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs } = options;
-        printOne(
-          ReleaseLeaseResponseSchema,
-          await ownership.releaseLease({ name, epoch, idempotencyKey }, { timeoutMs }),
-          options,
-        );
+        const response = await ownership.releaseLease({ name, epoch, idempotencyKey }, { timeoutMs });
+        printOne(ReleaseLeaseResponseSchema, response, options);
       }),
     );
 
-  addValueArgument(mutation("set <name>").argument("<epoch>", "the epoch under which it is held", parseUint64))
+  addValueArgument(held("set <name>"))
     .description("replace a lease's value")
-    .action((name: string, epoch: bigint, text: string | undefined, options: Options & ValueOptions) =>
+    .action((name: string, epoch: bigint, text: string | undefined, options: MutationOptions & ValueOptions) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs } = options;
         const value = await requireValue({ ...options, value: text }, limits.leaseValueBytes);
@@ -133,15 +123,7 @@ export function addLeaseCommand(parent: Command): void {
 
   addReadOptions(group.command("list [prefix]"))
     .description("list held leases in order")
-    .action((prefix: string | undefined, options: ReadOptions) =>
-      withClient(options, async ({ ownership }) => {
-        const page = (pageToken: string) =>
-          ownership.listLeases({ prefix, pageToken, stale: options.stale }, { timeoutMs: options.timeout });
-        const all = await allPages(page, ({ leases }) => leases);
-        if (options.json) printJson(ListLeasesResponseSchema, all);
-        else printLeases(all.leases);
-      }),
-    );
+    .action(listAction("listLeases", (page) => page.leases, printLeases));
 
   addWatchCommand(group, "a key or of a lease's holder");
   addObserveCommand(group);
@@ -149,7 +131,7 @@ export function addLeaseCommand(parent: Command): void {
 
   mutation("resume")
     .description("grant leases again after a recovery, once no earlier holder can still be running")
-    .action((options: Options) =>
+    .action((options: MutationOptions) =>
       withClient(options, async ({ ownership }) => {
         const response = await ownership.resumeLeases(
           { idempotencyKey: options.idempotencyKey },

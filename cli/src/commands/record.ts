@@ -3,20 +3,17 @@ import {
   type DataRecord,
   DeleteRecordResponseSchema,
   GetRecordResponseSchema,
-  OwnershipServiceListRecordsResponseSchema,
   PutRecordResponseSchema,
 } from "@quorate/api/v1/records";
 import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import { addFenceOptions, type FenceOptions, fenceOf } from "../ownership/fence.ts";
-import { addReadOptions, allPages, type ReadOptions } from "../ownership/shared.ts";
+import { addReadOptions, listAction, type ReadOptions } from "../ownership/shared.ts";
 import { addValueArgument, requireValue, type ValueOptions } from "../ownership/value-input.ts";
 import { addRawOption, printRaw, type RawOptions, showBriefly, showValue } from "../ownership/value-output.ts";
 import { addWatchCommand } from "../ownership/watch.ts";
 import {
-  addClientOptions,
   addMutationOptions,
-  type ClientOptions,
   type MutationOptions,
   parseUint64,
   printJson,
@@ -24,12 +21,12 @@ import {
   withClient,
 } from "../shared/index.ts";
 
-type WriteOptions = ClientOptions & MutationOptions & FenceOptions & { ifVersion?: bigint };
+type WriteOptions = MutationOptions & FenceOptions & { ifVersion?: bigint };
 
 export function addRecordCommand(parent: Command): void {
   const group = parent.command("record").description("store small named values, with writes that the cluster fences");
   const write = (usage: string): Command =>
-    addFenceOptions(addMutationOptions(addClientOptions(group.command(usage)))).option(
+    addFenceOptions(addMutationOptions(group.command(usage))).option(
       "--if-version <version>",
       "refuse unless the record is at this version; with 0, it must not exist",
       parseUint64,
@@ -73,15 +70,7 @@ export function addRecordCommand(parent: Command): void {
 
   addReadOptions(group.command("list [prefix]"))
     .description("list records in order, with the start of each value")
-    .action((prefix: string | undefined, options: ReadOptions) =>
-      withClient(options, async ({ ownership }) => {
-        const page = (pageToken: string) =>
-          ownership.listRecords({ prefix, pageToken, stale: options.stale }, { timeoutMs: options.timeout });
-        const all = await allPages(page, ({ records }) => records);
-        if (options.json) printJson(OwnershipServiceListRecordsResponseSchema, all);
-        else printRecords(all.records);
-      }),
-    );
+    .action(listAction("listRecords", (page) => page.records, printRecords));
 
   addWatchCommand(group, "a record", [EventKind.RECORD_PUT, EventKind.RECORD_DELETED]);
 }

@@ -2,16 +2,7 @@ import { type TransactRequest, type TransactResponse, TransactResponseSchema } f
 import { decodeTextFile, maxTextFileBytes } from "@quorate/runtime/files";
 import type { Command } from "commander";
 import { parseTransaction } from "../ownership/transaction-file.ts";
-import {
-  addClientOptions,
-  addMutationOptions,
-  type ClientOptions,
-  type MutationOptions,
-  print,
-  printJson,
-  printTable,
-  withClient,
-} from "../shared/index.ts";
+import { addMutationOptions, type MutationOptions, print, printJson, printTable, withClient } from "../shared/index.ts";
 import { inputName, readInput } from "../shared/input.ts";
 
 const example = `
@@ -25,11 +16,11 @@ Example:
   }`;
 
 export function addTransactCommand(parent: Command): void {
-  addMutationOptions(addClientOptions(parent.command("transact")))
+  addMutationOptions(parent.command("transact"))
     .description("apply operations on keys, leases and records, all or none")
     .argument("<file>", "the conditions and operations in JSON, or - for standard input")
     .addHelpText("after", example)
-    .action(async (path: string, options: ClientOptions & MutationOptions, command: Command) => {
+    .action(async (path: string, options: MutationOptions, command: Command) => {
       const name = inputName(path);
       const request = parseTransaction(decodeTextFile(await readInput(path, maxTextFileBytes), name), name);
       // A key that was made up for this run must not displace the one that makes the file safe to send again.

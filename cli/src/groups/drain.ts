@@ -4,10 +4,8 @@ import type { OwnershipCalls } from "@quorate/client";
 import type { Command } from "commander";
 import { count } from "../roster/render-status.ts";
 import {
-  addClientOptions,
   addMutationOptions,
   CliError,
-  type ClientOptions,
   type MutationOptions,
   print,
   printJson,
@@ -20,10 +18,10 @@ const lastReadMs = 2000;
 
 export function addDrainCommand(parent: Command): void {
   // With the default times, the partitions of a worker that has frozen take about 30 s to pass on.
-  addMutationOptions(addClientOptions(parent.command("drain <name> <member>")), "2m")
+  addMutationOptions(parent.command("drain <name> <member>"), "2m")
     .description("move all of a worker's partitions to the others, and wait until it has none")
     .option("--no-wait", "return as soon as the worker has been asked")
-    .action((group: string, member: string, options: ClientOptions & MutationOptions & { wait: boolean }) =>
+    .action((group: string, member: string, options: MutationOptions & { wait: boolean }) =>
       withClient(options, async ({ ownership }) => {
         const { idempotencyKey, timeout: timeoutMs, wait } = options;
         const deadline = performance.now() + timeoutMs;

@@ -1,5 +1,6 @@
-import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
-import type { Lease, Ownership } from "@quorate/api/v1/ownership";
+import type { DescMessage, Message, MessageShape } from "@bufbuild/protobuf";
+import { type Lease, type Ownership, OwnershipService } from "@quorate/api/v1/ownership";
+import type { OwnershipCalls } from "@quorate/client";
 import { limits } from "@quorate/state";
 import type { Command } from "commander";
 import {
@@ -11,6 +12,7 @@ import {
   print,
   printJson,
   printTable,
+  withClient,
 } from "../shared/index.ts";
 import { parseTimeout } from "../shared/options.ts";
 import { printLeases } from "./render-leases.ts";
@@ -37,18 +39,30 @@ export function addLimitOption(command: Command): Command {
   return command.option("--limit <holders>", help, parseInteger(1, limits.permits));
 }
 
-/** The first page, with the rows of all the others added to it. */
-export async function allPages<Page extends { nextPageToken: string }>(
-  page: (pageToken: string) => Promise<Page>,
-  rowsOf: (page: Page) => unknown[],
-): Promise<Page> {
-  const all = await page("");
-  while (all.nextPageToken) {
-    const next = await page(all.nextPageToken);
-    rowsOf(all).push(...rowsOf(next));
-    all.nextPageToken = next.nextPageToken;
-  }
-  return all;
+type ListName = "listKeys" | "listLeases" | "listRecords" | "listGroups" | "listPresences";
+type Page<Name extends ListName> = Awaited<ReturnType<OwnershipCalls[Name]>> & Message & { nextPageToken: string };
+
+/** The action of a `list` command. It prints the first page, with the rows of all the others added to it. */
+export function listAction<Name extends ListName, Row>(
+  name: Name,
+  rowsOf: (page: Page<Name>) => Row[],
+  printRows: (rows: Row[]) => void,
+): (prefix: string | undefined, options: ReadOptions) => Promise<void> {
+  return (prefix, options) =>
+    withClient(options, async ({ ownership }) => {
+      const page = async (pageToken: string) => {
+        const request = { prefix, pageToken, stale: options.stale };
+        return (await ownership[name](request, { timeoutMs: options.timeout })) as Page<Name>;
+      };
+      const all = await page("");
+      while (all.nextPageToken) {
+        const next = await page(all.nextPageToken);
+        rowsOf(all).push(...rowsOf(next));
+        all.nextPageToken = next.nextPageToken;
+      }
+      if (options.json) printJson<DescMessage>(OwnershipService.method[name].output, all);
+      else printRows(rowsOf(all));
+    });
 }
 
 export function printKeys(ownerships: Ownership[]): void {

@@ -5,10 +5,9 @@ import { Health, Role } from "@quorate/api/v1/roster";
 import type { CallOptions, Client } from "@quorate/client";
 import type { Command } from "commander";
 import {
-  addChangeOptions,
-  addClientOptions,
-  type ChangeOptions,
-  type ClientOptions,
+  addMutationOptions,
+  type MutationOptions,
+  parseUint64,
   print,
   printJson,
   progress,
@@ -17,7 +16,10 @@ import {
 } from "../shared/index.ts";
 import { count, words } from "./render-status.ts";
 
-export type ChangeFlags = ClientOptions & ChangeOptions;
+export interface ChangeFlags extends MutationOptions {
+  dryRun?: boolean;
+  expectVersion?: bigint;
+}
 
 interface Answer {
   receipt?: Receipt | undefined;
@@ -46,7 +48,9 @@ const pollMs = 400;
 
 /** Adds the flags that every change of roster or policy has. */
 export function changeCommand(command: Command, timeout?: string): Command {
-  return addClientOptions(addChangeOptions(command, timeout));
+  return addMutationOptions(command, timeout)
+    .option("--dry-run", "show the effect or the refusal, and change nothing")
+    .option("--expect-version <version>", "refuse unless the roster is at this version", parseUint64);
 }
 
 /** Sends a change, and prints its receipt or, for a dry run, its effect. */

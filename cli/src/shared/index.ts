@@ -1,12 +1,6 @@
 export { addClientOptions, type ClientOptions, defaultUrl, withClient } from "./client.ts";
 export { CliError, exitStatus, UsageError } from "./errors.ts";
-export {
-  addChangeOptions,
-  addMutationOptions,
-  type ChangeOptions,
-  type MutationOptions,
-  serviceOption,
-} from "./options.ts";
+export { addMutationOptions, type MutationOptions, serviceOption } from "./options.ts";
 export {
   type Cell,
   clean,

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseDuration, parseUint64 } from "./parsers.ts";
+import { addClientOptions, type ClientOptions } from "./client.ts";
+import { parseDuration } from "./parsers.ts";
 
 /** A flag that is also a variable: `--data-dir` is `QUORATE_DATA_DIR`. The flag wins. */
 export function serviceOption(flags: string, description: string): Option {
@@ -17,16 +18,11 @@ export function serviceOption(flags: string, description: string): Option {
   });
 }
 
-export interface MutationOptions {
+export interface MutationOptions extends ClientOptions {
   /** Generated when the flag is absent. */
   idempotencyKey: string;
   /** In milliseconds. */
   timeout: number;
-}
-
-export interface ChangeOptions extends MutationOptions {
-  dryRun?: boolean;
-  expectVersion?: bigint;
 }
 
 export function parseTimeout(text: string): number {
@@ -36,7 +32,7 @@ export function parseTimeout(text: string): number {
 }
 
 export function addMutationOptions(command: Command, timeout = "30s"): Command {
-  return command
+  return addClientOptions(command)
     .addOption(
       new Option("--idempotency-key <key>", "a retry with the same key takes effect once").default(
         randomUUID(),
@@ -48,11 +44,4 @@ export function addMutationOptions(command: Command, timeout = "30s"): Command {
         .argParser(parseTimeout)
         .default(parseDuration(timeout), timeout),
     );
-}
-
-/** The mutation options, and those that only membership and policy changes take. */
-export function addChangeOptions(command: Command, timeout?: string): Command {
-  return addMutationOptions(command, timeout)
-    .option("--dry-run", "show the effect or the refusal, and change nothing")
-    .option("--expect-version <version>", "refuse unless the roster is at this version", parseUint64);
 }
