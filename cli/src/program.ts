@@ -32,7 +32,7 @@ import { addUpgradeCommand } from "./commands/upgrade.ts";
 export function createProgram(): Command {
   // Subcommands inherit these settings when they are made with `parent.command(name)`.
   const program = new Command("quorate")
-    .description("A consensus cluster whose voting membership is safe and easy to operate")
+    .description("Leases, leader election and partition groups, on a Raft cluster that is safe and easy to operate")
     .version(manifest.version)
     .exitOverride()
     .configureOutput({ outputError: () => {} });

@@ -36,7 +36,7 @@ export function addRunCommand(parent: Command): void {
     .description("join a group, and run a command once for each partition given, with its number in QUORATE_PARTITION")
     .addHelpText("after", checkpointHelp)
     .requiredOption("--partitions <number>", "how many the group has", parseInteger(1, limits.partitions))
-    .option("--member <name>", "this worker's name (default: host name and process ID)")
+    .option("--member <name>", "this worker's name (default: a new one each time)")
     .action((name: string, command: string[], options: RunOptions) => {
       const grace = graceOf(options);
       return withClient(options, (client) => work(client, name, command, { ...options, grace }));

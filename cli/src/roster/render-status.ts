@@ -13,13 +13,18 @@ export function count(amount: number | bigint, one: string, many = `${one}s`): s
   return `${amount.toLocaleString("en-US")} ${Number(amount) === 1 ? one : many}`;
 }
 
+/** An authority that reaches no node still has the roster, but its counts are zeros that nobody reported. */
+function hasCounts({ stale, term }: GetStatusResponse): boolean {
+  return !stale || term > 0n;
+}
+
 export function renderStatus(status: GetStatusResponse): string[] {
   const rows = status.members.map((member) => [
     member.name,
     roleOf(member, status.leader),
     words(Health[member.health]),
-    member.health === Health.UNSPECIFIED ? "" : member.lag,
-    member.keys,
+    member.health === Health.UNSPECIFIED || !hasCounts(status) ? "" : member.lag,
+    hasCounts(status) ? member.keys : "",
     member.zone,
     member.address,
     member.softwareVersion,
@@ -57,13 +62,15 @@ function summary(status: GetStatusResponse): string[][] {
     policy?.promotion === Promotion.MANUAL ? "manual promotion" : `target ${policy?.targetVoters ?? "unknown"}`;
   const rows = [
     ["Cluster", `${status.clusterId}${status.generation > 1n ? `, generation ${status.generation}` : ""}`],
-    ["Leader", `${status.leader || "none"}, term ${status.term}`],
+    ["Leader", hasCounts(status) ? `${status.leader || "none"}, term ${status.term}` : "unknown"],
     ["Roster", `version ${status.rosterVersion}, ${count(voters, "voter")} (${aim})`],
     ["Tolerates", tolerance(status)],
   ];
   // An authority of version 1 does not say.
   if (status.clusterVersion > 0) rows.push(["Version", versions(status)]);
-  if (policy?.maxBytes) rows.push(["Data", `${formatBytes(status.usedBytes)} of ${formatBytes(policy.maxBytes)}`]);
+  if (policy?.maxBytes && hasCounts(status)) {
+    rows.push(["Data", `${formatBytes(status.usedBytes)} of ${formatBytes(policy.maxBytes)}`]);
+  }
   if (transition) {
     const { command, target, actor, oldVoters, newVoters, phase } = transition;
     const change = `${oldVoters.join(", ")} -> ${newVoters.join(", ")}`;
