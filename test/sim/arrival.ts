@@ -21,6 +21,9 @@ export async function endApply(load: Load): Promise<void> {
 /** From whatever the faults have left, an apply must arrive at a sound roster, and automation must keep to that. */
 export async function checkArrives(load: Load): Promise<void> {
   const { world, referee } = load;
+  // A change whose caller has given up may still be on its way, and would outdate the file.
+  const settled = () => world.leader?.replica.current && !world.leader.replica.inTransition;
+  must(await world.within(patienceMs, () => Boolean(settled())), "a change of voters ends");
   const apply = soundDeclaration(load, await soundHosts(load));
   await run(load, apply);
   await checkComesToRest(world, referee);

@@ -18,7 +18,7 @@ export function Headline({ status }: { status: GetStatusResponse }): VNode {
   const zoned = voters.some(({ zone }) => zone !== "") && !status.stale;
   const facts = {
     Leader: status.leader || "none",
-    Term: status.term,
+    Term: status.term || "not known",
     "Roster version": status.rosterVersion,
   };
   return (

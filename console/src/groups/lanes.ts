@@ -9,6 +9,8 @@ export interface Lane {
   readonly arriving: number[];
 }
 
+const byName = new Intl.Collator("en", { numeric: true });
+
 export function lanesOf(workers: readonly Worker[], partitions: readonly Partition[]): Lane[] {
   const lanes = new Map<string, Lane>();
   function laneOf(name: string, draining = false): Lane {
@@ -23,7 +25,7 @@ export function lanesOf(workers: readonly Worker[], partitions: readonly Partiti
     laneOf(owner)[moving ? "leaving" : "owned"].push(number);
     if (moving && assignee) laneOf(assignee).arriving.push(number);
   }
-  return [...lanes.values()];
+  return [...lanes.values()].sort((a, b) => byName.compare(a.name, b.name));
 }
 
 /** An SVG path with one box for each run of numbers, so that a lane is three elements however many partitions it has. */

@@ -4,7 +4,7 @@ import type { Command, ExecuteRequest, ExecuteResponse, Query } from "@quorate/a
 import type { Authorities, Authority } from "./authorities.ts";
 import { fail, type Item, type PendingBatch } from "./batch.ts";
 import type { BatchStreams } from "./batch-stream.ts";
-import { canceled, fromRefusal, QuorateError, unreachable } from "./errors.ts";
+import { canceled, fromRefusal, fromSessionless, QuorateError, unreachable } from "./errors.ts";
 import { answerGraceMs, backoffMs, type Failure, minimumAttemptMs, shouldRetry } from "./retry.ts";
 import { splitByTrace } from "./trace-context.ts";
 
@@ -176,7 +176,7 @@ export class Batcher {
     const answer = await stream.send(this.#request(batch.items, batch.sequence, batch.due - now));
     batch.stream = undefined;
     if ("error" in answer) return answer;
-    const failure = failureIn(answer, batch, authority);
+    const failure = failureIn(answer, batch, authority, this.#writes && !this.#numbered);
     if (failure) return failure;
     this.#lastError = undefined;
     for (let index = 0; index < batch.items.length; index++) {
@@ -227,12 +227,17 @@ export class Batcher {
   };
 }
 
-function failureIn(response: ExecuteResponse, batch: PendingBatch, authority: Authority): Failure | undefined {
+function failureIn(
+  response: ExecuteResponse,
+  batch: PendingBatch,
+  authority: Authority,
+  sessionless: boolean,
+): Failure | undefined {
   if (response.missingScope) {
     return { error: new QuorateError("PERMISSION_DENIED", `missing scope ${response.missingScope}`), inDoubt: false };
   }
   if (response.refusal) {
-    const error = fromRefusal(response.refusal);
+    const error = sessionless ? fromSessionless(response.refusal, authority.url) : fromRefusal(response.refusal);
     return { error, inDoubt: error.reason === "OUTCOME_UNKNOWN" };
   }
   if (response.results.length === batch.items.length) return undefined;

@@ -158,3 +158,9 @@ export function outcomeUnknown(last: QuorateError, idempotencyKey = ""): Quorate
     cause: last,
   });
 }
+
+/** For a batch of commands with no session. Only an authority from before presences finds that invalid, and another may serve it. */
+export function fromSessionless(refusal: Refusal, url: string): QuorateError {
+  const tooOld = refusal.reason === Reason.INVALID_REQUEST;
+  return tooOld ? unreachable(url, "it is too old for presences: upgrade it") : fromRefusal(refusal);
+}

@@ -15,7 +15,10 @@ const handoverMs = 3000;
 export async function checkComesToRest(world: World, referee: Referee): Promise<void> {
   const roster = () => referee.ledger.state.roster;
   const live = () => runningMembers(world, referee).flatMap(({ member, replica }) => (replica.serving ? member : []));
-  const moment = () => `${roster().version} ${referee.terms} ${isLed(world)}`;
+  // A member's steady time starts only once it has caught up.
+  const informed = () =>
+    runningMembers(world, referee).filter(({ replica }) => replica.state.roster.version === roster().version);
+  const moment = () => `${roster().version} ${referee.terms} ${isLed(world)} ${informed().length}`;
   const about = () => show({ policy: roster().policy, members: roster().members, leader: world.leader?.name });
   for (let moved = true, deadline = world.now + 3 * patienceMs; moved; ) {
     must(world.now < deadline, "automation comes to rest", about);

@@ -33,7 +33,7 @@ export function sinkStatusOf(seen: SinkObservation, head: ChainHead | undefined,
     sequence: description?.sequence,
     recordsBehind: behind,
     reportsWaiting: BigInt(reportsWaiting),
-    problem: cause && `the audit history is ${lag}${waiting}: ${cause}`,
+    problem: cause && `the audit history is ${behind === 0n ? "not behind yet" : lag}${waiting}: ${cause}`,
   });
 }
 

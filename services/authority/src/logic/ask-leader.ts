@@ -16,6 +16,13 @@ export const outcomeUnknown: Refusal = refuse(
   "the command reached a leader but was not seen to commit, and may yet: retry with the same idempotency key",
 );
 
+const versionFell = refuse("NO_LEADER", "a recovery has taken the cluster back to an earlier version meanwhile: retry");
+
+interface Asker extends Caller {
+  /** The cluster version at which its question was checked. An older leader would drop what it does not know of it. */
+  readonly version?: number;
+}
+
 export function isOver(cluster: Cluster, caller: Caller): boolean {
   return cluster.closed || cluster.now() >= caller.deadline || caller.signal?.aborted === true;
 }
@@ -52,10 +59,11 @@ export async function checkUpgraded(cluster: Cluster, feature: string, caller: C
 }
 
 /** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */
-export async function tellLeader(cluster: Cluster, question: Question, caller: Caller): Promise<Reply> {
+export async function tellLeader(cluster: Cluster, question: Question, caller: Asker): Promise<Reply> {
   if (!cluster.leader) await findLeader(cluster, caller);
   const { leader } = cluster;
   if (!leader || isOver(cluster, caller)) return { case: "refusal", value: noLeader(cluster) };
+  if (cluster.version < (caller.version ?? 0)) return { case: "refusal", value: versionFell };
   return leader.call(question, Math.min(attemptMs, caller.deadline - cluster.now()), caller.traceparent);
 }
 
@@ -66,7 +74,7 @@ export async function tellLeader(cluster: Cluster, question: Question, caller: C
 export async function askLeader(
   cluster: Cluster,
   question: Question,
-  caller: Caller,
+  caller: Asker,
   doubt?: () => void,
 ): Promise<Reply> {
   for (;;) {

@@ -90,7 +90,8 @@ export class Writes {
   async send(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
     const cluster = this.#cluster;
     // A retry must reach the log while its first attempt is still remembered.
-    const timed = { ...caller, deadline: Math.min(caller.deadline, cluster.now() + limits.retryMs / 3) };
+    const deadline = Math.min(caller.deadline, cluster.now() + limits.retryMs / 3);
+    const timed = { ...caller, deadline, version: cluster.version };
     let inDoubt = false;
     const doubt = (): void => {
       inDoubt = true;

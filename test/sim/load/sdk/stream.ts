@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import type { GetAssignmentRequest, GetAssignmentResponse } from "@quorate/api/v1/groups";
 import { type Command, type PresenceNews, type Result, SessionSchema } from "@quorate/api/v1/ownership";
 import type { Attendance, Authority } from "@quorate/authority/logic";
-import { canceled, fromRefusal, QuorateError, unreachable } from "@quorate/client/errors";
+import { canceled, fromRefusal, fromSessionless, QuorateError, unreachable } from "@quorate/client/errors";
 import { allAre } from "@quorate/state/operations";
 import { currentBuild } from "../../builds/current.ts";
 import type { Gateway } from "../../world/gateway.ts";
@@ -155,6 +155,7 @@ export class Stream {
       : create(SessionSchema, { id: world.random.id(), sequence: 1n });
     // A copy is the same operation to the model only if it has the same trace.
     const traceparent = session && world.traceparent();
+    const errorOf = (refusal) => (session ? fromRefusal(refusal) : fromSessionless(refusal, gateway.place));
     const execute = async () => {
       const caller = world.caller(gateway, this.#owner.actor, batch[0].timeoutMs, traceparent);
       const answered = await authority.writeBatch({ session, commands }, caller);
@@ -162,7 +163,7 @@ export class Stream {
       return answered;
     };
     this.#carry(gateway.process, () =>
-      world.spawn(execute().then(({ value, refusal }) => answer((at) => (refusal ? fromRefusal(refusal) : value[at])))),
+      world.spawn(execute().then(({ value, refusal }) => answer((at) => (refusal ? errorOf(refusal) : value[at])))),
     );
     if (this.#troubled())
       world.scheduler.after(world.random.scale(20, 2000), () => world.spawn(execute()), gateway.process);

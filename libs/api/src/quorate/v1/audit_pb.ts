@@ -189,7 +189,7 @@ export type Filter = Message<"quorate.v1.Filter"> & {
   until?: Timestamp | undefined;
 
   /**
-   * Like `target`, but it also finds a member's name in any case, and the replacement that brought that member in.
+   * Like `target`, but it also finds a member's name in any case, and a swap of voters that brought that member in.
    * This and the next need cluster version 2.
    *
    * @generated from field: string subject = 9;

@@ -802,7 +802,8 @@ export type TransferLeadershipRequest = Message<"quorate.v1.TransferLeadershipRe
   name: string;
 
   /**
-   * Refuse with STALE_ROSTER unless the cluster is in this term. Leadership moves with no new roster version.
+   * Refuse with STALE_ROSTER unless the cluster is in this term, or that member leads already. Leadership moves with no
+   * new roster version.
    *
    * @generated from field: optional uint64 expected_term = 2;
    */
