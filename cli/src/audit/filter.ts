@@ -51,29 +51,9 @@ export function addFilterOptions(command: Command): Command {
     .option("--until <time>", "before this date, time or age", parseTime);
 }
 
-export function filterOf({
-  actor,
-  target,
-  subject,
-  command,
-  result,
-  index,
-  traceId,
-  since,
-  until,
-}: FilterOptions): Filter {
+export function filterOf({ since, until, ...terms }: FilterOptions): Filter {
   if (since !== undefined && until !== undefined && since > until)
     throw new UsageError("--since is later than --until");
   const at = (ms: number | undefined): Timestamp | undefined => (ms === undefined ? undefined : timestampFromMs(ms));
-  return create(FilterSchema, {
-    actor,
-    target,
-    subject,
-    command,
-    result,
-    index,
-    traceId,
-    since: at(since),
-    until: at(until),
-  });
+  return create(FilterSchema, { ...terms, since: at(since), until: at(until) });
 }

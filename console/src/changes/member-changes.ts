@@ -2,7 +2,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { Health, type Member, Promotion } from "@quorate/api/v1/roster";
 import { healthOf, isVoter } from "../cluster/members.ts";
-import { type Field, shown, type Values } from "../shared/form.tsx";
+import { editedOf, type Field, shown, type Values } from "../shared/form.tsx";
 import { count } from "../shared/text.tsx";
 import type { Change, Comparison } from "./change.ts";
 
@@ -162,18 +162,20 @@ function update(member: Member, { clusterVersion }: GetStatusResponse): Change {
     ...(isVoter(member) ? [] : [hold]),
     ...(clusterVersion > 1 ? [neverLead] : []),
   ].map((field) => ({ ...field, initial: textsOf(member)[field.name] }));
-  const edited = (values: Values): Field[] => fields.filter((field) => (values[field.name] ?? "") !== field.initial);
   return {
     verb: "Edit",
     title: `Edit ${name}`,
     about: "Only the fields that you change are sent.",
     fields,
     send({ membership }, values, terms) {
-      const edits = edited(values).map(({ name, type }) => [name, type ? Boolean(values[name]) : values[name]]);
+      const edits = editedOf(fields, values).map(({ name, type }) => [
+        name,
+        type ? Boolean(values[name]) : values[name],
+      ]);
       return membership.updateMember({ name, ...Object.fromEntries(edits), ...terms });
     },
     compare: (values, now) =>
-      edited(values).map((field) => [
+      editedOf(fields, values).map((field) => [
         field.label,
         shown(field, textsOf(memberIn(now, name) ?? member)[field.name]),
         shown(field, values[field.name]),

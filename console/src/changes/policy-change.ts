@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, type Policy, PolicySchema, Promotion } from "@quorate/api/v1/roster";
-import { type Field, shown, type Values } from "../shared/form.tsx";
+import { editedOf, type Field, shown, type Values } from "../shared/form.tsx";
 import { mebibyte, secondsOf } from "../shared/text.tsx";
 import type { Change, Comparison } from "./change.ts";
 
@@ -110,7 +110,7 @@ export function editPolicy(policy: Policy): Change {
   const settings = settingsOf(policy);
   // Only what was edited is sent, so that somebody else's change to another field stays.
   function edits(values: Values): Partial<Policy> {
-    const edited = settings.filter(({ name, initial = "" }) => (values[name] ?? "") !== initial);
+    const edited = editedOf(settings, values);
     return Object.fromEntries(edited.map(({ name, parse }) => [name, parse(values[name] ?? "")]));
   }
   return {

@@ -84,3 +84,8 @@ export function shown({ options, type }: Field, text = ""): string {
   if (type === "checkbox") return text ? "yes" : "no";
   return options?.find(([value]) => value === text)?.[1] ?? (text || "none");
 }
+
+/** The fields whose values differ from those with which the form opened. */
+export function editedOf<Each extends Field>(fields: readonly Each[], values: Values): Each[] {
+  return fields.filter(({ name, initial = "" }) => (values[name] ?? "") !== initial);
+}

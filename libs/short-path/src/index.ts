@@ -1,3 +1,2 @@
-export { callStream, type Sessions, type StreamOptions } from "./call.ts";
-export type { ReadOptions } from "./frames.ts";
-export { type CallContext, divert, pathOf, ShortCall, type Take } from "./serve.ts";
+export { callStream, type Sessions } from "./call.ts";
+export { type CallContext, divert, pathOf, ShortCall } from "./serve.ts";

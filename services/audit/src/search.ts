@@ -78,8 +78,9 @@ export function listRecords(store: Store, request: ListRecordsRequest): ListReco
   const size = request.pageSize || pageLimit;
   const { earliest, latest } = queryOf(request.filter);
   const [beyond, order, sign] = request.newestFirst ? ["<", "DESC", -1] : [">", "ASC", 1];
+  const queries = queriesOf(request.filter);
   const find = (range: string, ...bounds: bigint[]): ReturnType<Store["rows"]> =>
-    queriesOf(request.filter)
+    queries
       .flatMap(({ index, where, values }) =>
         store.rows(
           `INDEXED BY ${index} WHERE ${where}${range} ORDER BY time ${order}, id ${order} LIMIT ?`,

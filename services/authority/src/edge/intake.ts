@@ -90,9 +90,9 @@ export class Intake {
     if (this.#pacer.waiting(lane) >= maxBacklog) return false;
     let closed = false;
     connections.requestBegan(connection);
-    request.on("close", () => {
-      if (!closed) connections.requestEnded(connection);
+    request.once("close", () => {
       closed = true;
+      connections.requestEnded(connection);
     });
     this.#pacer.add(lane, () => (closed ? method && recorder.ended(method.name, "canceled") : start()), cost);
     return true;

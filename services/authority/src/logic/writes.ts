@@ -48,15 +48,10 @@ export class Writes {
     if (invalid) return { refusal: invalid };
     const { origin } = checked;
     // An entry has one key, one trace and one waiter's ticket. With no leader, each caller waits or leaves by itself.
-    const alone = idempotencyKey || caller.traceparent || waitMs > 0 || !this.#cluster.leader;
-    const batch = (alone || allAre("repeatable", commands)) && {
-      ...noBatch,
-      origin,
-      commands,
-      waitMs: BigInt(Math.ceil(waitMs)),
-    };
-    const { value, refusal } = await (batch
-      ? this.#alone(batch, idempotencyKey, caller)
+    const alone =
+      idempotencyKey || caller.traceparent || waitMs > 0 || !this.#cluster.leader || allAre("repeatable", commands);
+    const { value, refusal } = await (alone
+      ? this.#alone({ ...noBatch, origin, commands, waitMs: BigInt(Math.ceil(waitMs)) }, idempotencyKey, caller)
       : this.#shared.add(command, origin, caller));
     if (refusal) return { refusal };
     const [result] = value;
