@@ -17,17 +17,18 @@ const pipeClosesMs = 1000;
 /** The copies of one command that a worker runs. */
 export class PartitionProcesses {
   readonly #running = new Set<ProcessGroup>();
-  #lastTurn: Promise<unknown> = Promise.resolve();
+  #lastStart: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly command: string[]) {}
 
-  /** Resolves to the exit status, or to nothing if `signal` aborted before the command's turn to start. */
-  async run({ env, signal, graceMs, save }: PartitionRun): Promise<number | undefined> {
+  /** Resolves to the exit status, or rejects if `signal` aborts before the command's turn to start. */
+  async run({ env, signal, graceMs, save }: PartitionRun): Promise<number> {
     // Starting a process blocks this one, and hundreds in one turn would hold up the heartbeat.
-    this.#lastTurn = this.#lastTurn.then(() => nextTurn());
-    await this.#lastTurn;
-    if (signal.aborted) return undefined;
-    const group = startProcessGroup(this.command, env, ["ignore", "inherit", "inherit", "pipe"]);
+    const starting = this.#lastStart
+      .then(() => nextTurn())
+      .then(() => startProcessGroup(this.command, env, ["ignore", "inherit", "inherit", "pipe"], signal));
+    this.#lastStart = starting.catch(() => {});
+    const group = await starting;
     this.#running.add(group);
     const saved = group.pipe && saveLines(group.pipe, save);
     try {

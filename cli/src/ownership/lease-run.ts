@@ -44,10 +44,9 @@ async function run(name: string, command: string[], options: RunOptions): Promis
   }
   ignoreSuspension();
 
-  function supervise({ epoch, signal, remaining }: HeldLease): Promise<number> {
-    signal.throwIfAborted();
+  async function supervise({ epoch, signal, remaining }: HeldLease): Promise<number> {
     const env = { ...process.env, QUORATE_EPOCH: String(epoch), QUORATE_LEASE: name };
-    group = startProcessGroup(command, env, "inherit");
+    group = await startProcessGroup(command, env, "inherit", signal);
     return superviseGroup(group, signal, () => Math.min(grace, remaining()));
   }
 

@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { causeOf } from "@quorate/runtime/operator-error";
 import { CliError } from "../shared/index.ts";
-import { guardGroup } from "./orphan-guard.ts";
+import { guardRun } from "./orphan-guard.ts";
 
 export interface ProcessGroup {
   /** The command's exit status as a shell reports it. Rejects with a `StartError` if the command could not start. */
@@ -30,24 +30,35 @@ export class StartError extends CliError {
   }
 }
 
-/** Starts a command, with no shell, as the leader of a new process group that does not outlive this process. */
-export function startProcessGroup(
+/**
+ * Starts a command, with no shell, as the leader of a new process group that does not outlive this process.
+ * Rejects with the reason of `unwanted` if that aborts first.
+ */
+export async function startProcessGroup(
   [file = "", ...args]: string[],
   env: NodeJS.ProcessEnv,
   stdio: StdioOptions,
-): ProcessGroup {
+  unwanted: AbortSignal,
+): Promise<ProcessGroup> {
+  const guarded = await guardRun().catch((error: Error) => {
+    throw new StartError("/bin/sh", error);
+  });
+  if (unwanted.aborted) {
+    guarded.ended();
+    throw unwanted.reason;
+  }
+
   let pid: number | undefined;
   let pipe: Readable | undefined;
-  let unguard: (() => void) | undefined;
   const status = new Promise<number>((resolve, reject) => {
     const fail = (error: Error): void => reject(new StartError(file, error));
     // Node throws some failures to start, and emits the others.
     try {
-      const child = spawn(file, args, { env, stdio, detached: true }).on("error", fail);
+      const child = spawn(file, args, { env: { ...env, ...guarded.env }, stdio, detached: true }).on("error", fail);
       child.on("exit", (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)));
       pid = child.pid;
       pipe = child.stdio?.[3] as Readable | undefined;
-      if (pid !== undefined) unguard = guardGroup(pid, (error) => reject(new StartError("/bin/sh", error)));
+      if (pid !== undefined) guarded.started(pid);
     } catch (error) {
       fail(error as Error);
     }
@@ -74,7 +85,7 @@ export function startProcessGroup(
         alive = signal(0);
       }
       if (alive) signal("SIGKILL");
-      unguard?.();
+      guarded.ended();
     },
   };
 }

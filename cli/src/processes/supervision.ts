@@ -38,7 +38,7 @@ export function ignoreSuspension(): void {
 export async function superviseGroup(group: ProcessGroup, signal: AbortSignal, graceMs: () => number): Promise<number> {
   const over = new AbortController();
   try {
-    await Promise.race([group.status, once(signal, "abort", { signal: over.signal })]);
+    await Promise.race([group.status, signal.aborted || once(signal, "abort", { signal: over.signal })]);
   } finally {
     over.abort();
     // Also after a clean exit: nothing that the command started may go on unsupervised.
