@@ -1,10 +1,11 @@
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { JoinMode, type Policy, Promotion } from "@quorate/api/v1/roster";
+import { mergePolicy } from "@quorate/policy";
 import { formatSize, parseSize } from "@quorate/policy/quantities";
 import { joinModes, parseFailureTime, promotions, type TypedPolicy } from "@quorate/policy/typed-policy";
 import { formatBytes } from "@quorate/state/sizes";
 import { type Command, Option } from "commander";
-import { formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
+import { type Cell, formatDuration, parseDuration, parseInteger, table } from "../shared/index.ts";
 import { argument } from "../shared/parsers.ts";
 import { words } from "./render-status.ts";
 
@@ -52,6 +53,20 @@ export function settingsOf(policy: Policy): Record<keyof TypedPolicy, string | n
 
 /** Each setting under the name of its flag. */
 export function renderPolicy(policy: Policy): string[] {
+  return table(["SETTING", "VALUE"], rowsOf(policy));
+}
+
+/** The settings that `patch` would change. */
+export function renderPolicyChange(policy: Policy, patch: Policy): string[] {
+  const after = rowsOf(mergePolicy(policy, patch));
+  const rows = rowsOf(policy).map((row, at) => [...row, after[at]?.[1] ?? ""]);
+  return table(
+    ["SETTING", "NOW", "AFTER"],
+    rows.filter(([, now, then]) => now !== then),
+  );
+}
+
+function rowsOf(policy: Policy): Cell[][] {
   const { rebalanceZones = false, demoteExtraVoters = false, maxBytes } = policy;
   const shown = {
     ...settingsOf(policy),
@@ -59,9 +74,8 @@ export function renderPolicy(policy: Policy): string[] {
     demoteExtraVoters,
     maxBytes: maxBytes && formatBytes(maxBytes),
   };
-  const rows = Object.entries(shown).map(([name, value = ""]) => [
+  return Object.entries(shown).map(([name, value = ""]) => [
     name.replace(/[A-Z]/g, "-$&").toLowerCase(),
     typeof value === "boolean" ? (value ? "yes" : "no") : value,
   ]);
-  return table(["SETTING", "VALUE"], rows);
 }

@@ -122,6 +122,15 @@ export function useChange(change: Change, live: Live<GetStatusResponse | undefin
     if (stage.kind === "reviewing" && outage) setStage({ kind: "refused", dryRun: true, failure: outage });
   }, [outage]);
 
+  // Only this page has the idempotency key, and with it the way to the outcome.
+  const undecided = stage.kind === "sending" || stage.kind === "unknown";
+  useEffect(() => {
+    if (!undecided) return;
+    const askFirst = (event: Event): void => event.preventDefault();
+    addEventListener("beforeunload", askFirst);
+    return () => removeEventListener("beforeunload", askFirst);
+  }, [undecided]);
+
   return {
     stage,
     values,

@@ -65,6 +65,13 @@ test("only the change that spells a zone in a second way warns of it", () => {
   expect(warnings("a@x b@X c@y", "z")).toEqual([]);
 });
 
+test("only the change that gives a vote to a member with no zone warns of it, and only beside zones", () => {
+  const warnings = (roster) => effect(roster, "replace", { oldName: "c", newName: "d", address: "d:1" }).warnings;
+  expect(warnings("a@x b@y c@z")).toEqual([expect.stringMatching(/^d votes with no zone.*update d --zone/)]);
+  expect(warnings("a b c")).toEqual([]);
+  expect(warnings("a b@y c@z +d@z")).toEqual([]);
+});
+
 test("a policy change tells what automation will do next", () => {
   const warnings = (roster, options) => effect(roster, "policy", { policy: { targetVoters: 5 } }, options).warnings;
   expect(warnings("a b c +d +e")).toEqual(["automation will follow this by promoting d, then promoting e"]);

@@ -7,7 +7,7 @@ import { changesVoters } from "./guards.ts";
 import { warnOfPreferredZone } from "./leadership.ts";
 import { foresee } from "./reconcile.ts";
 import { changesNothing, type Situation, type Step } from "./step.ts";
-import { isHealthy, losesZoneTolerance, spareVoters, warnOfSpellings } from "./tolerance.ts";
+import { isHealthy, losesZoneTolerance, spareVoters, warnOfMissingZones, warnOfSpellings } from "./tolerance.ts";
 
 /** What the whole command does, from this step to its last. */
 export function effectOf({ view, roster }: Situation, step: Step): Effect {
@@ -65,6 +65,7 @@ function newWarnings(before: Roster, after: Roster): string[] {
       roster.members.filter(({ voter }) => voter),
     ),
     ...warnOfSpellings(roster),
+    ...warnOfMissingZones(roster),
   ];
   return warningsOf(after).filter((warning) => !warningsOf(before).includes(warning));
 }

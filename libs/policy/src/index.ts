@@ -20,6 +20,7 @@ export { parsePeers, peersDigest } from "./peers.ts";
 export { automatic, autopilot, reconcile } from "./reconcile.ts";
 export { planRecovery, type RecoveryPlan, type RecoveryReport } from "./recovery-plan.ts";
 export { addressesToProbe, review } from "./review.ts";
+export { mergePolicy } from "./settings.ts";
 export { failureTolerance, staticStatus, statusOf, whyNotReady } from "./status.ts";
 export { type Decision, type Situation, type Step, toChange } from "./step.ts";
 export { looksLikeSecret, parseTokenName } from "./tokens.ts";

@@ -1,8 +1,8 @@
 import type { Member, Roster } from "@quorate/api/storage/v1/log";
 import type { ReplaceMemberRequest } from "@quorate/api/v1/membership";
-import { Promotion } from "@quorate/api/v1/roster";
 import { isRefusal, memberOf, refuse, replacementDetails, votersOf, withMember, withoutMember } from "@quorate/state";
 import { newLearner, warnOfSilence } from "./admission.ts";
+import { missedTarget } from "./roles.ts";
 import { asHeldLearner, asVoter, type Decision, noChange, type Situation, unknownMember } from "./step.ts";
 import { checkSameData } from "./uniqueness.ts";
 
@@ -43,10 +43,9 @@ export function reviewReplace(situation: Situation, request: ReplaceMemberReques
 }
 
 function warnOfShrinking(roster: Roster, oldName: string, newName: string): string {
-  const { promotion, targetVoters = 0 } = roster.policy ?? {};
   const remaining = votersOf(roster).filter((name) => name !== oldName).length;
-  const short = promotion !== Promotion.MANUAL && remaining < targetVoters;
-  const left = `${remaining} ${remaining === 1 ? "voter" : "voters"}${short ? `, below the target of ${targetVoters}` : ""}`;
+  const target = missedTarget(roster, remaining);
+  const left = `${remaining} ${remaining === 1 ? "voter" : "voters"}${target ? `, below the target of ${target}` : ""}`;
   return `${newName} votes already, so this only removes ${oldName}, and leaves ${left}`;
 }
 

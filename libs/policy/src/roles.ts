@@ -36,11 +36,17 @@ export function reviewRemove({ view, roster }: Situation, request: RemoveMemberR
   return orphans ?? { roster: withoutMember(roster, name), heir, detail };
 }
 
+/** The target that automation aims for, if so many voters fall short of it. */
+export function missedTarget({ policy }: Roster, voters: number): number | undefined {
+  const { promotion, targetVoters = 0 } = policy ?? {};
+  return promotion !== Promotion.MANUAL && voters < targetVoters ? targetVoters : undefined;
+}
+
 /** The last voter is left to the guard that no flag waives. */
 function checkFloor(roster: Roster, { name, voter }: Member): Refusal | undefined {
-  const { promotion, targetVoters = 0 } = roster.policy ?? {};
   const remaining = votersOf(roster).length - 1;
-  if (!voter || promotion === Promotion.MANUAL || remaining >= targetVoters || remaining === 0) return undefined;
+  const targetVoters = missedTarget(roster, remaining);
+  if (!voter || !targetVoters || remaining === 0) return undefined;
   const waysOut = `replace it (\`quorate member replace\`), lower the target (\`quorate policy set --target-voters ${remaining}\`), or pass --below-target`;
   return refuse(
     "BELOW_TARGET",

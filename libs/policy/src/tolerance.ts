@@ -64,3 +64,12 @@ export function warnOfSpellings({ members }: Roster): string[] {
     return first === zone ? [] : [`the zones ${quote(first)} and ${quote(zone)} differ only in case, and count as one`];
   });
 }
+
+/** Beside voters that have a zone, one that has none was probably forgotten. */
+export function warnOfMissingZones({ members }: Roster): string[] {
+  const voters = members.filter(({ voter }) => voter);
+  if (voters.every(({ zone }) => zone === "")) return [];
+  return voters
+    .filter(({ zone }) => zone === "")
+    .map(({ name }) => `${name} votes with no zone, unlike others: run \`quorate member update ${name} --zone ZONE\``);
+}

@@ -19,6 +19,8 @@ export interface CallContext
 export type Take = (stream: ServerHttp2Stream, headers: IncomingHttpHeaders, method: DescMethod) => boolean;
 
 const succeeded = { "grpc-status": "0" };
+/** Connect escapes `#$&+,/:;=?@`, which gRPC does not ask for and grpc-js does not undo. */
+const needlessEscapes = /%(2[346BCF]|3[ABDF]|40)/g;
 /** Node fires a longer timer at once. */
 const longestTimerMs = 2 ** 31 - 1;
 
@@ -51,7 +53,7 @@ function isPlain(headers: IncomingHttpHeaders, { methodKind }: DescMethod): bool
 
 function ignore(): void {}
 
-/** One gRPC call at a server, unary or bidirectional. On the wire it is what Connect would send. */
+/** One gRPC call at a server, unary or bidirectional. Its caller is told what Connect would tell it. */
 export class ShortCall implements CallContext {
   readonly method: DescMethod;
   readonly protocolName = "grpc";
@@ -79,7 +81,11 @@ export class ShortCall implements CallContext {
     this.#stream = stream;
     this.#timeoutMs = parseTimeout(this.requestHeader.get("grpc-timeout"), Number.POSITIVE_INFINITY).timeoutMs;
     if (this.#timeoutMs !== undefined) {
-      const expire = (): void => this.abort(new ConnectError("the operation timed out", Code.DeadlineExceeded));
+      const expire = (): void => {
+        const error = new ConnectError("the operation timed out", Code.DeadlineExceeded);
+        this.requests.break(() => error);
+        this.abort(error);
+      };
       this.#timer = setTimeout(expire, Math.min(this.#timeoutMs, longestTimerMs));
     }
     const closed = (): void => {
@@ -147,7 +153,8 @@ export class ShortCall implements CallContext {
 
   fail(error: unknown): void {
     const told = error instanceof ConnectError ? error : new ConnectError("internal error", Code.Internal);
-    this.#end(Object.fromEntries(setTrailerStatus(new Headers(), told)));
+    const trailers = Object.fromEntries(setTrailerStatus(new Headers(), told));
+    this.#end({ ...trailers, "grpc-message": trailers["grpc-message"]?.replace(needlessEscapes, decodeURIComponent) });
   }
 
   /** Sends the headers, once. False if the caller has gone. */

@@ -56,3 +56,14 @@ export function replacementDetails(name: string): { admitted: string; adopted: s
     swapped: `swapped for ${name}`,
   };
 }
+
+/** How the changes in the record of an apply begin, if they concern this member. A search looks for these too. */
+export function applyDetails(name: string): { [Verb in "add" | "promote" | "demote" | "update" | "remove"]: string } {
+  return {
+    add: `add ${name} as a`,
+    promote: `promote ${name}`,
+    demote: `demote ${name}`,
+    update: `update ${name}:`,
+    remove: `remove ${name}`,
+  };
+}

@@ -1,5 +1,5 @@
 export { type Applied, apply, type Preparation, prepare } from "./apply.ts";
-export { digest, hashRecord, recordsAfter, replacementDetails } from "./audit-chain.ts";
+export { applyDetails, digest, hashRecord, recordsAfter, replacementDetails } from "./audit-chain.ts";
 export { admitBatch } from "./batch.ts";
 export { heirOf } from "./bequest.ts";
 export { usedBytes } from "./byte-limit.ts";

@@ -51,7 +51,7 @@ test("paging through any search gives what a plain filter gives, in either order
   await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
-/** Each of the first eight is about d, and none of the others is. */
+/** Each of the first twelve is about d, and none of the others is. */
 const aboutD = [
   { command: "add", target: "d" },
   { command: "revoke-lease", target: "D" },
@@ -61,13 +61,18 @@ const aboutD = [
   { command: "replace", target: "e", detail: "silent for 10 s; swapped for d and held", newVoters: ["a", "d"] },
   { command: "rebalance", target: "a", newVoters: ["d"] },
   { command: "apply", target: "", newVoters: ["d", "e"] },
+  { command: "apply", target: "", detail: "add d as a held learner" },
+  { command: "apply", target: "", detail: "add e as a learner; update d: zone changed, held" },
+  { command: "apply", target: "", detail: "demote d; remove e", oldVoters: ["a", "d"], newVoters: ["a"] },
+  { command: "apply", target: "", detail: "update e: held; remove d" },
+  { command: "apply", target: "", detail: "add dd as a learner; remove d.2; remove ad; update d-1: held" },
   { command: "replace", target: "c", detail: "swapped for dd", newVoters: ["dd"] },
   { command: "replace", target: "c", detail: "swapped for e", oldVoters: ["c", "d"], newVoters: ["d", "e"] },
   { command: "add", target: "e" },
 ];
 const threeRounds = () =>
   grow([], 3 * aboutD.length, (n) => ({ time: at(Math.floor(n / 4)), ...aboutD[(n - 1) % aboutD.length] }));
-const isAboutD = (_, position) => position % aboutD.length < 8;
+const isAboutD = (_, position) => position % aboutD.length < 12;
 
 test.each([
   [{}, () => true],

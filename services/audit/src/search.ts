@@ -10,14 +10,14 @@ import {
   ListRecordsResponseSchema,
   type Record,
 } from "@quorate/api/v1/audit";
-import { replacementDetails } from "@quorate/state";
+import { applyDetails, replacementDetails } from "@quorate/state";
 import { gapRows, skipGaps } from "./chain.ts";
 import { clamp, largestInteger, nanosOf, toRecord } from "./row.ts";
 import type { Store } from "./store.ts";
 
 const pageLimit = 1000;
-/** They can give a vote to a member that is not their target. */
-const swappingCommands = ["replace", "rebalance", "apply"];
+/** They can change a member that is not their target. */
+const indirectCommands = ["replace", "rebalance", "apply"];
 
 interface Query {
   readonly index: string;
@@ -37,14 +37,19 @@ function queriesOf(filter: Filter | undefined): Query[] {
   const targets = [...new Set([subject, member])].filter((target) => ["", target].includes(filter.target));
   const queries = targets.map((target) => queryOf({ ...filter, target }));
   const details = Object.values(replacementDetails(member));
-  const gainedVote = "instr(',' || new_voters || ',', ?) AND NOT instr(',' || old_voters || ',', ?)";
-  const broughtIn = `target NOT IN (?, ?) AND (detail IN (${details.map(() => "?")}) OR ${gainedVote}) AND `;
-  const sought = [subject, member, ...details, `,${member},`, `,${member},`];
-  const swaps = swappingCommands
+  const changes = Object.values(applyDetails(member)).map((change) => `; ${change} `);
+  const tests = [
+    `detail IN (${details.map(() => "?")})`,
+    ...changes.map(() => "instr('; ' || replace(detail, ';', ' ;') || ' ', ?)"),
+    "instr(',' || new_voters || ',', ?) AND NOT instr(',' || old_voters || ',', ?)",
+  ];
+  const concerned = `target NOT IN (?, ?) AND (${tests.join(" OR ")}) AND `;
+  const sought = [subject, member, ...details, ...changes, `,${member},`, `,${member},`];
+  const indirect = indirectCommands
     .filter((command) => ["", command].includes(filter.command))
     .map((command) => queryOf({ ...filter, command }))
-    .map((query) => ({ ...query, where: query.where + broughtIn, values: [...query.values, ...sought] }));
-  return [...queries, ...swaps];
+    .map((query) => ({ ...query, where: query.where + concerned, values: [...query.values, ...sought] }));
+  return [...queries, ...indirect];
 }
 
 function queryOf(filter: Filter | undefined): Query {

@@ -117,6 +117,9 @@ inBrowser("the console", (signIn) => {
     await page.route("**/AddMember", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await press(dialog, "Add");
     await shows(dialog.getByRole("alert"), "outcome is unknown");
+    const asked = page.waitForEvent("dialog").then((question) => question.dismiss().then(() => question.type()));
+    await page.evaluate(() => void setTimeout(() => location.reload()));
+    expect(await asked).toBe("beforeunload");
     await press(dialog, "Send again");
     await shows(dialog.getByRole("status"), "Committed");
     await press(dialog, "Close");

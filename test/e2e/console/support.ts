@@ -22,7 +22,10 @@ async function open(browser, { url, token }, { hash = "", ...options } = {}) {
   const context = await browser.newContext(options);
   const faults = [];
   context.on("weberror", (error) => faults.push(error.error().message));
-  context.on("dialog", (dialog) => faults.push(`a script ran: ${dialog.message()}`));
+  context.on(
+    "dialog",
+    (dialog) => dialog.type() === "beforeunload" || faults.push(`a script ran: ${dialog.message()}`),
+  );
   context.on("console", (message) => /Content Security Policy/i.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
   onTestFinished(async () => {

@@ -87,7 +87,7 @@ const clients = {
       const stubs = open(cluster().authority.address, headers);
       onTestFinished(stubs.close);
       // It leaves some of Connect's escapes as they are.
-      const failed = ({ code, details }) => ({ code, message: decodeURIComponent(details) });
+      const failed = ({ code, details }) => ({ code, message: headers.origin ? decodeURIComponent(details) : details });
       return stubs.call("OwnershipService/AdvanceKey", { key }, 30_000).then(succeeded, failed);
     };
     return Promise.all(calls.map(call));
@@ -121,7 +121,7 @@ function frame(bytes, flags = 0) {
 const good = frame(toBinary(AdvanceKeyRequestSchema, create(AdvanceKeyRequestSchema, { key: "k" })));
 
 /** Sends each piece in a DATA frame of its own. */
-async function raw(method, pieces, headers, typeName = service) {
+async function raw(method, pieces, headers, { typeName = service, stalls = false } = {}) {
   const session = connect(cluster().url);
   onTestFinished(() => session.destroy());
   const stream = session.request({
@@ -133,7 +133,7 @@ async function raw(method, pieces, headers, typeName = service) {
   });
   const answer = Promise.all([once(stream, "response"), once(stream, "trailers"), text(stream)]);
   for (const piece of pieces) await new Promise((written) => stream.write(piece, written));
-  stream.end();
+  if (!stalls) stream.end();
   const [[response], [trailers]] = await answer;
   return { code: Number(trailers["grpc-status"]), message: trailers["grpc-message"], response };
 }
@@ -184,9 +184,22 @@ describe.each(Object.keys(paths))("the %s path", (path) => {
     onTestFinished(() => void process.kill(pid, "SIGCONT"));
     const started = performance.now();
     const headers = { ...paths[path], "grpc-timeout": "300m" };
-    const { code } = await raw("VerifyChain", [frame(Buffer.alloc(0))], headers, AuditService.typeName);
+    const { code } = await raw("VerifyChain", [frame(Buffer.alloc(0))], headers, { typeName: AuditService.typeName });
     expect(code).toBe(Code.Unavailable);
     expect(performance.now() - started).toBeLessThan(2500);
+  });
+
+  test("ends a call at its deadline if its request stops half way", async () => {
+    const headers = { ...paths[path], "grpc-timeout": "200m" };
+    const before = ended().length;
+    const { code } = await raw("GetKey", [good.subarray(0, -1)], headers, { stalls: true });
+    expect(code).toBe(Code.DeadlineExceeded);
+    const logged = await eventually(() =>
+      ended()
+        .slice(before)
+        .find(({ method }) => method === "GetKey"),
+    );
+    expect(logged.code).toBe("deadline_exceeded");
   });
 
   test("answers an Execute stream's requests, and then ends it for one that is too large", async () => {

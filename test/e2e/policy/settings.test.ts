@@ -10,6 +10,8 @@ it("changes only the settings that are given, under a new roster version and wit
   const cluster = shared();
   const before = (await cluster.json("policy", "get")).json;
   expect(before.policy).toMatchObject({ promotion: "PROMOTION_AUTOMATIC", targetVoters: 5, join: "JOIN_MODE_OPEN" });
+  const tried = await cluster.cli("policy", "set", "--target-voters", "3", "--join", "open", "--dry-run");
+  expect(tried.stdout).toMatch(/\nSETTING +NOW +AFTER\ntarget-voters +5 +3\n$/);
   await cluster.cli("policy", "set", "--target-voters", "3", "--replace-failed-after", "1m30s");
   expect((await cluster.json("policy", "get")).json).toEqual({
     policy: { ...before.policy, targetVoters: 3, replaceFailedAfter: "90s" },

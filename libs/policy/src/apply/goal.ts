@@ -7,7 +7,7 @@ import {
   CompareRosterResponseSchema,
 } from "@quorate/api/v1/membership";
 import { type DeclaredMember, Promotion, Role } from "@quorate/api/v1/roster";
-import { memberOf, refuse, withMember } from "@quorate/state";
+import { applyDetails, memberOf, refuse, withMember } from "@quorate/state";
 import { changesOf } from "../admission.ts";
 import { vacancies } from "../automation/promotion.ts";
 import { InvalidInput } from "../input.ts";
@@ -58,14 +58,14 @@ export function describeChanges(before: Roster, after: Roster): string[] {
   const changed = after.members.flatMap((member) => {
     const { name, voter, held } = member;
     const old = memberOf(before, name);
-    if (!old) return `add ${name} as a ${voter ? "voter" : held ? "held learner" : "learner"}`;
+    const { add, promote, demote, update } = applyDetails(name);
+    if (!old) return `${add} ${voter ? "voter" : held ? "held learner" : "learner"}`;
     const changes = changesOf(old, member).join(", ");
-    return [
-      ...(old.voter === voter ? [] : [`${voter ? "promote" : "demote"} ${name}`]),
-      ...(changes ? [`update ${name}: ${changes}`] : []),
-    ];
+    return [...(old.voter === voter ? [] : [voter ? promote : demote]), ...(changes ? [`${update} ${changes}`] : [])];
   });
-  const removed = before.members.filter(({ name }) => !memberOf(after, name)).map(({ name }) => `remove ${name}`);
+  const removed = before.members
+    .filter(({ name }) => !memberOf(after, name))
+    .map(({ name }) => applyDetails(name).remove);
   const settings = after.policy && describeDifference(before.policy, after.policy);
   return [...changed, ...removed, ...(settings ? [`set ${settings}`] : [])];
 }

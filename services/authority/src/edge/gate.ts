@@ -139,7 +139,9 @@ export class Gate {
       const values = (request.contextValues ?? createContextValues()).set(droppedKey, () => request.signal.aborted);
       const whole = request.body as AsyncIterable<Uint8Array>;
       const tooLarge = (): Error => this.#tooLarge(callOf({ values }));
-      const body = method.methodKind === "bidi_streaming" ? whole : upTo(bytes, whole, tooLarge);
+      // The call's signal, which knows its deadline, exists only once the call is admitted.
+      const inTime = { [Symbol.asyncIterator]: () => untilAborted(whole, callOf({ values }).signal) };
+      const body = method.methodKind === "bidi_streaming" ? whole : upTo(bytes, inTime, tooLarge);
       const incoming = { signal: request.signal, body };
       const paced = method.methodKind === "unary" ? incoming : withPacedEnd(incoming, this.#endings);
       try {
@@ -153,7 +155,10 @@ export class Gate {
   #endUnhandled(values: ContextValues): void {
     const call = values.get(callKey);
     if (!call || call.handled) return;
-    this.#end(call, this.#early.get(call) ?? new ConnectError("malformed request", Code.InvalidArgument));
+    const unread = call.signal.aborted
+      ? ConnectError.from(call.signal.reason)
+      : new ConnectError("malformed request", Code.InvalidArgument);
+    this.#end(call, this.#early.get(call) ?? unread);
   }
 
   #tooLarge(call: Call): ConnectError {

@@ -1,6 +1,6 @@
 import type { Refusal } from "@quorate/api/v1/errors";
 import { checkVersion, refuse } from "@quorate/state";
-import type { Caller } from "./authority.ts";
+import type { PolledCaller } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
 import { pollNodes } from "./poll-nodes.ts";
@@ -18,12 +18,12 @@ export const outcomeUnknown: Refusal = refuse(
 
 const versionFell = refuse("NO_LEADER", "a recovery has taken the cluster back to an earlier version meanwhile: retry");
 
-interface Asker extends Caller {
+interface Asker extends PolledCaller {
   /** The cluster version at which its question was checked. An older leader would drop what it does not know of it. */
   readonly version?: number;
 }
 
-export function isOver(cluster: Cluster, caller: Caller): boolean {
+export function isOver(cluster: Cluster, caller: PolledCaller): boolean {
   return cluster.closed || cluster.now() >= caller.deadline || caller.signal?.aborted === true;
 }
 
@@ -42,7 +42,7 @@ export function noLeader(cluster: Cluster): Refusal {
 }
 
 /** Waits out an election. */
-export async function findLeader(cluster: Cluster, caller: Caller): Promise<void> {
+export async function findLeader(cluster: Cluster, caller: PolledCaller): Promise<void> {
   // Another authority may have founded the cluster a moment ago.
   if (!cluster.leader && cluster.blank) await pollNodes(cluster, Math.min(pollMs, caller.deadline - cluster.now()));
   if (!cluster.leader) {
@@ -52,7 +52,11 @@ export async function findLeader(cluster: Cluster, caller: Caller): Promise<void
 }
 
 /** Refuses a feature of cluster version 2. Only a leader's word shows that the version is lower, and not just unknown. */
-export async function checkUpgraded(cluster: Cluster, feature: string, caller: Caller): Promise<Refusal | undefined> {
+export async function checkUpgraded(
+  cluster: Cluster,
+  feature: string,
+  caller: PolledCaller,
+): Promise<Refusal | undefined> {
   if (cluster.version > 1) return undefined;
   await findLeader(cluster, caller);
   return cluster.leader ? checkVersion(feature, 2, cluster.version) : noLeader(cluster);

@@ -47,6 +47,11 @@ export interface Caller {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** For work that only looks now and then whether its caller has gone. */
+export interface PolledCaller extends Omit<Caller, "signal"> {
+  readonly signal?: Pick<AbortSignal, "aborted"> | undefined;
+}
+
 export type Refusable<T> =
   { readonly value: T; readonly refusal?: undefined } | { readonly value?: undefined; readonly refusal: Refusal };
 

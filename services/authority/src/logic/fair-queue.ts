@@ -1,7 +1,7 @@
 import type { Refusal } from "@quorate/api/v1/errors";
 import type { Clock } from "@quorate/runtime/ports";
 import { refuse, Share } from "@quorate/state";
-import type { Caller } from "./authority.ts";
+import type { PolledCaller } from "./authority.ts";
 
 /** Each lane has its own window, so that none waits behind another. */
 export type Lane = "renewals" | "commands" | "reads" | "stale reads";
@@ -40,7 +40,7 @@ export class FairQueue {
   async run<T>(
     lane: Lane,
     size: number,
-    caller: Caller,
+    caller: PolledCaller,
     send: () => Promise<T>,
   ): Promise<T | { case: "refusal"; value: Refusal }> {
     const { actor } = caller;
@@ -67,7 +67,7 @@ export class FairQueue {
     }
   }
 
-  #awaitTurn({ queues }: Window, weight: number, { actor, deadline }: Caller): Promise<boolean> {
+  #awaitTurn({ queues }: Window, weight: number, { actor, deadline }: PolledCaller): Promise<boolean> {
     const queue = queues.get(actor) ?? new Set();
     queues.set(actor, queue);
     return new Promise((resolve) => {

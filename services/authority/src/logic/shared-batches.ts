@@ -3,17 +3,17 @@ import { type Command, CommandSchema, type Result } from "@quorate/api/v1/owners
 import { encodedSize } from "@quorate/client/encoded-size";
 import type { Clock } from "@quorate/runtime/ports";
 import { allAre, keepOrFree, weighCommand } from "@quorate/state/operations";
-import type { Caller, Refusable } from "./authority.ts";
+import type { PolledCaller, Refusable } from "./authority.ts";
 
 const maxWeight = 256;
 const maxBytes = 256 * 1024;
 
-type Send = (commands: Command[], origin: Origin, caller: Caller) => Promise<Refusable<Result[]>>;
+type Send = (commands: Command[], origin: Origin, caller: PolledCaller) => Promise<Refusable<Result[]>>;
 
 interface Gathering {
   readonly commands: Command[];
   readonly answer: Promise<Refusable<Result[]>>;
-  readonly callers: Caller[];
+  readonly callers: PolledCaller[];
   weight: number;
   bytes: number;
 }
@@ -30,7 +30,7 @@ export class SharedBatches {
   }
 
   /** Resolves to this command's own result, as if it had been the whole batch. */
-  async add(command: Command, origin: Origin, caller: Caller): Promise<Refusable<Result[]>> {
+  async add(command: Command, origin: Origin, caller: PolledCaller): Promise<Refusable<Result[]>> {
     const kind = kindOf(command, origin, caller.deadline - this.#clock.now());
     const weight = weighCommand(command);
     const bytes = encodedSize(CommandSchema, command);
@@ -60,13 +60,13 @@ export class SharedBatches {
 }
 
 /** A batch is given up at the first deadline, or once every caller has gone. */
-function jointly({ actor }: Origin, callers: readonly Caller[]): Caller {
-  // A write only polls its signal. Listening to each caller's would cost much of what sharing saves.
+function jointly({ actor }: Origin, callers: readonly PolledCaller[]): PolledCaller {
+  // Listening to each caller's signal would cost much of what sharing saves.
   const signal = {
     get aborted() {
       return callers.every((caller) => caller.signal?.aborted);
     },
-  } as AbortSignal;
+  };
   return { actor, traceparent: "", deadline: Math.min(...callers.map(({ deadline }) => deadline)), signal };
 }
 

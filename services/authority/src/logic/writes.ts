@@ -6,7 +6,7 @@ import { type Command, CommandSchema, type Result, SessionSchema } from "@quorat
 import { checkSize, digest, isRefusal, limits, refuse, refusedResult } from "@quorate/state";
 import { allAre, checkCommand, weighCommands } from "@quorate/state/operations";
 import { askLeader, findLeader, noLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
-import type { Caller, Refusable } from "./authority.ts";
+import type { PolledCaller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import { SharedBatches } from "./shared-batches.ts";
 
@@ -38,7 +38,7 @@ export class Writes {
     );
   }
 
-  async one(command: Command, caller: Caller, waitMs = 0): Promise<Refusable<Result>> {
+  async one(command: Command, caller: PolledCaller, waitMs = 0): Promise<Refusable<Result>> {
     const request = command.kind.value;
     const idempotencyKey = request && "idempotencyKey" in request ? request.idempotencyKey : "";
     const commands = [command];
@@ -60,7 +60,10 @@ export class Writes {
   }
 
   /** Each command fails alone. One that fails its check stays out of the log, where an empty one keeps its place. */
-  async many({ session, commands }: Pick<Batch, "session" | "commands">, caller: Caller): Promise<Refusable<Result[]>> {
+  async many(
+    { session, commands }: Pick<Batch, "session" | "commands">,
+    caller: PolledCaller,
+  ): Promise<Refusable<Result[]>> {
     const weight = weighCommands(commands);
     if (weight > limits.batchCommands) {
       const message = `a batch holds at most ${limits.batchCommands} commands, and this one counts as ${weight}`;
@@ -82,7 +85,7 @@ export class Writes {
     };
   }
 
-  async send(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
+  async send(batch: Batch, caller: PolledCaller): Promise<Refusable<Result[]>> {
     const cluster = this.#cluster;
     // A retry must reach the log while its first attempt is still remembered.
     const deadline = Math.min(caller.deadline, cluster.now() + limits.retryMs / 3);
@@ -102,7 +105,7 @@ export class Writes {
   }
 
   /** Only a leader's word shows that the cluster's version is too low, and not just unknown here. */
-  async #check(commands: readonly Command[], caller: Caller): Promise<Checked | Refusal> {
+  async #check(commands: readonly Command[], caller: PolledCaller): Promise<Checked | Refusal> {
     const cluster = this.#cluster;
     const { version } = cluster;
     const refusals = commands.map((command) => checkCommand(command, version));
@@ -116,7 +119,11 @@ export class Writes {
     };
   }
 
-  #alone(batch: Batch & { origin: Origin }, idempotencyKey: string, caller: Caller): Promise<Refusable<Result[]>> {
+  #alone(
+    batch: Batch & { origin: Origin },
+    idempotencyKey: string,
+    caller: PolledCaller,
+  ): Promise<Refusable<Result[]>> {
     if (!idempotencyKey)
       return allAre("repeatable", batch.commands) ? this.send(batch, caller) : this.#own(batch, caller);
     const asked = batch.commands.map((command) => base64Encode(toBinary(CommandSchema, command))).join();
@@ -124,7 +131,7 @@ export class Writes {
     return this.send({ ...batch, origin }, caller);
   }
 
-  async #own(batch: Batch, caller: Caller): Promise<Refusable<Result[]>> {
+  async #own(batch: Batch, caller: PolledCaller): Promise<Refusable<Result[]>> {
     const sequence = ++this.#sequence;
     this.#unanswered.add(sequence);
     const [floor] = this.#unanswered;

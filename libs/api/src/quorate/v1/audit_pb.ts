@@ -189,8 +189,8 @@ export type Filter = Message<"quorate.v1.Filter"> & {
   until?: Timestamp | undefined;
 
   /**
-   * Like `target`, but it also finds a member's name in any case, and a swap of voters that brought that member in.
-   * This and the next need cluster version 2.
+   * Like `target`, but it also finds a member's name in any case, a swap of voters that brought that member in,
+   * and a step of an apply that changed it. This and the next need cluster version 2.
    *
    * @generated from field: string subject = 9;
    */
