@@ -11,7 +11,7 @@ export interface GuardedRun {
   ended(): void;
 }
 
-// It keeps a variable for each run. Its input ends when this process does, even by SIGKILL.
+// It keeps a variable for each run, and under bash `set` also lists this script. Its input ends when this process does, even by SIGKILL.
 // A command runs before its ID is known here, so one that was still starting is looked for by its environment.
 // That reads as empty in the middle of an exec, hence the repeats.
 const script = `
@@ -19,7 +19,7 @@ while read -r run group; do
   if [ "$group" = ended ]; then unset "run_$run"; else eval "run_$run=$group"; fi
 done
 for word in $(set); do
-  case $word in run_*) name=\${word%%=*};; *) continue;; esac
+  case $word in run_[0-9a-f]*) name=\${word%%=*};; *) continue;; esac
   eval "group=\\$$name"
   if [ "$group" = starting ]; then marks="$marks -e QUORATE_RUN_ID=\${name#run_}"; else kill -s KILL -- "-$group"; fi
 done

@@ -6,12 +6,15 @@ import { untilOutput } from "./support.ts";
 
 const cluster = sharedCluster({ nodes: 1, audit: false });
 
-/** Kills the process at the worst moment: the marked command runs, and its ID has reached nobody. */
-const dieOnStarting = (mark) => `
+/**
+ * Puts `shell` in the place of /bin/sh, and kills the process at the worst moment: the marked command runs, and its ID
+ * has reached nobody.
+ */
+const dieOnStarting = (mark, shell) => `
   import { ChildProcess } from "node:child_process";
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
-    const result = spawn.call(this, options);
+    const result = spawn.call(this, options.file === "/bin/sh" ? { ...options, file: "${shell}" } : options);
     if (options.args.at(-1).includes("${mark}")) process.kill(process.pid, "SIGKILL");
     return result;
   };`;
@@ -29,12 +32,18 @@ describe.each([
     return command;
   }
 
-  it("leaves no process behind if it is killed while it starts the command", async () => {
-    const mark = randomUUID();
-    const { child } = run(mark, ["--import", `data:text/javascript,${encodeURIComponent(dieOnStarting(mark))}`]);
-    await eventually(() => expect(child.signalCode).toBe("SIGKILL"));
-    await eventually(() => expect(processesWith(mark)).toEqual([]));
-  });
+  it.each(["/bin/sh", "/bin/bash"])(
+    "leaves no process behind if it is killed as it starts one, with %s",
+    async (shell) => {
+      const mark = randomUUID();
+      const { child } = run(mark, [
+        "--import",
+        `data:text/javascript,${encodeURIComponent(dieOnStarting(mark, shell))}`,
+      ]);
+      await eventually(() => expect(child.signalCode).toBe("SIGKILL"));
+      await eventually(() => expect(processesWith(mark)).toEqual([]));
+    },
+  );
 
   it("leaves no process behind if its guard is killed, and later it is too", async () => {
     const mark = randomUUID();
