@@ -115,7 +115,10 @@ groups:
           summary: "The audit sink is behind, or reaches no node."
           runbook: docs/runbook.md#quorateauditbehind
       - alert: QuorateAuditGap
-        expr: delta(quorate_audit_gaps[1h]) > 0
+        # Not a delta: a gap follows a long absence of the sink, so its first sample afterwards already shows it.
+        expr: |
+          max by (cluster) (quorate_audit_gaps) > 0
+            unless max by (cluster) (quorate_audit_gaps) <= max by (cluster) (max_over_time(quorate_audit_gaps[7d] offset 1h))
         labels: { severity: warning }
         annotations:
           summary: "The audit sink has missed records for good."
