@@ -152,7 +152,7 @@ class Trial {
     if (held !== size) throw new Error(`the recovered cluster holds ${held} of ${size} keys`);
   }
 
-  /** Status shows how much of the log a member has stored. Only its metrics show how much it has applied. */
+  /** A learner is healthy once it has stored the log. Only its metrics show how much it has applied. */
   async #caughtUp(metrics: string): Promise<void> {
     const { commitIndex } = await this.cluster.status();
     const applied = async (): Promise<boolean> => {

@@ -31,6 +31,8 @@ export interface Ack extends Replication {
   readonly index: number;
   readonly hintIndex: number;
   readonly hintTerm: number;
+  /** Added by whoever applies the entries. */
+  readonly replaying?: boolean;
 }
 
 export interface VoteRequest {

@@ -21,6 +21,8 @@ export class Progress {
   answered = false;
   /** When it last reached, in good time, the index that the leader had a moment before. */
   caughtUpAt = Number.NEGATIVE_INFINITY;
+  /** The same, for having applied it too. Until then it counts toward a quorum, but as leader it would answer nobody. */
+  appliedAt = Number.NEGATIVE_INFINITY;
   #goal: { index: number; setAt: number };
   #inFlight: { through: number; bytes: number }[] = [];
   #bytesInFlight = 0;
@@ -40,6 +42,10 @@ export class Progress {
 
   get hasRoom(): boolean {
     return this.#inFlight.length < maxAppendsInFlight && this.#bytesInFlight < maxBytesInFlight;
+  }
+
+  hasApplied(now: number, lapMs: number): boolean {
+    return now - this.appliedAt <= lapMs;
   }
 
   sent(through: number, bytes: number): void {

@@ -17,7 +17,7 @@ export function replicate(core: Core, leader: Leader): void {
   }
 }
 
-export function onAcceptance(core: Core, progress: Progress, { index }: Ack): void {
+export function onAcceptance(core: Core, progress: Progress, { index, replaying }: Ack): void {
   progress.accepted(index);
   if (progress.snapshot && progress.match >= core.log.start.index) {
     progress.snapshot = undefined;
@@ -25,6 +25,7 @@ export function onAcceptance(core: Core, progress: Progress, { index }: Ack): vo
     progress.probing = false;
   }
   progress.noteLap(core.log.lastIndex, core.environment.now(), core.environment.electionMs);
+  if (!replaying) progress.appliedAt = progress.caughtUpAt;
 }
 
 export function onRejection(core: Core, leader: Leader, progress: Progress, ack: Ack): void {

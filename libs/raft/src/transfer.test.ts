@@ -71,3 +71,27 @@ test("an order to take over means nothing to a learner, or in a later term", () 
   expect(cluster.tell("a", "c", { ...order, term: 2 })).toEqual([]);
   expect(cluster.tell("a", "b", { ...order, term: 1 })).toEqual([]);
 });
+
+test.each([
+  ["b", "c"],
+  ["c", "b"],
+  ["bc", "b"],
+])("a transfer with no target, while %s replay the log, goes to %s", (replaying, successor) => {
+  const cluster = Cluster.led("abc");
+  const exchange = () => {
+    cluster.deliver("a>b", "a>c");
+    const flagged = (packet) => ({
+      ...packet,
+      message: { ...packet.message, replaying: replaying.includes(packet.from.name) },
+    });
+    cluster.arrive(cluster.take("b>a", "c>a").map(flagged));
+  };
+  for (let waited = 0; waited <= electionMs; waited += heartbeatMs) {
+    cluster.timeout("a");
+    exchange();
+  }
+  cluster.on("a", (raft) => raft.transfer());
+  exchange();
+  cluster.settle();
+  expect(cluster.leaders()).toEqual([successor]);
+});

@@ -34,13 +34,19 @@ export function advanceTransfer(core: Core, leader: Leader): void {
   }
 }
 
-/** The least reluctant voters that seem to be up get half the time to themselves, since another would only hand over again. */
+/**
+ * The least reluctant voters that seem to be up get half the time to themselves, since another would only hand over
+ * again. Among them, so do those that could serve at once.
+ */
 function candidates(core: Core, leader: Leader, { target, deadline }: Transfer): readonly string[] {
   const { voters } = core.log.configuration;
   if (target !== undefined) return voters.filter((name) => name === target);
-  const [now, halfMs] = [core.environment.now(), core.environment.electionMs / 2];
+  const { electionMs } = core.environment;
+  const [now, halfMs] = [core.environment.now(), electionMs / 2];
   if (now >= deadline - halfMs) return voters;
   const up = voters.filter((name) => now - (leader.progress.get(name)?.heardAt ?? Number.NEGATIVE_INFINITY) < halfMs);
   const least = Math.min(...up.map((name) => reluctanceOf(core, name)));
-  return voters.filter((name) => reluctanceOf(core, name) <= least);
+  const willing = voters.filter((name) => reluctanceOf(core, name) <= least);
+  const able = willing.filter((name) => up.includes(name) && leader.progress.get(name)?.hasApplied(now, electionMs));
+  return able.length > 0 ? able : willing;
 }

@@ -65,10 +65,10 @@ function examine(status: GetStatusResponse, member: Member, cause: string | unde
     case Health.UNREACHABLE: {
       const [, advised] = /`(quorate [^`]+)`/.exec(problem) ?? [];
       if (advised) return [finding("members", problem, advised, urgent)];
-      const message = `it does not answer at ${address} (${cause ?? problem}): start it`;
+      const message = `it does not answer at ${address} (${cause ?? problem}): start or resume it`;
       // Without a quorum no roster change can commit.
       if (status.stale) return [finding("members", message, wait, urgent)];
-      return [finding("members", `${message} or, if it is gone for good, run this`, dropping(status, member), urgent)];
+      return [finding("members", `${message}; if it is gone for good, run this`, dropping(status, member), urgent)];
     }
   }
 }

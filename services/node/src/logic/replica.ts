@@ -23,6 +23,8 @@ import type { NodePorts, NodeSettings } from "./ports.ts";
 const applySliceBytes = 32 << 10;
 /** A slice also ends once this many partitions have been rebalanced: a hundred joins fit in a few kilobytes. */
 const applySlicePartitions = 8192;
+/** With more than this still to apply, a node tells its leader that it is replaying its log. */
+const replayBytes = 256 << 10;
 
 /** How the other parts of a node take part in each turn of the replica. */
 export interface Hooks {
@@ -225,13 +227,21 @@ export class Replica {
       this.#raft.tick();
       const { send, write } = this.#raft.flush();
       if (write) this.spawn(this.#write(write));
-      for (const outgoing of send) this.#hooks?.send(outgoing);
+      for (const outgoing of send) this.#hooks?.send(this.#withReplay(outgoing));
       this.#applySlice();
       this.#armTimer();
     }
     this.#tracing.turned(this.leads());
     this.#hooks?.turned();
     this.#conditions.check();
+  }
+
+  #withReplay(outgoing: Outgoing): Outgoing {
+    const { log, commitIndex: commit } = this.#raft;
+    const { to, message } = outgoing;
+    if (message.kind !== "ack" || this.logVersion < 2) return outgoing;
+    const replaying = log.slice(this.applied + 1, commit, replayBytes).length < commit - this.applied;
+    return replaying ? { to, message: { ...message, replaying } } : outgoing;
   }
 
   async #write({ hardState, restore, entries }: Write): Promise<void> {

@@ -165,7 +165,10 @@ export class Observer {
     if (!progress) return unreachable("it has not answered yet");
     const silentMs = this.#replica.now() - progress.heardAt;
     if (silentMs >= settings.suspectMs) return unreachable(`silent for ${Math.floor(silentMs / 1000)} s`);
-    if (this.isCaughtUp(member.name)) return healthy;
-    return { health: Health.CATCHING_UP, problem: progress.snapshot ? "receiving a snapshot" : "" };
+    const catchingUp = (problem: string): Diagnosis => ({ health: Health.CATCHING_UP, problem });
+    if (!this.isCaughtUp(member.name)) return catchingUp(progress.snapshot ? "receiving a snapshot" : "");
+    // A learner needs only the log to be given a vote. A voter that is called healthy may be asked to lead.
+    const fit = !member.voter || progress.hasApplied(this.#replica.now(), settings.electionMs);
+    return fit ? healthy : catchingUp("applying its log");
   }
 }

@@ -26,7 +26,7 @@ const overTheWire = (body) =>
 it.each([
   { kind: "append", ...replication, previousIndex: 4, previousTerm: 5, entries, commit: 6, matched: 7 },
   { kind: "offer", ...replication, snapshotIndex: 4, snapshotTerm: 5, matched: 6 },
-  { kind: "ack", ...replication, accepted: true, index: 4, hintIndex: 5, hintTerm: 6 },
+  { kind: "ack", ...replication, accepted: true, index: 4, hintIndex: 5, hintTerm: 6, replaying: true },
   { kind: "voteRequest", term: 1, preVote: true, transfer: false, lastIndex: 2, lastTerm: 0 },
   { kind: "vote", term: 1, preVote: false, granted: true },
   { kind: "takeOver", term: 1, data },
