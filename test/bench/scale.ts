@@ -152,7 +152,7 @@ class Trial {
     if (held !== size) throw new Error(`the recovered cluster holds ${held} of ${size} keys`);
   }
 
-  /** A learner is healthy once it has stored the log. Only its metrics show how much it has applied. */
+  /** A healthy member may have a little left to apply. Only its metrics show how much. */
   async #caughtUp(metrics: string): Promise<void> {
     const { commitIndex } = await this.cluster.status();
     const applied = async (): Promise<boolean> => {

@@ -11,7 +11,8 @@ export interface GuardedRun {
   ended(): void;
 }
 
-// It keeps a variable for each run, and under bash `set` also lists this script. Its input ends when this process does, even by SIGKILL.
+// Its input ends when this process does, even by SIGKILL.
+// It keeps a variable for each run. Under bash `set` lists this script too, so no word of it may match such a name.
 // A command runs before its ID is known here, so one that was still starting is looked for by its environment.
 // That reads as empty in the middle of an exec, hence the repeats.
 const script = `

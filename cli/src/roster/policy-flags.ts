@@ -53,7 +53,8 @@ export function settingsOf(policy: Policy): Record<keyof TypedPolicy, string | n
 
 /** Each setting under the name of its flag. */
 export function renderPolicy(policy: Policy): string[] {
-  return table(["SETTING", "VALUE"], rowsOf(policy));
+  const { maxBytes } = policy;
+  return table(["SETTING", "VALUE"], rowsOf(policy, { maxBytes: maxBytes && formatBytes(maxBytes) }));
 }
 
 /** The settings that `patch` would change. */
@@ -66,14 +67,9 @@ export function renderPolicyChange(policy: Policy, patch: Policy): string[] {
   );
 }
 
-function rowsOf(policy: Policy): Cell[][] {
-  const { rebalanceZones = false, demoteExtraVoters = false, maxBytes } = policy;
-  const shown = {
-    ...settingsOf(policy),
-    rebalanceZones,
-    demoteExtraVoters,
-    maxBytes: maxBytes && formatBytes(maxBytes),
-  };
+function rowsOf(policy: Policy, rounded: Record<string, Cell | undefined> = {}): Cell[][] {
+  const { rebalanceZones = false, demoteExtraVoters = false } = policy;
+  const shown = { ...settingsOf(policy), rebalanceZones, demoteExtraVoters, ...rounded };
   return Object.entries(shown).map(([name, value = ""]) => [
     name.replace(/[A-Z]/g, "-$&").toLowerCase(),
     typeof value === "boolean" ? (value ? "yes" : "no") : value,

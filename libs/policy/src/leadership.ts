@@ -74,5 +74,5 @@ export function reviewTransfer(
     reluctanceOf(roster, member) === reluctance.outsideZone &&
     roster.members.some((other) => other.voter && reluctanceOf(roster, other) === reluctance.none);
   const warning = `${successor} is outside the preferred zone ${zone}, so leadership will move back there by itself`;
-  return { successor, detail: `from ${view.leader}`, warnings: undone ? [warning] : [] };
+  return { successor, awaits: successor, detail: `from ${view.leader}`, warnings: undone ? [warning] : [] };
 }

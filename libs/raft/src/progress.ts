@@ -21,8 +21,8 @@ export class Progress {
   answered = false;
   /** When it last reached, in good time, the index that the leader had a moment before. */
   caughtUpAt = Number.NEGATIVE_INFINITY;
-  /** The same, for having applied it too. Until then it counts toward a quorum, but as leader it would answer nobody. */
-  appliedAt = Number.NEGATIVE_INFINITY;
+  /** It has stored much more than it has applied. As leader, it could answer nobody until it was done. */
+  replaying = false;
   #goal: { index: number; setAt: number };
   #inFlight: { through: number; bytes: number }[] = [];
   #bytesInFlight = 0;
@@ -44,8 +44,8 @@ export class Progress {
     return this.#inFlight.length < maxAppendsInFlight && this.#bytesInFlight < maxBytesInFlight;
   }
 
-  hasApplied(now: number, lapMs: number): boolean {
-    return now - this.appliedAt <= lapMs;
+  isCaughtUp(now: number, lapMs: number): boolean {
+    return this.streaming && now - this.caughtUpAt <= lapMs;
   }
 
   sent(through: number, bytes: number): void {
@@ -72,7 +72,7 @@ export class Progress {
 
   /** Under steady writes nobody ever has the very last entry, so catching up is judged lap by lap. */
   noteLap(lastIndex: number, now: number, lapMs: number): void {
-    if (this.match < this.#goal.index) return;
+    if (this.match < this.#goal.index || this.replaying) return;
     if (this.match === lastIndex || now - this.#goal.setAt <= lapMs) this.caughtUpAt = now;
     this.#goal = { index: lastIndex, setAt: now };
   }

@@ -155,6 +155,15 @@ export class Raft {
     return this.leading ? oldestNeeded(this.#core, this.#leader) : Number.POSITIVE_INFINITY;
   }
 
+  /** The link to this address has closed. Whoever answers next may have restarted, and must be seen to catch up. */
+  lostTouch(address: string): void {
+    const { role } = this.#core;
+    if (role.kind !== "leader") return;
+    for (const progress of role.progress.values()) {
+      if (progress.seat.address === address) progress.caughtUpAt = Number.NEGATIVE_INFINITY;
+    }
+  }
+
   progressOf(name: string): Readonly<Progress> | undefined {
     const { role } = this.#core;
     return role.kind === "leader" ? role.progress.get(name) : undefined;

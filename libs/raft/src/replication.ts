@@ -17,15 +17,15 @@ export function replicate(core: Core, leader: Leader): void {
   }
 }
 
-export function onAcceptance(core: Core, progress: Progress, { index, replaying }: Ack): void {
+export function onAcceptance(core: Core, progress: Progress, { index, replaying = false }: Ack): void {
   progress.accepted(index);
+  progress.replaying = replaying;
   if (progress.snapshot && progress.match >= core.log.start.index) {
     progress.snapshot = undefined;
     progress.probeFrom(progress.match + 1);
     progress.probing = false;
   }
   progress.noteLap(core.log.lastIndex, core.environment.now(), core.environment.electionMs);
-  if (!replaying) progress.appliedAt = progress.caughtUpAt;
 }
 
 export function onRejection(core: Core, leader: Leader, progress: Progress, ack: Ack): void {

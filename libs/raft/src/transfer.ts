@@ -36,7 +36,7 @@ export function advanceTransfer(core: Core, leader: Leader): void {
 
 /**
  * The least reluctant voters that seem to be up get half the time to themselves, since another would only hand over
- * again. Among them, so do those that could serve at once.
+ * again. Among them, so do those that have caught up.
  */
 function candidates(core: Core, leader: Leader, { target, deadline }: Transfer): readonly string[] {
   const { voters } = core.log.configuration;
@@ -47,6 +47,6 @@ function candidates(core: Core, leader: Leader, { target, deadline }: Transfer):
   const up = voters.filter((name) => now - (leader.progress.get(name)?.heardAt ?? Number.NEGATIVE_INFINITY) < halfMs);
   const least = Math.min(...up.map((name) => reluctanceOf(core, name)));
   const willing = voters.filter((name) => reluctanceOf(core, name) <= least);
-  const able = willing.filter((name) => up.includes(name) && leader.progress.get(name)?.hasApplied(now, electionMs));
+  const able = willing.filter((name) => up.includes(name) && leader.progress.get(name)?.isCaughtUp(now, electionMs));
   return able.length > 0 ? able : willing;
 }

@@ -1,7 +1,7 @@
-import { Health, Role } from "@quorate/api/v1/roster";
+import { Role } from "@quorate/api/v1/roster";
 import { expect, it } from "vitest";
-import { testCluster } from "../harness/vitest.ts";
-import { manual, untilHealth } from "./support.ts";
+import { eventually, testCluster } from "../harness/vitest.ts";
+import { manual } from "./support.ts";
 
 /** A node, and how far it has applied the log. */
 async function measuredNode(cluster, name) {
@@ -14,8 +14,10 @@ async function measuredNode(cluster, name) {
   return { node, applied };
 }
 
-it("waits for a voter that has applied a long log before it lets the others go, or calls it healthy", async () => {
-  const cluster = await testCluster({ nodes: 1, policy: manual, audit: false });
+it("gives a member no vote, and no leadership, until it has replayed a long log", async () => {
+  // So that the leader of two outlasts the other's restart.
+  const nodeArgs = ["--election-timeout", "10s"];
+  const cluster = await testCluster({ nodes: 1, policy: manual, audit: false, nodeArgs });
   const { ownership, membership } = cluster.client;
   const key = "k".repeat(32);
   await ownership.assignKey({ key, home: "n1" });
@@ -29,9 +31,15 @@ it("waits for a voter that has applied a long log before it lets the others go, 
   await membership.applyRoster({ roster: { members, heirs: [{ member: "n1", heir: "n2" }] }, prune: true });
   expect(await applied()).toBeGreaterThan(mostOfLog);
 
-  const joiner = await measuredNode(cluster, "n3");
-  await membership.addMember({ name: "n3", address: joiner.node.address });
+  expect(cluster.process("n1").logs.join()).not.toContain("lost a member");
+
+  const third = await measuredNode(cluster, "n3");
+  await membership.addMember({ name: "n3", address: third.node.address });
   await membership.promoteMember({ name: "n3" });
-  await untilHealth(cluster, "n3", Health.HEALTHY);
-  expect(await joiner.applied()).toBeGreaterThan(mostOfLog);
+  expect(await third.applied()).toBeGreaterThan(mostOfLog);
+
+  await third.node.kill();
+  await third.node.start();
+  await eventually(() => membership.transferLeadership({ name: "n3" }));
+  expect(await third.applied()).toBeGreaterThan(mostOfLog);
 });

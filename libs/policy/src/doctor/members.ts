@@ -49,7 +49,7 @@ function examine(status: GetStatusResponse, member: Member, cause: string | unde
       return cause ? [finding("members", message, wait, true)] : [];
     }
     case Health.CATCHING_UP:
-      return [finding("members", `it is catching up, ${lag} entries behind`, wait)];
+      return [finding("members", `it is catching up, ${problem || `${lag} entries behind`}`, wait)];
     case Health.RECOVERING:
       return [finding("members", problem, wait, true)];
     case Health.DISK_LOST:

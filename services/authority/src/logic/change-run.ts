@@ -141,9 +141,14 @@ export class ChangeRun {
     }
     const late = `${name} did not catch up in time: ${cause}`;
     const outcome = this.#unseated ? "" : "; it stays a learner and the voters are unchanged; the same command resumes";
-    this.#notReady = memberOf(view.roster ?? noRoster, name)?.voter
-      ? refuse("QUORUM_AT_RISK", `${late}; the quorum would rest on it, so run the command again once it has`)
-      : refuse("LEARNER_NOT_READY", `${late}${outcome}`);
+    if (this.#command.kind === "transfer") this.#notReady = refuse("NODE_UNREACHABLE", `${late}; the leader stays`);
+    else if (!memberOf(view.roster ?? noRoster, name)?.voter)
+      this.#notReady = refuse("LEARNER_NOT_READY", late + outcome);
+    else
+      this.#notReady = refuse(
+        "QUORUM_AT_RISK",
+        `${late}; the quorum would rest on it, so run the command again once it has`,
+      );
     this.#awaiting = { awaitMember: name };
     return undefined;
   }

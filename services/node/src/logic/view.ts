@@ -89,8 +89,8 @@ export class Observer {
   isCaughtUp(name: string): boolean {
     const { raft, settings } = this.#replica;
     const progress = raft.progressOf(name);
-    if (!progress?.streaming || this.#parts.links.isDown(progress.seat.address)) return false;
-    return this.#replica.now() - progress.caughtUpAt <= settings.electionMs;
+    if (!progress || this.#parts.links.isDown(progress.seat.address)) return false;
+    return progress.isCaughtUp(this.#replica.now(), settings.electionMs);
   }
 
   /** What is wrong with the node that last answered at a member's address, if it is not that member. */
@@ -165,10 +165,8 @@ export class Observer {
     if (!progress) return unreachable("it has not answered yet");
     const silentMs = this.#replica.now() - progress.heardAt;
     if (silentMs >= settings.suspectMs) return unreachable(`silent for ${Math.floor(silentMs / 1000)} s`);
-    const catchingUp = (problem: string): Diagnosis => ({ health: Health.CATCHING_UP, problem });
-    if (!this.isCaughtUp(member.name)) return catchingUp(progress.snapshot ? "receiving a snapshot" : "");
-    // A learner needs only the log to be given a vote. A voter that is called healthy may be asked to lead.
-    const fit = !member.voter || progress.hasApplied(this.#replica.now(), settings.electionMs);
-    return fit ? healthy : catchingUp("applying its log");
+    if (this.isCaughtUp(member.name)) return healthy;
+    const problem = progress.snapshot ? "receiving a snapshot" : progress.replaying ? "replaying its log" : "";
+    return { health: Health.CATCHING_UP, problem };
   }
 }

@@ -585,7 +585,7 @@ export enum Health {
   HEALTHY = 1,
 
   /**
-   * Answers, but is behind, or is a voter that is still applying its log.
+   * Answers, but is behind, or is still replaying its log.
    *
    * @generated from enum value: HEALTH_CATCHING_UP = 2;
    */

@@ -89,15 +89,9 @@ export async function checkQuorum(
   const sets = { voters: votersOf(next), outgoing: votersOf(state.roster) };
   const incoming = sets.voters.filter((name) => !sets.outgoing.includes(name));
   const safe = (): boolean => isQuorum(sets, answers) && incoming.every(answers);
-  // If the leader leaves, writes stall until its successor has applied the log.
-  const serves = (name: string): boolean =>
-    answers(name) &&
-    (name === identity.name || raft.progressOf(name)?.hasApplied(replica.now(), settings.electionMs) === true);
-  const replaying = (): boolean => incoming.length > 0 && !sets.voters.some(serves);
   // A voter that froze a moment ago still looks healthy in the view that was reviewed.
   const exposed = (): Refusal | undefined => (entersMaintenance ? checkMaintenance(next, answers) : undefined);
-  await replica.until(() => !replica.leads(term) || (safe() && !replaying() && !exposed()), giveUpAt);
-  if (safe() && replaying()) return refuse("LEARNER_NOT_READY", `${incoming[0]} is still applying its log`);
+  await replica.until(() => !replica.leads(term) || (safe() && !exposed()), giveUpAt);
   if (safe()) return exposed();
 
   const absent = incoming.find((name) => !answers(name));

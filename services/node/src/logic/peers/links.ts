@@ -121,7 +121,10 @@ export class Links {
   closed(link: Link): string[] {
     const address = this.#dialled.get(link);
     this.#dialled.delete(link);
-    if (address !== undefined) this.#closedAt.set(address, this.#replica.now());
+    if (address !== undefined) {
+      this.#closedAt.set(address, this.#replica.now());
+      this.#replica.raft.lostTouch(address);
+    }
     const { seats } = this.#replica.raft.configuration;
     for (const known of this.#closedAt.keys()) {
       if (!seats.some((seat) => seat.address === known)) this.#closedAt.delete(known);
