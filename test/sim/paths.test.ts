@@ -10,11 +10,3 @@ it(`passes ${seedsForAllPaths} seeds, which between them reach every rare path`,
   expect(stdout).toContain(`${seedsForAllPaths} seeds passed, 0 failed`);
   expect(status, stdout).toBe(0);
 });
-
-it.each([
-  [5764, "a worker meets an authority that went back to the release"],
-  [16_819, "a recovery undoes the upgrade while a write is being retried"],
-])("passes seed %d, in which %s", (seed) => {
-  const args = ["scripts/run.mjs", "test/sim/main.ts", "--replay", String(seed)];
-  expect(spawnSync(process.execPath, args, { encoding: "utf8" }).stdout).toContain(`seed ${seed} passed`);
-});

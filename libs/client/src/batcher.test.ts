@@ -133,3 +133,14 @@ test("closing frees the session's stored results", async () => {
   expect(seen.at(-1)).toMatchObject({ commands: [], session: { id: seen[0].session.id, floor: 2n } });
   expect(await reasonsOf([ownership.advanceKey({ key: "a" })])).toEqual(["CANCELED"]);
 });
+
+test("a lease is taken at the next authority when one is too old for commands with no session", async () => {
+  const refusal = { reason: Reason.INVALID_REQUEST, message: "commands need a session" };
+  const grant = { lease: { name: "job", epoch: 7n } };
+  const ownershipOf = (answer) => ({ openPresence: () => ({ presence: 1n }), execute: executing([], answer) });
+  const old = await scriptedAuthority({ ownership: ownershipOf(() => ({ refusal })) });
+  const current = await scriptedAuthority({
+    ownership: ownershipOf(({ commands }) => ({ results: commands.map(() => grant) })),
+  });
+  expect((await clientOf(old, current).acquire("job", { ttl: 60_000 })).epoch).toBe(7n);
+});

@@ -24,7 +24,15 @@ export async function perform(
   const operation = traceIdOf(traceparent);
   const { ledger } = referee;
   for (let attempt = 1; attempt <= (retryable ? 3 : 1); attempt++) {
+    const upgraded = referee.ledger.model.version > 1;
     const { value, refusal, checkable, build } = await load.call(actor, send, { traceparent });
+    const refusals = value ? value.map((result) => result.refusal) : [refusal];
+    must(
+      !(upgraded && checkable && build === currentBuild) ||
+        refusals.every((each) => each?.reason !== Reason.UPGRADE_NEEDED),
+      "nothing is too new once the upgrade has finished",
+      () => `${actor} was told otherwise`,
+    );
     if (refusal?.reason === Reason.OUTCOME_UNKNOWN) continue;
     const unknownToIt = refusal?.reason === Reason.INVALID_REQUEST && build !== currentBuild;
     if (refusal && (unknownToIt || cameBeforeTheLog(load, refusal))) {

@@ -1,3 +1,6 @@
+import { create } from "@bufbuild/protobuf";
+import { Reason } from "@quorate/api/v1/errors";
+import { OwnershipService, SessionSchema } from "@quorate/api/v1/ownership";
 import { Health } from "@quorate/api/v1/roster";
 import { expect, it } from "vitest";
 import { currentBuild } from "../builds/current.ts";
@@ -5,6 +8,7 @@ import { releasedBuild } from "../builds/released.ts";
 import { checkSettles, isLed } from "../checks/liveness.ts";
 import { prepareRecovery } from "../disaster.ts";
 import { upgradeEverything } from "../faults.ts";
+import { commandOf } from "../load/calls.ts";
 import { play, type Stage } from "./stage.ts";
 
 const released = releasedBuild();
@@ -128,4 +132,57 @@ it("turns away an old blank node after the finish", () =>
     await stage.world.sleep(100);
     expect(await stage.add("n2")).toBe("UPGRADE_NEEDED");
     expect(stage.host("n2").replica.identity.clusterId).toBe("");
+  }));
+
+const putRecord = (fields) => commandOf({ case: "putRecord", value: { name: "config", ...fields } });
+const callerAt = ({ world }: Stage, gateway, traceparent = world.traceparent()) =>
+  world.caller(gateway, "app", 20_000, traceparent);
+
+it("calls nothing too new at an authority that has yet to hear of the finish", () =>
+  readyToFinish(async (stage) => {
+    const { world } = stage;
+    const [informed] = world.gateways;
+    const behind = world.gateways.pop();
+    for (const { address } of world.hosts) world.network.cut(address, behind.place);
+    expect(await stage.run("upgrade")).toBe("COMMITTED");
+    const command = putRecord({ idempotencyKey: "once" });
+    const traceparent = world.traceparent();
+    const first = await informed.authority.write(command, callerAt(stage, informed, traceparent));
+
+    const retry = behind.authority.write(command, callerAt(stage, behind, traceparent));
+    const page = create(OwnershipService.method.listRecords.input);
+    const list = behind.authority.listRecords(page, callerAt(stage, behind));
+    world.network.heal();
+    for (const { address } of world.hosts) world.network.reset(address, behind.place);
+    expect(await retry).toEqual(first);
+    expect((await list).value?.records).toHaveLength(1);
+  }));
+
+it("answers a retried batch with the refusal that the log gave it, whatever the retry's own check found", () =>
+  play({ voters: 1 }, async (stage) => {
+    const [gateway] = stage.world.gateways;
+    const session = create(SessionSchema, { id: "app", sequence: 1n });
+    const caller = callerAt(stage, gateway);
+    const send = async (command) =>
+      (await gateway.authority.writeBatch({ session, commands: [command] }, caller)).value[0].refusal;
+    const first = await send(putRecord({ expectedVersion: 7n }));
+    expect(first.reason).toBe(Reason.CONDITION_FAILED);
+    expect(await send(putRecord({ name: "" }))).toEqual(first);
+  }));
+
+it("does not send a write that was checked at version 2 to a cluster that a recovery has taken back to 1", () =>
+  readyToFinish(async (stage) => {
+    const { world, load } = stage;
+    const { lastIndex } = stage.log("n1");
+    stage.drop(({ entries }, { receiver }) => receiver === "n3" && entries?.some(({ index }) => index > lastIndex));
+    expect(await stage.run("upgrade")).toBe("COMMITTED");
+    await world.sleep(50);
+    for (const name of ["n1", "n2"]) stage.host(name).crash();
+    await world.sleep(50);
+    const [gateway] = world.gateways;
+    const write = gateway.authority.write(putRecord({}), callerAt(stage, gateway));
+    stage.drop();
+    prepareRecovery(world, load.referee, [stage.host("n3")]);
+    stage.host("n3").start();
+    expect((await write).refusal?.message).toContain("back to an earlier version");
   }));

@@ -1,5 +1,5 @@
 import type { Refusal } from "@quorate/api/v1/errors";
-import { checkVersion, refuse } from "@quorate/state";
+import { refuse } from "@quorate/state";
 import type { PolledCaller } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Question, Reply } from "./node-link.ts";
@@ -42,24 +42,13 @@ export function noLeader(cluster: Cluster): Refusal {
 }
 
 /** Waits out an election. */
-export async function findLeader(cluster: Cluster, caller: PolledCaller): Promise<void> {
+async function findLeader(cluster: Cluster, caller: PolledCaller): Promise<void> {
   // Another authority may have founded the cluster a moment ago.
   if (!cluster.leader && cluster.blank) await pollNodes(cluster, Math.min(pollMs, caller.deadline - cluster.now()));
   if (!cluster.leader) {
     const giveUpAt = Math.min(caller.deadline, cluster.now() + electionPatienceMs);
     await cluster.until(() => cluster.leader !== undefined || cluster.blank || cluster.lost() !== undefined, giveUpAt);
   }
-}
-
-/** Refuses a feature of cluster version 2. Only a leader's word shows that the version is lower, and not just unknown. */
-export async function checkUpgraded(
-  cluster: Cluster,
-  feature: string,
-  caller: PolledCaller,
-): Promise<Refusal | undefined> {
-  if (cluster.version > 1) return undefined;
-  await findLeader(cluster, caller);
-  return cluster.leader ? checkVersion(feature, 2, cluster.version) : noLeader(cluster);
 }
 
 /** One attempt, at whichever node leads. The refusal for having no leader means that nothing was sent. */

@@ -6,9 +6,10 @@ import {
   type GetAssignmentResponse,
   GetAssignmentResponseSchema,
 } from "@quorate/api/v1/groups";
-import { askLeader, checkUpgraded, isOver, noLeader, refusalOf } from "./ask-leader.ts";
+import { askLeader, isOver, noLeader, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+import { checkUpgraded } from "./confirm-version.ts";
 import type { Question, Reply } from "./node-link.ts";
 import { ask } from "./reads.ts";
 

@@ -1,8 +1,9 @@
 import type { Token } from "@quorate/api/v1/tokens";
 import { checkName, checkSize, limits, refuse } from "@quorate/state";
-import { checkUpgraded, refusalOf } from "./ask-leader.ts";
+import { refusalOf } from "./ask-leader.ts";
 import type { Caller, Lists, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+import { checkUpgraded } from "./confirm-version.ts";
 import type { Question, Reply } from "./node-link.ts";
 import { ask } from "./reads.ts";
 

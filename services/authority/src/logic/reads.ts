@@ -2,9 +2,10 @@ import { create } from "@bufbuild/protobuf";
 import { Reason } from "@quorate/api/v1/errors";
 import { type Query, QuerySchema, type Result } from "@quorate/api/v1/ownership";
 import { limits, refuse, refusedResult } from "@quorate/state";
-import { askLeader, checkUpgraded, refusalOf } from "./ask-leader.ts";
+import { askLeader, refusalOf } from "./ask-leader.ts";
 import type { Caller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+import { checkUpgraded } from "./confirm-version.ts";
 import type { Question, Reply } from "./node-link.ts";
 
 const staleAttemptMs = 500;

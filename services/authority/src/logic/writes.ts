@@ -5,9 +5,10 @@ import { Reason, type Refusal } from "@quorate/api/v1/errors";
 import { type Command, CommandSchema, type Result, SessionSchema } from "@quorate/api/v1/ownership";
 import { checkSize, digest, isRefusal, limits, refuse, refusedResult } from "@quorate/state";
 import { allAre, checkCommand, weighCommands } from "@quorate/state/operations";
-import { askLeader, findLeader, noLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
+import { askLeader, outcomeUnknown, refusalOf } from "./ask-leader.ts";
 import type { PolledCaller, Refusable } from "./authority.ts";
 import type { Cluster } from "./cluster.ts";
+import { confirmVersion } from "./confirm-version.ts";
 import { SharedBatches } from "./shared-batches.ts";
 
 const noCommand = create(CommandSchema);
@@ -79,9 +80,10 @@ export class Writes {
     const sound = commands.map((command, at) => (refusals[at] ? noCommand : command));
     const { value, refusal } = await this.send({ ...noBatch, origin, session, commands: sound }, caller);
     if (refusal) return { refusal };
-    // An earlier attempt, through another authority, may have been let through. Then its result stands.
+    // An earlier attempt, through another authority, may have been let through. Then its result stands, refusal or not.
+    const wasEmpty = (result: Result): boolean => result.refusal?.reason === Reason.INVALID_REQUEST;
     return {
-      value: value.map((result, at) => (result.refusal && refusals[at] ? refusedResult(refusals[at]) : result)),
+      value: value.map((result, at) => (refusals[at] && wasEmpty(result) ? refusedResult(refusals[at]) : result)),
     };
   }
 
@@ -104,14 +106,12 @@ export class Writes {
     return { refusal: inDoubt ? outcomeUnknown : refusalOf(reply) };
   }
 
-  /** Only a leader's word shows that the cluster's version is too low, and not just unknown here. */
-  async #check(commands: readonly Command[], caller: PolledCaller): Promise<Checked | Refusal> {
+  async #check(commands: readonly Command[], caller: PolledCaller, confirmed = false): Promise<Checked | Refusal> {
     const cluster = this.#cluster;
     const { version } = cluster;
     const refusals = commands.map((command) => checkCommand(command, version));
-    if (!cluster.leader && refusals.some((refusal) => refusal?.reason === Reason.UPGRADE_NEEDED)) {
-      await findLeader(cluster, caller);
-      return cluster.leader ? this.#check(commands, caller) : noLeader(cluster);
+    if (!confirmed && refusals.some((refusal) => refusal?.reason === Reason.UPGRADE_NEEDED)) {
+      return (await confirmVersion(cluster, caller)) ?? this.#check(commands, caller, true);
     }
     return {
       refusals,
