@@ -4,10 +4,11 @@ import { type View, ViewSchema } from "@quorate/api/internal/v1/control";
 import type { Peer } from "@quorate/api/storage/v1/identity";
 import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate/api/storage/v1/log";
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
-import { Health, type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
+import { type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
 import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
 import { nextVoter, vacancies } from "./automation/promotion.ts";
 import { hasAnswered, publishedEndpoint } from "./endpoints.ts";
+import { whyNotReady } from "./readiness.ts";
 import { describeAutomation } from "./reconcile.ts";
 import { warnOfBytes } from "./settings.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss, warnOfSpellings } from "./tolerance.ts";
@@ -66,14 +67,6 @@ export function staticStatus(peers: readonly Peer[]): GetStatusResponse {
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const roster = create(RosterSchema, { version: 1n, members, clusterVersion: newestClusterVersion });
   return statusOf(create(ViewSchema, { roster }));
-}
-
-/** Why a learner cannot be made a voter yet. Empty if it can. */
-export function whyNotReady(view: View, name: string): string {
-  const { health, problem, lag } = progressOf(view, name);
-  if (health === Health.HEALTHY || health === Health.UNSPECIFIED) return "";
-  const behind = `${lag.toLocaleString("en")} ${lag === 1n ? "entry" : "entries"} behind`;
-  return problem === "" ? behind : `${problem} (${behind})`;
 }
 
 function describeMember(view: View, roster: Roster, member: StoredMember): Member {

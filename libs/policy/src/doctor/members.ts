@@ -3,6 +3,7 @@ import type { GetStatusResponse } from "@quorate/api/v1/membership";
 import { Health, type Member, Role } from "@quorate/api/v1/roster";
 import { about, finding } from "@quorate/state/findings";
 import { sameZone } from "../input.ts";
+import { describeLag } from "../readiness.ts";
 
 const addVoter = "quorate member add NAME HOST:PORT";
 
@@ -35,7 +36,7 @@ export function examineMembers(status: GetStatusResponse, causes: ReadonlyMap<st
 }
 
 function examine(status: GetStatusResponse, member: Member, cause: string | undefined): Finding[] {
-  const { name, role, health, problem, address, lag, maintenanceUntil } = member;
+  const { name, role, health, problem, address, maintenanceUntil } = member;
   const urgent = role === Role.VOTER && !maintenanceUntil;
   const wait = "quorate status --wait-healthy";
   if (maintenanceUntil) {
@@ -49,7 +50,7 @@ function examine(status: GetStatusResponse, member: Member, cause: string | unde
       return cause ? [finding("members", message, wait, true)] : [];
     }
     case Health.CATCHING_UP:
-      return [finding("members", `it is catching up, ${problem || `${lag} entries behind`}`, wait)];
+      return [finding("members", `it is catching up, ${describeLag(member)}`, wait)];
     case Health.RECOVERING:
       return [finding("members", problem, wait, true)];
     case Health.DISK_LOST:

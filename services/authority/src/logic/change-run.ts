@@ -10,6 +10,7 @@ import {
   isDryRun,
   isHealthy,
   type MembershipCommand,
+  refuseAsLate,
   review,
   type Situation,
   type Step,
@@ -134,21 +135,11 @@ export class ChangeRun {
   }
 
   #awaitCatchUp(view: View, name: string, effect: Effect): RoundEnd {
-    const cause = whyNotReady(view, name);
     if (this.#dryRun) {
-      effect.warnings.push(`${name} is not ready, so the command would wait for it: ${cause}`);
+      effect.warnings.push(`${name} is not ready, so the command would wait for it: ${whyNotReady(view, name)}`);
       return { value: { effect } };
     }
-    const late = `${name} did not catch up in time: ${cause}`;
-    const outcome = this.#unseated ? "" : "; it stays a learner and the voters are unchanged; the same command resumes";
-    if (this.#command.kind === "transfer") this.#notReady = refuse("NODE_UNREACHABLE", `${late}; the leader stays`);
-    else if (!memberOf(view.roster ?? noRoster, name)?.voter)
-      this.#notReady = refuse("LEARNER_NOT_READY", late + outcome);
-    else
-      this.#notReady = refuse(
-        "QUORUM_AT_RISK",
-        `${late}; the quorum would rest on it, so run the command again once it has`,
-      );
+    this.#notReady = refuseAsLate(view, this.#command, name, this.#unseated !== undefined);
     this.#awaiting = { awaitMember: name };
     return undefined;
   }
