@@ -30,6 +30,7 @@ export function drawMix(random: Random) {
       heartbeatMs: random.pick([100, 200]),
       snapshotLogBytes: random.pick([2000, 6000, 20_000, 1e9]),
       snapshotChunkRows: random.pick([8, 64]),
+      replayBytes: random.pick([100, defaultNodeSettings.replayBytes]),
       compareMs:
         corruption || upgrading || random.chance(0.3) ? random.pick([900, 2500]) : defaultNodeSettings.compareMs,
     },

@@ -6,6 +6,7 @@ export const requiredPaths: readonly string[] = [
   "an outgoing voter campaigned",
   "a snapshot fell inside a transition",
   "a snapshot was installed",
+  "a member was replaying its log",
   "a node started from its older snapshot",
   "a node stopped on a failed write",
   "a link flapped under a live leader",

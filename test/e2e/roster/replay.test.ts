@@ -31,8 +31,6 @@ it("gives a member no vote, and no leadership, until it has replayed a long log"
   await membership.applyRoster({ roster: { members, heirs: [{ member: "n1", heir: "n2" }] }, prune: true });
   expect(await applied()).toBeGreaterThan(mostOfLog);
 
-  expect(cluster.process("n1").logs.join()).not.toContain("lost a member");
-
   const third = await measuredNode(cluster, "n3");
   await membership.addMember({ name: "n3", address: third.node.address });
   await membership.promoteMember({ name: "n3" });

@@ -55,6 +55,7 @@ export class Referee {
       apart(() => {
         this.#generations.get(envelope.generation)?.sent(host, envelope);
         this.versions.sent(host, envelope, to);
+        if (envelope.body.value?.replaying) world.reached("a member was replaying its log");
       });
     world.network.tapControl = (host, to) => apart(() => this.versions.sentToAuthority(host, to));
     world.onWrite = (host, transaction) => apart(() => this.versions.stored(host, transaction));

@@ -10,3 +10,28 @@ it("reseats the only voter that may lead, and gives leadership back to it", () =
     expect(await stage.run("reseat", { name: "n1" })).toBe("COMMITTED");
     await stage.eventually(() => stage.leader === "n1");
   }));
+
+it("hears that a member has replayed its log at once, and not a heartbeat later", () =>
+  play({ voters: 1, learners: 1, settings: { heartbeatMs: 400, replayBytes: 1000 } }, async (stage) => {
+    let replaying = false;
+    stage.drop((message) => {
+      replaying ||= message.replaying;
+      return false;
+    });
+    await Promise.all([stage.write(500), stage.write(500), stage.write(500)]);
+    await stage.eventually(() => replaying, 1000, 1);
+    await stage.world.sleep(20);
+    expect(stage.host("n1").replica.raft.progressOf("n2").replaying).toBe(false);
+  }));
+
+it("does not call a member lost while the entry that removes it waits for a quorum", () =>
+  play({ voters: 3, learners: 1 }, async (stage) => {
+    const { lastIndex } = stage.log("n1");
+    stage.drop(({ kind, index }) => kind === "ack" && index > lastIndex);
+    const removal = stage.run("remove", { name: "n4" });
+    await stage.world.sleep(600);
+    expect(stage.log("n1").lastIndex).toBeGreaterThan(lastIndex);
+    stage.drop();
+    expect(await removal).toBe("COMMITTED");
+    expect(stage.world.trace.join()).not.toContain("lost a member");
+  }));

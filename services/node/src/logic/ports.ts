@@ -62,6 +62,8 @@ export interface NodeSettings extends Timing {
   readonly snapshotLogBytes: number;
   /** How many rows go into one chunk of a snapshot. */
   readonly snapshotChunkRows: number;
+  /** With more than this still to apply, a node tells its leader that it is replaying its log. */
+  readonly replayBytes: number;
   /** How often a leader has the members compare their states. */
   readonly compareMs: number;
 }

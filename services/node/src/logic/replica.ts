@@ -18,13 +18,12 @@ import type { Transaction } from "@quorate/storage/disk";
 import { EntryTracing } from "./entry-tracing.ts";
 import { type Lifecycle, lifecycleOf } from "./lifecycle.ts";
 import type { NodePorts, NodeSettings } from "./ports.ts";
+import { ReplayReport } from "./replay-report.ts";
 
 /** A long backlog is applied in slices of this size, so that heartbeats are answered in between. */
 const applySliceBytes = 32 << 10;
 /** A slice also ends once this many partitions have been rebalanced: a hundred joins fit in a few kilobytes. */
 const applySlicePartitions = 8192;
-/** With more than this still to apply, a node tells its leader that it is replaying its log. */
-const replayBytes = 256 << 10;
 
 /** How the other parts of a node take part in each turn of the replica. */
 export interface Hooks {
@@ -51,6 +50,7 @@ export class Replica {
   readonly ports: NodePorts;
   readonly #conditions: Conditions;
   readonly #tracing: EntryTracing;
+  readonly #replay = new ReplayReport(() => this.#isReplaying());
   #identity: Identity;
   #lifecycle: Lifecycle;
   #raft: Raft;
@@ -227,8 +227,10 @@ export class Replica {
       this.#raft.tick();
       const { send, write } = this.#raft.flush();
       if (write) this.spawn(this.#write(write));
-      for (const outgoing of send) this.#hooks?.send(this.#withReplay(outgoing));
+      for (const outgoing of send) this.#hooks?.send(this.#replay.mark(outgoing));
       this.#applySlice();
+      const correction = this.#replay.takeCorrection();
+      if (correction) this.#hooks?.send(correction);
       this.#armTimer();
     }
     this.#tracing.turned(this.leads());
@@ -236,12 +238,10 @@ export class Replica {
     this.#conditions.check();
   }
 
-  #withReplay(outgoing: Outgoing): Outgoing {
+  #isReplaying(): boolean {
     const { log, commitIndex: commit } = this.#raft;
-    const { to, message } = outgoing;
-    if (message.kind !== "ack" || this.logVersion < 2) return outgoing;
-    const replaying = log.slice(this.applied + 1, commit, replayBytes).length < commit - this.applied;
-    return replaying ? { to, message: { ...message, replaying } } : outgoing;
+    if (this.logVersion < 2) return false;
+    return log.slice(this.applied + 1, commit, this.settings.replayBytes).length < commit - this.applied;
   }
 
   async #write({ hardState, restore, entries }: Write): Promise<void> {
@@ -295,6 +295,7 @@ export class Replica {
 
   #assume(identity: Identity): void {
     this.#identity = identity;
+    this.#replay.forget();
     if (!this.stopped) this.#lifecycle = lifecycleOf(identity);
   }
 

@@ -13,6 +13,7 @@ export const defaultNodeSettings = {
   suspectMs: 3000,
   snapshotLogBytes: 16 << 20,
   snapshotChunkRows: 1000,
+  replayBytes: 256 << 10,
   compareMs: 40_000,
 } satisfies Partial<NodeSettings>;
 

@@ -25,6 +25,7 @@ interface Diagnosis {
 }
 
 const healthy: Diagnosis = { health: Health.HEALTHY, problem: "" };
+const unknown: Diagnosis = { health: Health.UNSPECIFIED, problem: "" };
 
 export interface ObserverParts {
   readonly links: Links;
@@ -133,7 +134,7 @@ export class Observer {
     const isSelf = name === identity.name;
     const progress = raft.progressOf(name);
     const profile = this.#parts.sightings.of(member)?.profile;
-    const diagnosis = leading ? this.#diagnose(member) : { health: Health.UNSPECIFIED, problem: "" };
+    const diagnosis = leading ? this.#diagnose(member) : unknown;
     const { health } = diagnosis;
     const complaint = isSelf ? this.#parts.reachability.problem() : this.#parts.sightings.complaintOf(member);
     const problem = complaint || diagnosis.problem;
@@ -157,6 +158,8 @@ export class Observer {
     const { raft, identity, settings } = this.#replica;
     const unreachable = (problem: string): Diagnosis => ({ health: Health.UNREACHABLE, problem });
     if (member.name === identity.name) return healthy;
+    // Replication to it ended when the entry that removes it was appended, which the roster does not show yet.
+    if (!raft.configuration.seats.some(({ name }) => name === member.name)) return unknown;
     if (member.address === "") return unreachable("left out of a recovery, and home to keys: remove it with --keys-to");
     if (this.#parts.links.isDown(member.address)) return unreachable("link down");
     const mismatch = this.mismatch(member);

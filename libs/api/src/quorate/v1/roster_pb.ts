@@ -573,7 +573,7 @@ export const RoleSchema: GenEnum<Role> = /*@__PURE__*/
  */
 export enum Health {
   /**
-   * Not known: a static roster, or a former member in a past version.
+   * Not known: a static roster, a former member in a past version, or one whose removal is about to commit.
    *
    * @generated from enum value: HEALTH_UNSPECIFIED = 0;
    */

@@ -1,5 +1,5 @@
 import type { View } from "@quorate/api/internal/v1/control";
-import { Health, Phase } from "@quorate/api/v1/roster";
+import { Health } from "@quorate/api/v1/roster";
 import { failureTolerance } from "@quorate/policy";
 import type { Logger } from "@quorate/runtime/ports";
 
@@ -7,13 +7,10 @@ import type { Logger } from "@quorate/runtime/ports";
 export function createHealthLog(log: Logger): (view: View) => void {
   const lost = new Set<string>();
   return (view) => {
-    // The final entry of a transition ends replication to the voters that it drops, before the roster shows that.
-    const { phase, oldVoters = [], newVoters = [] } = view.transition ?? {};
-    const gone = phase === Phase.FINAL ? oldVoters.filter((name) => !newVoters.includes(name)) : [];
     for (const name of lost) if (!view.progress.some((each) => each.name === name)) lost.delete(name);
     for (const { name: member, health, problem } of view.progress) {
-      if (gone.includes(member) || health === Health.CATCHING_UP || (health !== Health.HEALTHY) === lost.has(member))
-        continue;
+      const undecided = health === Health.CATCHING_UP || health === Health.UNSPECIFIED;
+      if (undecided || (health !== Health.HEALTHY) === lost.has(member)) continue;
       const facts = { member, failureTolerance: failureTolerance(view) };
       if (lost.delete(member)) log.info(facts, "regained a member");
       else log.warn({ ...facts, cause: problem }, "lost a member");
