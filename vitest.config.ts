@@ -3,14 +3,13 @@ import { configDefaults, defineConfig } from "vitest/config";
 const timeouts = { testTimeout: 90_000, hookTimeout: 90_000 };
 // These run the built command. The build happens only if one of them is selected.
 const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
-// These install, flood or injure for minutes, so `pnpm test` leaves them and the seeds to `pnpm test:long`.
+// These install, flood or injure for minutes, so `pnpm test` leaves them to `pnpm test:long`.
 const long = [
   "test/e2e/{console,deploy}/*.test.ts",
   "test/e2e/{many-watches,ownership-faults,restarts,edge/floods,examples/counting,oncall/alerts,oncall/doctor}.test.ts",
   "test/faults/*.test.ts",
 ];
 const containers = ["test/e2e/deploy/containers.test.ts"];
-const seeds = ["test/sim/paths.test.ts"];
 // Node parses these at every start, which can double the time of a command. The tests trust only their own CAs.
 const env = { NODE_EXTRA_CA_CERTS: "" };
 const built = { globalSetup: "test/e2e/harness/global-setup.ts", ...timeouts };
@@ -24,7 +23,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["**/*.test.ts"],
-          exclude: [...configDefaults.exclude, ...endToEnd, ...long, ...seeds],
+          exclude: [...configDefaults.exclude, ...endToEnd, ...long],
           ...timeouts,
         },
       },
@@ -32,8 +31,6 @@ export default defineConfig({
       // The longest file by far. Projects start in the order of their names, so it runs beside the others and not after them.
       { test: { name: "containers", include: containers, ...built } },
       { test: { name: "long", include: long, exclude: containers, ...built } },
-      // They take both cores, so they run last and alone.
-      { test: { name: "seeds", include: seeds, sequence: { groupOrder: 1 }, ...timeouts } },
     ],
   },
 });
