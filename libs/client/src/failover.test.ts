@@ -119,3 +119,13 @@ test.each([
 ])("bad options are refused at once: %j", (options, message) => {
   expect(() => createClient(options)).toThrow(message);
 });
+
+test("after a lost answer, a checkpoint that is refused may have been stored", async () => {
+  const reasons = ["OUTCOME_UNKNOWN"];
+  const saveCheckpoint = () => Promise.reject(refusal(reasons.shift() ?? "STALE_EPOCH"));
+  const { ownership } = clientOf(await scriptedAuthority({ ownership: { saveCheckpoint } }));
+  // Headers give it a call of its own.
+  const save = () => ownership.saveCheckpoint({ group: "g", epoch: 1n }, { headers: {} });
+  await expect(save()).rejects.toMatchObject({ reason: "OUTCOME_UNKNOWN" });
+  await expect(save()).rejects.toMatchObject({ reason: "STALE_EPOCH" });
+});

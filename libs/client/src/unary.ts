@@ -20,12 +20,12 @@ import {
   shouldRetry,
 } from "./retry.ts";
 
-/** These come from applying the command, and are stored under its key like any receipt, so they end all doubt. */
+/** These come from applying the command, and are stored under its key like any receipt. With a key, they end all doubt. */
 const verdicts: ReadonlySet<ErrorReason> = new Set(["LEASE_HELD", "STALE_EPOCH", "UNKNOWN_KEY", "CONDITION_FAILED"]);
 
 const keylessChanges: ReadonlySet<DescMethod> = new Set(
   Object.values(operations).flatMap((operation) =>
-    "command" in operation && operation.repeatable ? [operation.method] : [],
+    "command" in operation && !operation.method.input.field.idempotencyKey ? [operation.method] : [],
   ),
 );
 
@@ -75,7 +75,7 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
       const outcome = await attempt(authority);
       if ("response" in outcome) return outcome.response;
       error = explainMissing(authorities.explain(outcome.error, authority), method, authority);
-      if (verdicts.has(error.reason)) throw error;
+      if (key !== undefined && verdicts.has(error.reason)) throw error;
       inDoubt ||= outcome.inDoubt && (key !== undefined || keylessChanges.has(method));
       if (options.signal?.aborted || forbidsFounding(outcome.error, method)) break;
       if (!shouldRetry(error, failures, authority, authorities) && !(inDoubt && isBusy(error))) break;

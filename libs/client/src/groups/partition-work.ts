@@ -113,7 +113,7 @@ export class PartitionWork {
     const { clock, calls, group, ttl } = this.#setting;
     const sequence = ++this.#sequence;
     const request = { group, partition: this.#number, epoch: this.epoch, checkpoint, sequence };
-    for (;;) {
+    for (let retrying = false; ; retrying = true) {
       try {
         await calls.saveCheckpoint(request, { timeoutMs: Math.min(ttl, saveAttemptMs) });
         if (sequence > this.#savedSequence) [this.#savedSequence, this.#checkpoint] = [sequence, checkpoint];
@@ -123,7 +123,8 @@ export class PartitionWork {
         const overtaken = error.reason === "CONDITION_FAILED" && sequence < this.#sequence;
         if (overtaken) return;
         if (error.reason === "STALE_EPOCH") this.stop(error);
-        if (!isOutage(error)) throw error;
+        // An attempt that was lost in an outage may have been stored.
+        if (!isOutage(error)) throw retrying ? outcomeUnknown(error) : error;
         if (!this.#owner.isCovered()) throw error.reason === "OUTCOME_UNKNOWN" ? error : outcomeUnknown(error);
         await atMost(clock, retryMs);
       }

@@ -127,3 +127,15 @@ test("a save that another writer has overtaken fails, and one that the handler h
   const saves = await Promise.allSettled([runs[0].save("1"), runs[0].save("2")]);
   expect(saves.map(({ status }) => status)).toEqual(["fulfilled", "rejected"]);
 });
+
+test.each([
+  ["STALE_EPOCH", "at once", []],
+  ["OUTCOME_UNKNOWN", "after an attempt that got no answer", ["OUTCOME_UNKNOWN"]],
+])("a save throws %s, and stops the work, if it is refused %s", async (reason, _, earlier) => {
+  const reasons = [...earlier, "STALE_EPOCH"];
+  const saveCheckpoint = () => Promise.reject(new QuorateError(reasons.shift(), "scripted"));
+  const thrown = [];
+  const { runs } = start({ saveCheckpoint }, ({ save }) => save("x").catch((error) => thrown.push(error.reason)));
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([thrown, runs[0].signal.reason.reason]).toEqual([[reason], "STALE_EPOCH"]);
+});

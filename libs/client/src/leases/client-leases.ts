@@ -42,7 +42,7 @@ export function createClientLeases(parts: LeaseParts): LeaseCalls & GroupCalls &
   const calls = {
     ...unary,
     releaseLease: renewing.releaseLease,
-    saveCheckpoint: queued("repeatable", { untraced: true }).saveCheckpoint,
+    saveCheckpoint: queued("commands", { untraced: true }).saveCheckpoint,
     releasePartition: queued("repeatable", { untraced: true }).releasePartition,
     renewPresence: queued("repeatable", { untraced: true }).renewPresence,
     claimLease: queued("repeatable").claimLease,

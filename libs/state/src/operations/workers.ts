@@ -60,6 +60,8 @@ export const saveCheckpoint = defineCommand({
   ...common,
   method: method.saveCheckpoint,
   command: "saveCheckpoint",
+  // Once the partition has passed on, a copy would be refused although the first was stored.
+  repeatable: false,
   fields: { group: 2, partition: 2, epoch: 2, checkpoint: 2, sequence: 2 },
   names: ({ group }) => [group],
   check: ({ group, epoch, checkpoint }) =>

@@ -36,7 +36,8 @@ export async function work(load: Load, client: SdkClient, job: Job): Promise<voi
   const { random } = world;
   const { partition, epoch, signal, checkpoint } = job;
   const name = `${groupName}/${partition}`;
-  const { checkpoints, released } = referee.ledgerAt(epoch).model.groups;
+  const ledger = referee.ledgerAt(epoch);
+  const { checkpoints, released } = ledger.model.groups;
   const stored = checkpoints.get(epoch) ?? [];
   const about = () => `${client.name} has ${name} at epoch ${epoch} and count ${count}, where the log has [${stored}]`;
   let running = true;
@@ -45,13 +46,17 @@ export async function work(load: Load, client: SdkClient, job: Job): Promise<voi
   let count = countIn(textOf(checkpoint));
   const save = async () => {
     const saving = ++count;
+    const text = `${saving} at ${epoch}`;
     try {
-      await job.save(`${saving} at ${epoch}`);
+      await job.save(text);
     } catch (error) {
-      if (error instanceof QuorateError) return;
-      throw error;
+      if (!(error instanceof QuorateError)) throw error;
+      // A recovery may lose both the save and its result.
+      const refused = error.reason === "STALE_EPOCH" && ledger === referee.ledger && !referee.recovering;
+      must(!refused || !stored.includes(text), "a checkpoint that was refused is not stored", about);
+      return;
     }
-    const kept = stored.slice(1).some((text) => countIn(text) >= saving);
+    const kept = stored.slice(1).some((each) => countIn(each) >= saving);
     must(kept, "a checkpoint that was acknowledged is stored, or a later one", about);
   };
 

@@ -1707,7 +1707,7 @@ export type ExecuteRequest = Message<"quorate.v1.ExecuteRequest"> & {
   commands: Command[];
 
   /**
-   * Needed with commands, unless none of their requests has an `idempotency_key` field.
+   * Needed if any command saves a checkpoint, or has a request with an `idempotency_key` field.
    *
    * @generated from field: quorate.v1.Session session = 3;
    */
@@ -2546,6 +2546,7 @@ export const OwnershipService: GenService<{
   },
   /**
    * Stores where a partition's next owner starts from. STALE_EPOCH means that the partition has passed on.
+   * It does not say that an earlier call, which got no answer, was not stored before that.
    *
    * @generated from rpc quorate.v1.OwnershipService.SaveCheckpoint
    */
