@@ -224,3 +224,11 @@ test("without a quorum history is still listed, and verify says that it could no
     stdout: expect.stringContaining("could not be compared"),
   });
 });
+
+test("an authority that starts with no node to ask does not take the cluster for an old one", async () => {
+  const cluster = shared();
+  await Promise.all([cluster.process("n1").kill(), cluster.authority.kill()]);
+  await cluster.authority.start();
+  const search = cluster.raw(AuditService).listRecords({ filter: { subject: "n1" } });
+  await expect(search).rejects.toThrow("no node answers this authority");
+});

@@ -50,10 +50,12 @@ export function createRelay(
   }
 
   /** A sink of cluster version 1 would ignore these fields. */
-  function checkFilter(filter: Filter | undefined, caller: Caller): void {
-    if (!authority || !(filter?.subject || filter?.votersChanged)) return;
+  async function checkFilter(filter: Filter | undefined, caller: Caller): Promise<void> {
+    if (!authority || !(filter?.subject || filter?.votersChanged) || authority.known().clusterVersion > 1) return;
+    // This authority may have just started, and not know the version.
+    const { refusal } = await headWithin(headMs, caller);
     const tooNew = checkVersion("a search by subject or by change of voters", 2, authority.known().clusterVersion);
-    if (tooNew) throw errorOf(tooNew, caller);
+    if (tooNew) throw errorOf(refusal ?? tooNew, caller);
   }
 
   async function headWithin(ms: number, caller: Caller): Promise<Partial<Refusable<ChainHead>>> {
@@ -91,8 +93,8 @@ export function createRelay(
   }
 
   return {
-    listRecords(request, context) {
-      checkFilter(request.filter, callerOf(context));
+    async listRecords(request, context) {
+      await checkFilter(request.filter, callerOf(context));
       return ask(context, request.pageToken ? 0 : searchWaitMs(), async ({ sink, head, refusal, signal }) => {
         const { response, description } = await sink.list({ request, head }, { signal, timeoutMs: answerMs });
         if (!response || !description || request.pageToken) return response;
@@ -123,7 +125,7 @@ export function createRelay(
     async *followRecords(request, context) {
       const caller = callerOf(context);
       const sink = sinkFor(caller);
-      checkFilter(request.filter, caller);
+      await checkFilter(request.filter, caller);
       const stream = new AbortController();
       const gone = caller.signal ?? context.signal;
       gone.throwIfAborted();
