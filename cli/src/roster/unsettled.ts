@@ -10,7 +10,7 @@ export function unsettled(status: GetStatusResponse): string | undefined {
   if (statesDisputed) return "the members' states differ";
   if (transition) return `${transition.command} ${transition.target} is in flight`;
   const unwell = members.find(({ health }) => health !== Health.HEALTHY);
-  if (unwell) return `${unwell.name} is not healthy (${words(Health[unwell.health])})`;
+  if (unwell) return `${unwell.name} is not healthy (${words(Health[unwell.health]) || unwell.problem})`;
 
   const voters = members.filter(({ role }) => role === Role.VOTER).length;
   const short = policy?.promotion === Promotion.AUTOMATIC && voters < (policy.targetVoters ?? 0);

@@ -13,7 +13,8 @@ export function describeLag({ problem, lag }: { readonly problem: string; readon
 /** Why a learner cannot be made a voter yet. Empty if it can. */
 export function whyNotReady(view: View, name: string): string {
   const progress = progressOf(view, name);
-  return progress.health === Health.HEALTHY || progress.health === Health.UNSPECIFIED ? "" : describeLag(progress);
+  if (progress.health === Health.UNSPECIFIED) return progress.problem;
+  return progress.health === Health.HEALTHY ? "" : describeLag(progress);
 }
 
 /** For a command whose time ran out while it waited for a member. `unseated` says that it had taken a vote away. */

@@ -24,14 +24,18 @@ it("hears that a member has replayed its log at once, and not a heartbeat later"
     expect(stage.host("n1").replica.raft.progressOf("n2").replaying).toBe(false);
   }));
 
-it("does not call a member lost while the entry that removes it waits for a quorum", () =>
-  play({ voters: 3, learners: 1 }, async (stage) => {
-    const { lastIndex } = stage.log("n1");
-    stage.drop(({ kind, index }) => kind === "ack" && index > lastIndex);
+it.each([
+  ["learner", { voters: 3, learners: 1 }, 1],
+  ["voter", { voters: 4 }, 2],
+])("does not call a %s lost while the last entry of its removal waits for a quorum", (_, cast, entries) =>
+  play(cast, async (stage) => {
+    const last = stage.log("n1").lastIndex + entries;
+    stage.drop(({ kind, index }) => kind === "ack" && index >= last);
     const removal = stage.run("remove", { name: "n4" });
     await stage.world.sleep(600);
-    expect(stage.log("n1").lastIndex).toBeGreaterThan(lastIndex);
+    expect(stage.log("n1").lastIndex).toBe(last);
     stage.drop();
     expect(await removal).toBe("COMMITTED");
     expect(stage.world.trace.join()).not.toContain("lost a member");
-  }));
+  }),
+);

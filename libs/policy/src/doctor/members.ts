@@ -46,6 +46,7 @@ function examine(status: GetStatusResponse, member: Member, cause: string | unde
   switch (health) {
     case Health.UNSPECIFIED:
     case Health.HEALTHY: {
+      if (health === Health.UNSPECIFIED && problem) return [];
       const message = `its open connections work, but a new one to ${address} fails: ${cause}`;
       return cause ? [finding("members", message, wait, true)] : [];
     }

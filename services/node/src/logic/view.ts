@@ -26,6 +26,7 @@ interface Diagnosis {
 
 const healthy: Diagnosis = { health: Health.HEALTHY, problem: "" };
 const unknown: Diagnosis = { health: Health.UNSPECIFIED, problem: "" };
+const leaving: Diagnosis = { health: Health.UNSPECIFIED, problem: "it is being removed" };
 
 export interface ObserverParts {
   readonly links: Links;
@@ -144,7 +145,7 @@ export class Observer {
       name,
       health,
       problem,
-      lag: BigInt(isSelf || !leading ? 0 : raft.log.lastIndex - (progress?.match ?? 0)),
+      lag: BigInt(isSelf || health === Health.UNSPECIFIED ? 0 : raft.log.lastIndex - (progress?.match ?? 0)),
       silentMs: BigInt(Math.floor(now - (progress?.heardAt ?? now))),
       steadyMs: BigInt(Math.floor(now - (this.#steady.since.get(name) ?? now))),
       keys: BigInt(state.keysByHome.get(name) ?? 0),
@@ -159,7 +160,7 @@ export class Observer {
     const unreachable = (problem: string): Diagnosis => ({ health: Health.UNREACHABLE, problem });
     if (member.name === identity.name) return healthy;
     // Replication to it ended when the entry that removes it was appended, which the roster does not show yet.
-    if (!raft.configuration.seats.some(({ name }) => name === member.name)) return unknown;
+    if (!raft.configuration.seats.some(({ name }) => name === member.name)) return leaving;
     if (member.address === "") return unreachable("left out of a recovery, and home to keys: remove it with --keys-to");
     if (this.#parts.links.isDown(member.address)) return unreachable("link down");
     const mismatch = this.mismatch(member);

@@ -573,7 +573,7 @@ export const RoleSchema: GenEnum<Role> = /*@__PURE__*/
  */
 export enum Health {
   /**
-   * Not known: a static roster, a former member in a past version, or one whose removal is about to commit.
+   * Not known: a static roster, a former member in a past version, or one that is being removed.
    *
    * @generated from enum value: HEALTH_UNSPECIFIED = 0;
    */
