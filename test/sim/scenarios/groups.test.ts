@@ -1,0 +1,48 @@
+import { expect, it } from "vitest";
+import { sdkWorker } from "../load/groups/sdk-worker.ts";
+import { work } from "../load/groups/work.ts";
+import { SdkClient } from "../load/sdk/client.ts";
+import { play } from "./stage.ts";
+
+const ttl = 4000;
+
+/** A worker in a group of one partition. `around` runs in place of each save. Returns the jobs that it is given. */
+function join({ world, load }, member, around = (save) => save()) {
+  const client = new SdkClient(world, member, "tenant", 0);
+  const terms = { member, partitions: 1, ttl, handover: 1000, signal: new AbortController().signal };
+  const jobs = [];
+  const handle = (job) => {
+    jobs.push(job);
+    return work(load, client, { ...job, save: (text) => around(() => job.save(text), client) });
+  };
+  world.spawn(sdkWorker(load)(client, terms, handle));
+  return jobs;
+}
+
+it("does not call a save refused when its answer was lost and the next owner has started from it", () =>
+  play({ voters: 3 }, async (stage) => {
+    const { world } = stage;
+    const thrown = [];
+    let faults = 1;
+    const loseAnswerThenFreeze = async (client) => {
+      await world.sleep(0.01);
+      client.stream.cutUntil = world.now + 200;
+      await world.sleep(200);
+      client.stream.break();
+      await world.sleep(1);
+      await client.freeze(2 * ttl);
+    };
+    const first = join(stage, "first", (save, client) => {
+      if (faults-- > 0) world.spawn(loseAnswerThenFreeze(client));
+      return save().catch((error) => {
+        thrown.push(error.reason);
+        throw error;
+      });
+    });
+    await stage.eventually(() => first.length > 0);
+    const next = join(stage, "next");
+    await stage.eventually(() => thrown.length > 0, 4 * ttl);
+    await world.sleep(100);
+    expect(String(next[0].checkpoint)).toBe(`1 at ${first[0].epoch}`);
+    expect(thrown[0]).toBe("OUTCOME_UNKNOWN");
+  }));
