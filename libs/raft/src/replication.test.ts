@@ -90,6 +90,16 @@ describe("a leader", () => {
     cluster.propose("a");
     expect([lap(10), lap(electionMs), lap(electionMs + 1), lap(10)]).toEqual([true, true, false, true]);
   });
+
+  test("finds a member whose link has closed caught up only once it answers again", () => {
+    const cluster = Cluster.led("abc");
+    const progressOf = (name) => cluster.raft("a").progressOf(name);
+    const caughtUp = () => ["b", "c"].filter((name) => progressOf(name).isCaughtUp(cluster.now, electionMs));
+    cluster.raft("a").lostTouch(progressOf("b").seat.address);
+    expect(caughtUp()).toEqual(["c"]);
+    cluster.run(heartbeatMs);
+    expect(caughtUp()).toEqual(["b", "c"]);
+  });
 });
 
 describe("a round", () => {

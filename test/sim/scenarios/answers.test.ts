@@ -35,6 +35,16 @@ it("refuses a transfer to a dead voter, in a dry run too, without holding writes
     }
   }));
 
+it("says that the leader stays when its successor does not catch up in time", () =>
+  play({ voters: 3 }, async (stage) => {
+    stage.drop((message, { receiver }) => receiver === "n3" && message.entries?.length > 0);
+    await stage.write();
+    await stage.world.sleep(1500);
+    const refusal = await refusalOf(stage, "transfer", { name: "n3" });
+    expect(refusal).toMatch(/^NODE_UNREACHABLE: n3 did not catch up in time: .*1 entry behind.*; the leader stays$/);
+    expect(stage.leader).toBe("n1");
+  }));
+
 it("does not speak of a lost quorum when a command only ran out of time", () =>
   play({ voters: 3 }, async (stage) => {
     stage.host("n3").crash(true);
