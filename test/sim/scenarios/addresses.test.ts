@@ -19,6 +19,20 @@ it("elects a voter at its new address although the only other one has the old ad
     await stage.eventually(() => stage.leader === "n3");
   }));
 
+it("does not take a late answer, on a link that it dialled and that has closed, for a call", () =>
+  play({ voters: 3 }, async (stage) => {
+    const { world } = stage;
+    const saidByN3 = () => world.trace.flatMap((line) => /n3 .*(no peer reaches|peers reach) it/.exec(line)?.[1] ?? []);
+    move(stage.host("n3"));
+    await stage.eventually(() => saidByN3().length > 0);
+    world.network.duplication = 1;
+    for (let resets = 0; resets < 30; resets++) {
+      world.network.reset(stage.host("n3").address, stage.host("n2").address);
+      await world.sleep(300);
+    }
+    expect(saidByN3()).toEqual(["no peer reaches"]);
+  }));
+
 it("lets a sole voter lead wherever it runs", () =>
   play({ voters: 1, learners: 1 }, async (stage) => {
     move(stage.host("n1"));

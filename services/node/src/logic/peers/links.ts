@@ -17,6 +17,8 @@ interface Question {
 export class Links {
   readonly #replica: Replica;
   readonly #dialled = new Map<Link, string>();
+  /** With those that have closed, on which an answer may still be handed over. */
+  readonly #everDialled = new WeakSet<Link>();
   /** When the link to an address closed, unless something has arrived from there since. */
   readonly #closedAt = new Map<string, number>();
   /** The link on which each member last asked something. */
@@ -35,6 +37,7 @@ export class Links {
   to(address: string): Link {
     const link = this.#replica.ports.network.dial(address);
     this.#dialled.set(link, address);
+    this.#everDialled.add(link);
     return link;
   }
 
@@ -44,7 +47,7 @@ export class Links {
 
   /** The peer opened this link. */
   isInbound(link: Link): boolean {
-    return !this.#dialled.has(link);
+    return !this.#everDialled.has(link);
   }
 
   isDown(address: string): boolean {
