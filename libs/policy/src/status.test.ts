@@ -1,12 +1,16 @@
-import { Health, Promotion, Role } from "@quorate/api/v1/roster";
+import { Health, Phase, Promotion, Role } from "@quorate/api/v1/roster";
 import { expect, test } from "vitest";
 import { staticStatus, statusOf } from "./index.ts";
 import { down, situation } from "./testing/situation.ts";
 
 const status = (roster, options) => statusOf(situation(roster, options).view);
+const swap = (phase) => ({ phase, oldVoters: [..."abc"], newVoters: [..."abz"] });
+const leaving = { health: Health.UNSPECIFIED, problem: "it is being removed" };
 
 test.each([
   ["a z", {}, ""],
+  ["a b c +z!", { transition: swap(Phase.JOINT) }, "it is being promoted"],
+  ["a +z", { progress: { z: leaving } }, "it is being removed"],
   ["a +z!", {}, "held: only a command promotes it"],
   ["a +z!?", {}, "its reseat is unfinished: run `quorate member reseat z`"],
   ["a +z", { progress: { z: { health: Health.CATCHING_UP, lag: 1200n } } }, "1,200 entries behind"],
@@ -31,6 +35,13 @@ test.each([
   ["five voters, one of them dead", "a b c d e", { progress: { e: down } }, 1],
   ["a lost quorum", "a b c", { progress: { b: down, c: down } }, 0],
   ["the weaker side of a transition", "a b c", { transition: { oldVoters: [..."abc"], newVoters: [..."ab"] } }, 0],
+  ["a replace whose old voter is down", "a b c +z", { progress: { c: down }, transition: swap(Phase.JOINT) }, 0],
+  [
+    "a replace that has let its old voter go",
+    "a b c +z",
+    { progress: { c: leaving }, transition: swap(Phase.FINAL) },
+    1,
+  ],
 ])("the failure tolerance of %s", (_, roster, options, tolerance) => {
   expect(status(roster, options).failureTolerance).toBe(tolerance);
 });

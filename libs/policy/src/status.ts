@@ -4,7 +4,7 @@ import { type View, ViewSchema } from "@quorate/api/internal/v1/control";
 import type { Peer } from "@quorate/api/storage/v1/identity";
 import { type Roster, RosterSchema, type Member as StoredMember } from "@quorate/api/storage/v1/log";
 import { type GetStatusResponse, GetStatusResponseSchema } from "@quorate/api/v1/membership";
-import { type Member, MemberSchema, Promotion, Role } from "@quorate/api/v1/roster";
+import { type Member, MemberSchema, Phase, Promotion, Role } from "@quorate/api/v1/roster";
 import { clusterVersionOf, newestClusterVersion, noRoster, votersOf } from "@quorate/state";
 import { nextVoter, vacancies } from "./automation/promotion.ts";
 import { hasAnswered, publishedEndpoint } from "./endpoints.ts";
@@ -16,7 +16,9 @@ import { upgradeStatus } from "./upgrade.ts";
 
 export function failureTolerance(view: View): number {
   const { roster = noRoster, transition } = view;
-  const sets = transition ? [transition.oldVoters, transition.newVoters] : [votersOf(roster)];
+  const sets = [transition?.newVoters ?? votersOf(roster)];
+  // Once the final entry is appended, the old voters no longer count, and those that leave are sent nothing.
+  if (transition && transition.phase !== Phase.FINAL) sets.push(transition.oldVoters);
   return Math.max(0, Math.min(...sets.map((voters) => spareVoters(voters, (name) => isHealthy(view, name)))));
 }
 
@@ -99,6 +101,7 @@ function describeMember(view: View, roster: Roster, member: StoredMember): Membe
 
 function whyLearner(view: View, roster: Roster, member: StoredMember): string {
   const { name, held, reseating } = member;
+  if (view.transition?.newVoters.includes(name)) return "it is being promoted";
   if (reseating) return `its reseat is unfinished: run \`quorate member reseat ${name}\``;
   if (member.heldByHealing && roster.policy?.rebalanceZones)
     return "held since it failed: a command or rebalancing promotes it";

@@ -30,10 +30,11 @@ it.each([
 ])("does not call a %s lost while the last entry of its removal waits for a quorum", (_, cast, entries) =>
   play(cast, async (stage) => {
     const last = stage.log("n1").lastIndex + entries;
-    stage.drop(({ kind, index }) => kind === "ack" && index >= last);
+    stage.drop(({ entries }) => entries?.some(({ index }) => index >= last));
     const removal = stage.run("remove", { name: "n4" });
     await stage.world.sleep(600);
     expect(stage.log("n1").lastIndex).toBe(last);
+    expect(await stage.member("n4")).toMatchObject({ problem: "it is being removed", lag: 0n });
     stage.drop();
     expect(await removal).toBe("COMMITTED");
     expect(stage.world.trace.join()).not.toContain("lost a member");
