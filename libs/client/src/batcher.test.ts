@@ -126,6 +126,12 @@ test("past the bound on pending calls, a call is refused as overloaded", async (
   await Promise.all(calls);
 });
 
+test("a checkpoint is saved in a session, so that a retry gets the first answer", async () => {
+  const { seen, ownership } = await setUp();
+  await ownership.saveCheckpoint({ group: "g", epoch: 1n });
+  expect(seen[0].session).toMatchObject({ sequence: 1n });
+});
+
 test("closing frees the session's stored results", async () => {
   const { seen, client, ownership } = await setUp();
   await ownership.advanceKey({ key: "a" });

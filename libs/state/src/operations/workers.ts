@@ -76,7 +76,8 @@ export const saveCheckpoint = defineCommand({
       return refusedResult({ ...refuse("STALE_EPOCH", message), epoch: partition?.epoch ?? 0n });
     }
     if (sequence < partition.sequence) {
-      return refusedResult(refuse("CONDITION_FAILED", `save ${sequence} comes after save ${partition.sequence}`));
+      const message = `save ${sequence} is older than save ${partition.sequence}, which is stored`;
+      return refusedResult(refuse("CONDITION_FAILED", message));
     }
     const full = checkBytes(state, valueBytes(checkpoint) - valueBytes(partition.checkpoint));
     if (full) return refusedResult(full);

@@ -16,12 +16,13 @@ export const file_quorate_v1_groups: GenFile = /*@__PURE__*/
 
 /**
  * A partition group shares numbered partitions out among its workers. Each partition has at most
- * one owner, under an epoch of its own. To take part:
+ * one owner, under an epoch of its own. To take part, with the calls of OwnershipService:
  *
  *  1. Call OpenPresence, and then JoinGroup with `claim` 1, unless the presence has other claims.
- *  2. Call GetAssignment with `wait` in a loop, each time with the `version` of the answer before, and with a
- *     deadline well within your `handover`. It lists only changes: what it leaves out is still yours. Start
- *     work on each partition that it lists, from its checkpoint. Call SaveCheckpoint as the work goes on.
+ *  2. Call GetAssignment with `wait` in a loop, with the last answer's `version` as `after_version`, and with a
+ *     deadline (over plain HTTP, Connect-Timeout-Ms) well within your `handover`. It lists only changes: what it
+ *     leaves out is still yours. Start work on each partition that it lists, from its checkpoint. Call
+ *     SaveCheckpoint as the work goes on.
  *  3. If it lists a partition with `give_up`, stop that work, save a last checkpoint, and call
  *     ReleasePartition until that succeeds. Do so even if you never started on it.
  *  4. Meanwhile call RenewPresence after each third of its `ttl`. A partition is yours until `ttl`,
@@ -392,7 +393,8 @@ export type SaveCheckpointRequest = Message<"quorate.v1.SaveCheckpointRequest"> 
 
   /**
    * Give each save under an epoch a higher number, and a retry the same one. A lower number than the last
-   * gets CONDITION_FAILED, so that a copy which was held up cannot undo a later save.
+   * gets CONDITION_FAILED, so that a copy which was held up cannot undo a later save. Saves with the same
+   * number, or with none, are stored in the order of their arrival.
    *
    * @generated from field: uint64 sequence = 5;
    */

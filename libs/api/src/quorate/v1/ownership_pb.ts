@@ -2545,8 +2545,8 @@ export const OwnershipService: GenService<{
     output: typeof GetAssignmentResponseSchema;
   },
   /**
-   * Stores where a partition's next owner starts from. STALE_EPOCH means that the partition has passed on.
-   * It does not say that an earlier call, which got no answer, was not stored before that.
+   * Stores where a partition's next owner starts from. STALE_EPOCH means that it is not owned at that epoch: it has
+   * passed on, or never existed. An earlier call that got no answer may still have been stored.
    *
    * @generated from rpc quorate.v1.OwnershipService.SaveCheckpoint
    */
