@@ -49,6 +49,8 @@ test.each([
 test.each([
   ["a@x b@y c@z", {}, true],
   ["a@x b@y c@z", { progress: { c: down } }, false],
+  ["a@x b@y c@w +z@w", { progress: { c: leaving }, transition: swap(Phase.FINAL) }, true],
+  ["a@x b@y c@w +z@w", { progress: { c: leaving, z: down }, transition: swap(Phase.FINAL) }, false],
   ["a@x b@X c@z", {}, false],
   ["a b c", {}, false],
   ["a@x b@x c@y d@y e@z", {}, true],

@@ -14,11 +14,25 @@ import { warnOfBytes } from "./settings.ts";
 import { isHealthy, progressOf, spareVoters, survivesZoneLoss, warnOfSpellings } from "./tolerance.ts";
 import { upgradeStatus } from "./upgrade.ts";
 
+/**
+ * A change's last entry is on its way, and the health of a voter that leaves is no longer known. Both tolerances are
+ * then those of the new voters, which is one round trip early.
+ */
+function isEnding({ transition }: View): boolean {
+  return transition?.phase === Phase.FINAL;
+}
+
+export function toleratesZoneLoss(view: View): boolean {
+  const { roster = noRoster, transition } = view;
+  const voters = transition && isEnding(view) ? transition.newVoters : votersOf(roster);
+  const members = roster.members.map((member) => ({ ...member, voter: voters.includes(member.name) }));
+  return survivesZoneLoss({ ...roster, members }, (name) => isHealthy(view, name));
+}
+
 export function failureTolerance(view: View): number {
   const { roster = noRoster, transition } = view;
   const sets = [transition?.newVoters ?? votersOf(roster)];
-  // Once the final entry is appended, the old voters no longer count, and those that leave are sent nothing.
-  if (transition && transition.phase !== Phase.FINAL) sets.push(transition.oldVoters);
+  if (transition && !isEnding(view)) sets.push(transition.oldVoters);
   return Math.max(0, Math.min(...sets.map((voters) => spareVoters(voters, (name) => isHealthy(view, name)))));
 }
 
@@ -49,7 +63,7 @@ export function statusOf(view: View): GetStatusResponse {
     policy: roster.policy,
     lastChange: roster.lastChange,
     failureTolerance: failureTolerance(view),
-    survivesZoneLoss: survivesZoneLoss(roster, (name) => isHealthy(view, name)),
+    survivesZoneLoss: toleratesZoneLoss(view),
     members: roster.members.map((member) => describeMember(view, roster, member)),
     automation: automation.map(({ words }) => words),
     warnings: [

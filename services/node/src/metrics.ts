@@ -1,7 +1,7 @@
 import type { Meter, ObservableGauge } from "@opentelemetry/api";
 import type { View } from "@quorate/api/internal/v1/control";
 import type { Member } from "@quorate/api/storage/v1/log";
-import { failureTolerance, isHealthy, survivesZoneLoss } from "@quorate/policy";
+import { failureTolerance, isHealthy, toleratesZoneLoss } from "@quorate/policy";
 import { latencyBuckets, observeShares, softwareVersion } from "@quorate/runtime";
 import { newestClusterVersion } from "@quorate/state";
 import type { Node, NodeGauges, NodePorts } from "./logic/ports.ts";
@@ -56,7 +56,7 @@ const memberGauges: Record<string, [description: string, read: MemberReading]> =
 
 function zoneTolerance({ view }: NodeGauges): boolean | undefined {
   const zoned = view?.roster?.members.some(({ zone }) => zone !== "");
-  return zoned && view?.roster ? survivesZoneLoss(view.roster, (name) => isHealthy(view, name)) : undefined;
+  return view && zoned ? toleratesZoneLoss(view) : undefined;
 }
 
 export function createMeasure(meter: Meter): NodePorts["measure"] {
