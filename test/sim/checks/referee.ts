@@ -85,6 +85,11 @@ export class Referee {
     return ledgers[ledgers.length - 1][1].ledger;
   }
 
+  /** One for each generation. */
+  get ledgers(): Ledger[] {
+    return [...this.#generations.values()].map(({ ledger }) => ledger);
+  }
+
   notCommitted(attempt: string): void {
     must(
       !this.ledger.effective.has(attempt),

@@ -179,6 +179,9 @@ export const plantedBugs: readonly PlantedBug[] = [
     "a checkpoint that was held up replaces a later one": [
       state("operations/workers", "sequence < partition.sequence", "false"),
     ],
+    "a save that failed is reported as stored": [
+      worker("partition-work", 'error.reason === "CONDITION_FAILED" && sequence < this.#sequence', "true"),
+    ],
     "an overdue partition passes on before its owner's time is up": [
       state("groups/handover", "Number(dueMs) + ttlOf(state, worker) >", "Number(dueMs) >"),
     ],

@@ -56,7 +56,9 @@ export async function work(load: Load, client: SdkClient, job: Job): Promise<voi
       must(!refused || !stored.includes(text), "a checkpoint that was refused is not stored", about);
       return;
     }
-    const kept = stored.slice(1).some((each) => countIn(each) >= saving);
+    // A recovery may replay a save that had not committed, and a retry then gets that answer.
+    const saves = referee.ledgers.flatMap(({ model }) => model.groups.checkpoints.get(epoch)?.slice(1) ?? []);
+    const kept = saves.some((each) => countIn(each) >= saving);
     must(kept, "a checkpoint that was acknowledged is stored, or a later one", about);
   };
 
