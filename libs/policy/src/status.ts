@@ -15,25 +15,25 @@ import { isHealthy, progressOf, spareVoters, survivesZoneLoss, warnOfSpellings }
 import { upgradeStatus } from "./upgrade.ts";
 
 /**
- * A change's last entry is on its way, and the health of a voter that leaves is no longer known. Both tolerances are
- * then those of the new voters, which is one round trip early.
+ * The sets of voters that must each keep a majority. Once a change's last entry is on its way, the health of a voter
+ * that leaves is no longer known, so only the new voters count. That is one round trip early.
  */
-function isEnding({ transition }: View): boolean {
-  return transition?.phase === Phase.FINAL;
+function votingSets({ roster = noRoster, transition }: View): (readonly string[])[] {
+  if (!transition) return [votersOf(roster)];
+  return transition.phase === Phase.FINAL ? [transition.newVoters] : [transition.newVoters, transition.oldVoters];
 }
 
 export function toleratesZoneLoss(view: View): boolean {
-  const { roster = noRoster, transition } = view;
-  const voters = transition && isEnding(view) ? transition.newVoters : votersOf(roster);
-  const members = roster.members.map((member) => ({ ...member, voter: voters.includes(member.name) }));
-  return survivesZoneLoss({ ...roster, members }, (name) => isHealthy(view, name));
+  const { roster = noRoster } = view;
+  return votingSets(view).every((voters) => {
+    const members = roster.members.map((member) => ({ ...member, voter: voters.includes(member.name) }));
+    return survivesZoneLoss({ ...roster, members }, (name) => isHealthy(view, name));
+  });
 }
 
 export function failureTolerance(view: View): number {
-  const { roster = noRoster, transition } = view;
-  const sets = [transition?.newVoters ?? votersOf(roster)];
-  if (transition && !isEnding(view)) sets.push(transition.oldVoters);
-  return Math.max(0, Math.min(...sets.map((voters) => spareVoters(voters, (name) => isHealthy(view, name)))));
+  const spare = votingSets(view).map((voters) => spareVoters(voters, (name) => isHealthy(view, name)));
+  return Math.max(0, Math.min(...spare));
 }
 
 /** A view with no progress, such as a past version's, gives a status with no health. */
