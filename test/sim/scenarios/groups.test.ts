@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { prepareRecovery } from "../disaster.ts";
 import { sdkWorker } from "../load/groups/sdk-worker.ts";
 import { work } from "../load/groups/work.ts";
 import { SdkClient } from "../load/sdk/client.ts";
@@ -45,4 +46,29 @@ it("does not call a save refused when its answer was lost and the next owner has
     await world.sleep(100);
     expect(String(next[0].checkpoint)).toBe(`1 at ${first[0].epoch}`);
     expect(thrown[0]).toBe("OUTCOME_UNKNOWN");
+  }));
+
+it("acknowledges a save that never committed, once a recovery has replayed it", () =>
+  play({ voters: 3 }, async (stage) => {
+    const { world, load } = stage;
+    const lost = load.referee.ledger;
+    const survivor = stage.host("n1");
+    let acknowledged = false;
+    const saveThroughRecovery = async (save) => {
+      stage.drop(() => true);
+      const saved = save();
+      await world.sleep(50);
+      prepareRecovery(world, load.referee, [survivor]);
+      stage.drop();
+      survivor.start();
+      await saved;
+      acknowledged = true;
+    };
+    let faults = 1;
+    const jobs = join(stage, "worker", (save) => (faults-- > 0 ? saveThroughRecovery(save) : save()));
+    await stage.eventually(() => acknowledged);
+    await world.sleep(100);
+    const { epoch } = jobs[0];
+    expect(lost.model.groups.checkpoints.get(epoch)).not.toContain(`1 at ${epoch}`);
+    expect(load.referee.ledger.model.groups.checkpoints.get(epoch)).toContain(`1 at ${epoch}`);
   }));

@@ -59,7 +59,8 @@ export async function work(load: Load, client: SdkClient, job: Job): Promise<voi
     // A recovery may replay a save that had not committed, and a retry then gets that answer.
     const saves = referee.ledgers.flatMap(({ model }) => model.groups.checkpoints.get(epoch)?.slice(1) ?? []);
     const kept = saves.some((each) => countIn(each) >= saving);
-    must(kept, "a checkpoint that was acknowledged is stored, or a later one", about);
+    const missing = () => `${client.name} saved ${text} for ${name}, where the logs have [${saves}]`;
+    must(kept, "a checkpoint that was acknowledged is stored, or a later one", missing);
   };
 
   world.note(client.name, `works on ${name} at epoch ${epoch}`);
