@@ -393,8 +393,8 @@ export type SaveCheckpointRequest = Message<"quorate.v1.SaveCheckpointRequest"> 
 
   /**
    * Give each save under an epoch a higher number, and a retry the same one. A lower number than the last
-   * gets CONDITION_FAILED, so that a copy which was held up cannot undo a later save. No number counts
-   * as 0. Saves with the same number are stored in the order of their arrival.
+   * gets CONDITION_FAILED, so that a copy which was held up cannot undo a later save. An absent number
+   * counts as 0. Saves with the same number are stored in the order of their arrival.
    *
    * @generated from field: uint64 sequence = 5;
    */
