@@ -31,8 +31,11 @@ runroot = "${dir}/run/storage"
 `;
 
 // crun refuses a hybrid cgroup layout. The first process ends when its input does, so the test's death ends them all.
+// With Debian 12's netavark, a new container can change the bridge's MAC address. Unless that is announced, the others
+// cannot reach the name server for most of a minute.
 const firstProcess = `
 ip link set lo up
+echo 1 >/proc/sys/net/ipv4/conf/all/arp_notify
 umount /sys/fs/cgroup/unified 2>/dev/null
 podman system service --time 0 "$DOCKER_HOST" &
 read -r _`;
