@@ -7,6 +7,8 @@ const endToEnd = ["test/e2e/**/*.test.ts", "examples/**/*.test.ts"];
 const long = [
   "test/e2e/{console,deploy}/*.test.ts",
   "test/e2e/{many-watches,ownership-faults,restarts,edge/floods,examples/counting,oncall/alerts,oncall/doctor}.test.ts",
+  "test/e2e/{recovery,recovery-files,falling-epochs,audit-histories,odd-machines}.test.ts",
+  "test/e2e/policy/{self-healing,rebalancing}.test.ts",
   "test/faults/*.test.ts",
 ];
 const containers = ["test/e2e/deploy/containers.test.ts"];
