@@ -29,6 +29,15 @@ export function helmStory(engine: () => Engine): void {
   const cli = async (...args) => JSON.parse(await machines.exec("quorate-backup-0", "quorate", ...args, "--json"));
   const roles = async () =>
     (await cli("status", "--wait-healthy")).members.map(({ role }) => role.slice(5, 6)).join("");
+  // kubectl's own wait goes by name, and never ends if the next pod of that name is there when it starts to watch.
+  const deletePods = async (...which) => {
+    const doomed = (await kubectl("get", "pod", ...which, "--output=custom-columns=:metadata.uid")).match(/\S+/g);
+    await kubectl("delete", "pod", ...which, "--wait=false");
+    await patiently(async () => {
+      const { items } = await plane.get("/api/v1/pods");
+      expect(items.filter(({ metadata }) => doomed.includes(metadata.uid))).toEqual([]);
+    });
+  };
 
   beforeAll(async () => {
     dir = mkdtempSync(join(tmpdir(), "quorate-helm-"));
@@ -121,7 +130,7 @@ export function helmStory(engine: () => Engine): void {
 
   test("a member whose volume was lost is reseated, and no upgrade starts meanwhile", async () => {
     await kubectl("delete", "pvc", "data-quorate-node-1", "--wait=false");
-    await kubectl("delete", "pod", "quorate-node-1");
+    await deletePods("quorate-node-1");
     await patiently(async () => expect((await cli("status")).members[1].health).toBe("HEALTH_DISK_LOST"));
     await expect(upgrade()).rejects.toThrow("upgrade-check");
     await cli("member", "reseat", "quorate-node-1");
@@ -131,7 +140,7 @@ export function helmStory(engine: () => Engine): void {
   test("a lost quorum is recovered in paused pods", async () => {
     const restartPaused = async (paused) => {
       await upgrade("--no-hooks", "--set", `node.paused=${paused}`);
-      await kubectl("delete", "pod", "--selector", "app.kubernetes.io/component=node");
+      await deletePods("--selector", "app.kubernetes.io/component=node");
     };
     await kubectl("delete", "pvc", "data-quorate-node-1", "data-quorate-node-2", "--wait=false");
     await restartPaused(true);
