@@ -151,7 +151,9 @@ export function canceled(cause?: unknown): QuorateError {
 
 export function outcomeUnknown(last: QuorateError, idempotencyKey = ""): QuorateError {
   const next = idempotencyKey ? `retry with the idempotency key ${idempotencyKey}` : "read the state to find out";
-  return new QuorateError("OUTCOME_UNKNOWN", `the change may or may not have committed (${last.message}): ${next}`, {
+  // An authority's advice is for callers that always have a key.
+  const cause = last.message.replace(": retry with the same idempotency key", "");
+  return new QuorateError("OUTCOME_UNKNOWN", `the change may or may not have committed (${cause}): ${next}`, {
     retryable: true,
     traceId: last.traceId,
     idempotencyKey,

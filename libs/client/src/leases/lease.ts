@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { limits } from "@quorate/state";
 import { bytesOf } from "../bytes.ts";
 import { QuorateError } from "../errors.ts";
@@ -132,5 +133,6 @@ export function createLeaseCalls(
 /** On the wire 0 means a plain lease, which is not what a caller who asks for no holders expects. */
 function checkLimit(limit: number): void {
   if (Number.isInteger(limit) && limit >= 1 && limit <= limits.permits) return;
-  throw new QuorateError("INVALID_REQUEST", `limit must be a whole number from 1 to ${limits.permits}, not ${limit}`);
+  const message = `limit must be a whole number from 1 to ${limits.permits}, not ${inspect(limit)}`;
+  throw new QuorateError("INVALID_REQUEST", message);
 }
