@@ -21,6 +21,7 @@ import { onAbort } from "./on-abort.ts";
 import type { CallOptions } from "./retry.ts";
 import type { OwnershipCalls } from "./services.ts";
 import { activeTraceparent } from "./trace-context.ts";
+import { droppedFieldIn } from "./wrong-field.ts";
 
 type Call = (request: Record<string, unknown>, options?: CallOptions) => Promise<Message>;
 
@@ -114,6 +115,7 @@ export function batchCalls(
 
 /** A copy, because the caller may change its object before the batch leaves. */
 function copyOf(schema: DescMessage, init: Record<string, unknown>): Message | undefined {
+  if (droppedFieldIn(schema, init)) return undefined;
   try {
     const request = create(schema, init);
     return request === init ? clone(schema, request) : request;

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { create, type DescField, type DescMessage, ScalarType, toBinary } from "@bufbuild/protobuf";
+import { create, type DescField, type DescMessage, type DescOneof, ScalarType, toBinary } from "@bufbuild/protobuf";
 
 const examples: Record<string, string> = {
   "google.protobuf.Duration": ", such as { seconds: 5n }",
@@ -27,6 +27,39 @@ export function wrongFieldIn(schema: DescMessage, init: unknown, path = ""): str
     return inner || `${name} must be ${expected(field)}, not ${show(value)}`;
   }
   return undefined;
+}
+
+/**
+ * Says what the encoder would leave out in silence from a request that can carry conditions, where that could be the fence.
+ * Other requests may have more fields than their message, as `releaseLease(lease)` does.
+ */
+export function droppedFieldIn(schema: DescMessage, init: unknown): string | undefined {
+  return schema.field.conditions && strayIn(schema, init, "");
+}
+
+function strayIn(schema: DescMessage, init: unknown, path: string): string | undefined {
+  if (!isObject(init)) return undefined;
+  for (const [key, value] of Object.entries(init)) {
+    if (value === undefined || value === null || key.startsWith("$")) continue;
+    const member = schema.members.find(({ localName }) => localName === key);
+    const stray = member
+      ? strayInMember(member, value, path + key)
+      : `${path}${key} is not a field: a ${schema.name} has ${schema.members.map(({ localName }) => localName).join(", ")}`;
+    if (stray) return stray;
+  }
+  return undefined;
+}
+
+function strayInMember(member: DescField | DescOneof, value: unknown, name: string): string | undefined {
+  if (member.kind === "oneof") {
+    const chosen = value as { case?: string; value?: unknown };
+    const field = member.fields.find(({ localName }) => localName === chosen.case);
+    return field && strayInMember(field, chosen.value, `${name}.value`);
+  }
+  const { message } = member;
+  if (member.fieldKind !== "list") return message && strayIn(message, value, `${name}.`);
+  if (!Array.isArray(value)) return `${name} must be ${expected(member)}, not ${show(value)}`;
+  return message && value.map((item, at) => strayIn(message, item, `${name}[${at}].`)).find(Boolean);
 }
 
 function encodes(schema: DescMessage, init: Record<string, unknown>): boolean {

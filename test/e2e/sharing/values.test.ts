@@ -1,5 +1,5 @@
 import { EventKind, OwnershipService } from "@quorate/api/v1/ownership";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { eventually, sharedCluster } from "../harness/vitest.ts";
 import { connect, hold, joinLine } from "../leases/support.ts";
 import { mint } from "../testing/access.ts";
@@ -70,6 +70,7 @@ test("a semaphore lets its limit work at once, in the order of their coming", as
   await Promise.all(callers.map((number) => client.withPermit("pool", { limit: 3, ttl }, work(number))));
   expect([most, epochs.size, started]).toEqual([3, 40, callers]);
   expect((await refusalOf(client.withPermit("pool", { ttl }, () => {}))).message).toContain("limit must be");
+  expect((await refusalOf(client.withPermit("pool", { ttl, limit: "3" }, () => {}))).message).toContain("not '3'");
 });
 
 test("a revoked lease tells its holder, stays until the work has stopped, and is audited", async () => {
@@ -91,6 +92,40 @@ test("a revoked lease tells its holder, stays until the work has stopped, and is
   await eventually(async () =>
     expect((await client.audit.listRecords({ filter })).records).toMatchObject([{ target: "revoked", actor: "admin" }]),
   );
+});
+
+describe.each([
+  ["batched", {}],
+  ["alone", { headers: { "x-any": "1" } }],
+])("a fence that the encoder would drop is refused, %s", (_, options) => {
+  const stale = { subject: { case: "lease", value: "unheld" }, epoch: 1n };
+  const put = (extra) => ({ operations: [{ kind: { case: "putRecord", value: { name: "fenced", ...extra } } }] });
+
+  test.each([
+    ["putRecord", { name: "fenced", conditions: stale }, "conditions must be an array, each item a Condition, not {"],
+    ["deleteRecord", { name: "fenced", conditions: new Set([stale]) }, "conditions must be an array"],
+    ["putRecord", { name: "fenced", condition: stale }, "condition is not a field"],
+    ["putRecord", { name: "fenced", expected_version: 9n }, "PutRecordRequest has name, value, expectedVersion,"],
+    ["transact", { ...put(), conditions: stale }, "conditions must be an array"],
+    ["transact", { ...put(), conditions: [{ lease: "unheld" }] }, "conditions[0].lease is not a field"],
+    ["transact", put({ conditions: stale }), "operations[0].kind.value.conditions must be an array"],
+    ["transact", put({ version: 9n }), "operations[0].kind.value.version is not a field"],
+  ])("%s of %o", async (call, request, words) => {
+    const { ownership } = shared().client;
+    const { record } = await ownership.putRecord({ name: "fenced", condition: undefined });
+    expect(await refusalOf(ownership[call](request, options))).toMatchObject({
+      reason: "INVALID_REQUEST",
+      message: expect.stringContaining(words),
+    });
+    expect((await ownership.getRecord({ name: "fenced" })).record.version).toBe(record.version);
+  });
+});
+
+test("a released call still takes an object with more fields than it has", async () => {
+  const { ownership } = shared().client;
+  const { lease } = await ownership.acquireLease({ name: "whole", holder: "h", ttl: { seconds: 5n } });
+  await ownership.releaseLease(lease, { headers: { "x-any": "1" } });
+  expect((await ownership.listLeases({ prefix: "whole" })).leases).toEqual([]);
 });
 
 test("a token's prefix covers every name that the new calls touch", async () => {
