@@ -113,7 +113,7 @@ export class PartitionWork {
     const { clock, calls, group, ttl } = this.#setting;
     const sequence = ++this.#sequence;
     const request = { group, partition: this.#number, epoch: this.epoch, checkpoint, sequence };
-    for (let retrying = false; ; retrying = true) {
+    for (let inDoubt = false; ; await atMost(clock, retryMs)) {
       try {
         await calls.saveCheckpoint(request, { timeoutMs: Math.min(ttl, saveAttemptMs) });
         if (sequence > this.#savedSequence) [this.#savedSequence, this.#checkpoint] = [sequence, checkpoint];
@@ -124,9 +124,9 @@ export class PartitionWork {
         if (overtaken) return;
         if (error.reason === "STALE_EPOCH") this.stop(error);
         // An attempt that was lost in an outage may have been stored.
-        if (!isOutage(error)) throw retrying ? outcomeUnknown(error) : error;
-        if (!this.#owner.isCovered()) throw error.reason === "OUTCOME_UNKNOWN" ? error : outcomeUnknown(error);
-        await atMost(clock, retryMs);
+        inDoubt ||= isOutage(error);
+        if ((isOutage(error) || error.reason === "OVERLOADED") && this.#owner.isCovered()) continue;
+        throw inDoubt && error.reason !== "OUTCOME_UNKNOWN" ? outcomeUnknown(error) : error;
       }
     }
   }

@@ -73,6 +73,16 @@ test("a save sits out an outage while the partition is held, and after that says
   expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "OUTCOME_UNKNOWN"]);
 });
 
+test("a save sits out an overload, and its handler is not run again", async () => {
+  const saveCheckpoint = vi.fn(() => Promise.reject(new QuorateError("OVERLOADED", "busy")));
+  const saved = vi.fn();
+  const { runs, errors } = start({ saveCheckpoint }, ({ save }) => save("x").then(saved));
+  await vi.advanceTimersByTimeAsync(2 * ttl);
+  saveCheckpoint.mockResolvedValue({});
+  await vi.advanceTimersByTimeAsync(200);
+  expect([runs.length, errors, saved.mock.calls.length]).toEqual([1, [], 1]);
+});
+
 test("a worker that has been in the group sits out an authority that reaches only a blank node", async () => {
   const renewPresence = async ({ presence }) =>
     presence === 1n ? Promise.reject(new QuorateError("PRESENCE_ENDED", "ended")) : {};
@@ -130,6 +140,7 @@ test("a save that another writer has overtaken fails, and one that the handler h
 
 test.each([
   ["STALE_EPOCH", "at once", []],
+  ["STALE_EPOCH", "after an overload", ["OVERLOADED"]],
   ["OUTCOME_UNKNOWN", "after an attempt that got no answer", ["OUTCOME_UNKNOWN"]],
 ])("a save throws %s, and stops the work, if it is refused %s", async (reason, _, earlier) => {
   const reasons = [...earlier, "STALE_EPOCH"];
