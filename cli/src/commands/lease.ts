@@ -13,7 +13,7 @@ import type { Command } from "commander";
 import { addObserveCommand } from "../ownership/lease-observe.ts";
 import { addRevokeCommand } from "../ownership/lease-revoke.ts";
 import { addRunCommand } from "../ownership/lease-run.ts";
-import { printLeaseDetails, printLeases } from "../ownership/render-leases.ts";
+import { printLeaseDetails, printLeaseList } from "../ownership/render-leases.ts";
 import {
   addCheckOptions,
   addLimitOption,
@@ -123,7 +123,7 @@ export function addLeaseCommand(parent: Command): void {
 
   addReadOptions(group.command("list [prefix]"))
     .description("list held leases in order")
-    .action(listAction("listLeases", (page) => page.leases, printLeases));
+    .action(listAction("listLeases", (page) => page.leases, printLeaseList));
 
   addWatchCommand(group, "a key or of a lease's holder");
   addObserveCommand(group);

@@ -72,12 +72,16 @@ async function work(
   }
 
   async function save({ partition, epoch, remaining }: HeldPartition, line: Line): Promise<void> {
+    if (line.checkpoint.length > limits.recordValueBytes) {
+      return progress(`partition ${partition}: a checkpoint was not saved: its line is over the limit of 16 KiB`);
+    }
     const timeoutMs = Math.max(remaining(), 1);
     await client.ownership
       .saveCheckpoint({ group, partition, epoch, ...line }, { timeoutMs })
       .catch((error: QuorateError) => {
         const overtaken = error.reason === "CONDITION_FAILED";
-        if (!overtaken) progress(`partition ${partition}: a checkpoint may not have been saved: ${error.message}`);
+        const outcome = error.reason === "OUTCOME_UNKNOWN" ? "may not have been" : "was not";
+        if (!overtaken) progress(`partition ${partition}: a checkpoint ${outcome} saved: ${error.message}`);
       });
   }
 

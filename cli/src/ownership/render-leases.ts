@@ -1,6 +1,6 @@
 import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import type { GetLeaseResponse, Lease } from "@quorate/api/v1/ownership";
-import { type Cell, formatDuration, print, printTable, table } from "../shared/index.ts";
+import { type Cell, formatDuration, print, printTable, progress, table } from "../shared/index.ts";
 import { showBriefly, showValue } from "./value-output.ts";
 
 type Column = [title: string, cell: (lease: Lease) => Cell];
@@ -28,6 +28,12 @@ export function printLeases(leases: Lease[]): void {
     columns.map(([title]) => title),
     leases.map((lease) => columns.map(([, cell]) => cell(lease))),
   );
+}
+
+export function printLeaseList(leases: Lease[]): void {
+  printLeases(leases);
+  if (!leases.some(({ limit }) => limit > 1)) return;
+  progress("a semaphore's row is its oldest permit: `quorate lease get NAME` shows them all");
 }
 
 /** The lease or each of its permits, and below them what does not fit a row. */

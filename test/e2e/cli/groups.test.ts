@@ -66,6 +66,28 @@ it("saves the last line that each of many commands writes to descriptor 3 as it 
   );
 });
 
+it("says that a line over the limit was not saved, and keeps the checkpoint before it", async () => {
+  const command = worker("long --partitions 1", `save short; printf '%020000d\\n' 0 >&3; ${idle}`);
+  await eventually(() => expect(command.output.stderr).toContain("was not saved: its line is over the limit"));
+  expect((await cli("group show long 0 --raw")).stdout).toBe("short");
+});
+
+it("does not call a worker drained that lost its place before it heard", async () => {
+  const command = worker("frozen --partitions 1 --member a --ttl 1m", `echo started; ${idle}`);
+  await untilLines(command, 1);
+  const { ownership } = cluster().client;
+  const [{ presence }] = (await ownership.getGroup({ group: "frozen" })).workers;
+  command.child.kill("SIGSTOP");
+  const drain = cli("group drain frozen a");
+  await eventually(() => expect(drain.output.stderr).toContain("waiting for a"));
+  await ownership.closePresence({ presence });
+  expect(await drain).toMatchObject({
+    status: 0,
+    stdout: "a has left the group\n",
+    stderr: expect.stringContaining("it comes back undrained"),
+  });
+});
+
 it("runs a command that failed again from what it saved, even if that is no text", async () => {
   const script = `
     [ -n "$QUORATE_CHECKPOINT_BASE64" ] || { printf '\\377\\000' | save -; exit 3; }

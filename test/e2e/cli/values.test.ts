@@ -120,6 +120,7 @@ describe("leases", () => {
     expect((await cli("lease get pool")).stdout).toMatch(
       /REMAINING +LIMIT\npool +a .* 2\npool +b .* 2\n\npermits +2 of 2 held\nvalue at epoch \d+ +first\nwaiter 1 +c\n$/,
     );
+    expect((await cli("lease list pool")).stderr).toContain("a semaphore's row is its oldest permit");
     expect(third.output.stdout).toBe("");
     await ownership.releaseLease({ name: "pool", epoch: BigInt(epoch) });
     await untilOutput(third, "started");
