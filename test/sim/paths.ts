@@ -68,6 +68,7 @@ export const requiredPaths: readonly string[] = [
   "a partition was taken from a live worker",
   "a worker replaced its namesake",
   "an operator drained a worker",
+  "a worker came back to a drain that it had not heard of",
   "a working group grew",
   "a partition waited out the pause after a recovery",
   "a recovery renewed a record's version",

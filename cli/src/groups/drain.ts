@@ -26,18 +26,13 @@ export function addDrainCommand(parent: Command): void {
         const { idempotencyKey, timeout: timeoutMs, wait } = options;
         const deadline = performance.now() + timeoutMs;
         const response = await ownership.drainWorker({ group, member, idempotencyKey }, { timeoutMs });
-        let outcome = "is draining";
         if (wait) {
-          const emptied = await awaitEmpty(ownership, group, member, deadline).catch((error) => {
+          response.group = await awaitEmpty(ownership, group, member, deadline).catch((error) => {
             throw new CliError(`${member} is draining, but ${error.message}`, undefined, error.reason);
           });
-          response.group = emptied.group;
-          outcome = emptied.gone
-            ? "has left the group"
-            : "is drained, and gets no partitions until it is started again";
         }
         if (options.json) printJson(DrainWorkerResponseSchema, response);
-        else print(`${member} ${outcome}`);
+        else print(`${member} is ${wait ? "drained" : "draining"}, and gets no partitions until it is started again`);
       }),
     );
 }
@@ -47,7 +42,7 @@ async function awaitEmpty(
   name: string,
   member: string,
   deadline: number,
-): Promise<{ group: Group | undefined; gone: boolean }> {
+): Promise<Group | undefined> {
   for (let shown = 0; ; await sleep(pollMs)) {
     const timeoutMs = Math.max(deadline - performance.now(), lastReadMs);
     const { group, workers } = await ownership.getGroup({ group: name, pageSize: 1 }, { timeoutMs });
@@ -57,9 +52,7 @@ async function awaitEmpty(
     if (owned === 0) {
       const taken = workers.some(({ assigned }) => assigned > 0);
       if (!taken) progress("warning: no worker is left to take the group's partitions");
-      const gone = leaving.length === 0;
-      if (gone) progress(`warning: if ${member} was frozen or cut off, it comes back undrained: stop its process`);
-      return { group, gone };
+      return group;
     }
     const left = count(owned, "partition");
     if (performance.now() >= deadline) throw new Error(`it still has ${left}: run this again to go on waiting`);

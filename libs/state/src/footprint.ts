@@ -40,6 +40,10 @@ export function workerBytes({ group, name }: Pick<StoredWorker, "group" | "name"
   return 1024 + textBytes(group) + textBytes(name);
 }
 
+export function drainBytes(name: string): number {
+  return 128 + textBytes(name);
+}
+
 /** More than the lease that it waits for, so that its turn never needs room. */
 export function waiterBytes({ lease, actor }: Pick<Waiter, "lease" | "actor">): number {
   return 128 + (lease ? leaseBytes(lease) : 0) + textBytes(actor);

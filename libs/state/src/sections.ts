@@ -3,7 +3,8 @@ import { type Head, HeadSchema, type Page } from "@quorate/api/storage/v1/snapsh
 import { storeRecord } from "./data-records.ts";
 import { addEvent } from "./events.ts";
 import { putGrant } from "./grants.ts";
-import { addPartitions, freezePartitions } from "./groups/group.ts";
+import { freezeDrains, keepDrain } from "./groups/drains.ts";
+import { addPartitions, ensureGroup, freezePartitions } from "./groups/group.ts";
 import { addWorker } from "./groups/workers.ts";
 import { addKey } from "./keys.ts";
 import { addWaiter } from "./lines.ts";
@@ -82,6 +83,10 @@ const typed: { [Name in SectionName]: Section<Page[Name][number]> } = {
     freeze: freezePartitions,
     add: addPartitions,
     weigh: ({ partitions }) => partitions.reduce((sum, { checkpoint }) => sum + rowWith(checkpoint), 0),
+  },
+  drains: {
+    freeze: freezeDrains,
+    add: (state, { group, name, presence }) => keepDrain(state, ensureGroup(state, group), name, presence),
   },
   events: {
     freeze: (state) => [state.events.slice()],

@@ -106,6 +106,8 @@ export interface LiveGroup {
   readonly workers: Set<LiveWorker>;
   /** Those that no namesake has replaced. */
   readonly byName: Map<string, LiveWorker>;
+  /** The presence of each worker that an operator drained, by its name and oldest first. */
+  readonly drains: Map<string, bigint>;
 }
 
 /** A worker, with an index of the partitions that name it. */

@@ -43,6 +43,8 @@ export interface Team {
   readonly name: string;
   readonly parts: Part[];
   workers: Worker[];
+  /** By name, the last presence of a worker that is under an operator's drain. */
+  readonly drained: Record<string, bigint | undefined>;
 }
 
 /** What commands do to groups. Who is then told to give up, and who is given what, is for `handovers.ts`. */
@@ -78,7 +80,7 @@ export class GroupModel {
     const { presence, claim, group, partitions, member: name, handover, drain, orMore, previousPresence } = request;
     const handoverMs = handover ? durationMs(handover) : ttlMs;
     if (handoverMs > this.#sequence.maxLeaseMs) return "LIMIT_EXCEEDED";
-    const team = this.all.get(group) ?? { name: group, parts: [], workers: [] };
+    const team = this.all.get(group) ?? { name: group, parts: [], workers: [], drained: {} };
     const size = team.parts.length;
     if ((partitions < size && !orMore) || (partitions > size && team.workers.length > 0)) return "INVALID_REQUEST";
     const namesake = team.workers.find((worker) => worker.name === name && !worker.replaced);
@@ -91,8 +93,12 @@ export class GroupModel {
       namesake.replaced = true;
       this.#sequence.reached("a worker replaced its namesake");
     }
+    const stays = team.drained[name] === previousPresence;
+    team.drained[name] = stays ? presence : undefined;
+    if (stays && !drain) this.#sequence.reached("a worker came back to a drain that it had not heard of");
+    const draining = drain || stays;
     const id = this.#sequence.nextSerial();
-    team.workers.push({ id, name, presence, claim, ttlMs, handoverMs, draining: drain, replaced: false, taken: 0n });
+    team.workers.push({ id, name, presence, claim, ttlMs, handoverMs, draining, replaced: false, taken: 0n });
     this.all.set(group, team);
     extend(team, partitions);
     return "none";
@@ -142,6 +148,7 @@ export class GroupModel {
     const worker = team?.workers.find(({ name, replaced }) => name === member && !replaced);
     if (!team || !worker) return "UNKNOWN_KEY";
     worker.draining = true;
+    team.drained[member] = worker.presence;
     this.#sequence.reached("an operator drained a worker");
     return `${team.parts.length} partitions`;
   }

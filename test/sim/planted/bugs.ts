@@ -188,6 +188,7 @@ export const plantedBugs: readonly PlantedBug[] = [
     "partitions are given out during the pause after a recovery": [
       state("groups/handover", " || state.leasePauseMs > 0"),
     ],
+    "a worker that comes back has shed its drain": [state("operations/workers", " || stillDrained")],
     "the SDK releases a partition while its handler runs": [worker("worker", "    await work?.ended;\n")],
   }),
   ...area("apply", {

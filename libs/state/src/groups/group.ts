@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type StoredPartition, StoredPartitionSchema, type StoredPartitions } from "@quorate/api/storage/v1/snapshot";
 import type { Refusal } from "@quorate/api/v1/errors";
-import { groupBytes, partitionBytes, valueBytes } from "../footprint.ts";
+import { drainBytes, groupBytes, partitionBytes, valueBytes } from "../footprint.ts";
 import { refuse } from "../refusal.ts";
 import type { LiveGroup, State } from "../state.ts";
 import { noBytes, ownBytes } from "../values.ts";
@@ -19,16 +19,17 @@ export function findGroup(state: State, name: string): LiveGroup | Refusal {
 export function ensureGroup(state: State, name: string): LiveGroup {
   const known = state.groups.get(name);
   if (known) return known;
-  const group: LiveGroup = { name, partitions: [], owned: 0, workers: new Set(), byName: new Map() };
+  const group: LiveGroup = { name, partitions: [], owned: 0, workers: new Set(), byName: new Map(), drains: new Map() };
   state.groups.set(name, group);
   state.bytes.groups += groupBytes(name);
   return group;
 }
 
-export function dropGroup(state: State, { name, partitions }: LiveGroup): void {
+export function dropGroup(state: State, { name, partitions, drains }: LiveGroup): void {
   state.groups.delete(name);
   state.bytes.groups -= groupBytes(name);
   for (const { checkpoint } of partitions) state.bytes.groups -= partitionBytes + valueBytes(checkpoint);
+  for (const worker of drains.keys()) state.bytes.groups -= drainBytes(worker);
 }
 
 export function growTo(state: State, group: LiveGroup, count: number): void {

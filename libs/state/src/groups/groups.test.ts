@@ -132,6 +132,47 @@ test("a drained worker is emptied, and has the same partitions back when it join
   expect(app.owners()).toBe(before);
 });
 
+describe("a drain that its worker never heard of", () => {
+  function lostPlace() {
+    const app = new App();
+    app.join("a", 4);
+    const b = app.join("b", 4);
+    app.send("drainWorker", { group: "g", member: "b" });
+    app.send("closePresence", b);
+    return { app, b };
+  }
+  const rejoin = (app, { presence }) => app.join("b", 4, { previousPresence: presence });
+
+  test("holds each time that the worker comes back, also after a recovery", () => {
+    const { app, b } = lostPlace();
+    const again = rejoin(app, b);
+    app.obey();
+    expect([app.assignment(again).draining, app.owners()]).toEqual([true, "aaaa"]);
+    app.recover();
+    expect(app.assignment(rejoin(app, again)).draining).toBe(true);
+  });
+
+  test("ends when the worker is started again, even if its first try to join is lost", () => {
+    const { app } = lostPlace();
+    rejoin(app, { presence: app.open() });
+    app.obey();
+    expect([app.owners(), app.state.groups.get("g").drains.size]).toEqual(["aabb", 0]);
+  });
+
+  test("is kept only for the latest workers, and its bytes go with the group", () => {
+    const app = new App();
+    for (let count = 0; count <= limits.workersPerGroup; count++) {
+      const worker = app.join(`w${count}`, 1);
+      app.send("drainWorker", { group: "g", member: `w${count}` });
+      app.send("closePresence", worker);
+    }
+    const { drains } = app.state.groups.get("g");
+    expect([drains.size, drains.has("w0")]).toEqual([limits.workersPerGroup, false]);
+    app.send("deleteGroup", { group: "g" });
+    expect(app.state.bytes.groups).toBe(0);
+  });
+});
+
 test("workers must agree on the number of partitions, which only grows", () => {
   const app = new App();
   app.join("a", 2);

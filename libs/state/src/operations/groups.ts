@@ -1,6 +1,7 @@
 import { OwnershipService, type Result } from "@quorate/api/v1/ownership";
 import { checkBytes } from "../byte-limit.ts";
 import { partitionBytes } from "../footprint.ts";
+import { keepDrain } from "../groups/drains.ts";
 import { dropGroup, findGroup, growTo } from "../groups/group.ts";
 import { summaryOf } from "../groups/reads.ts";
 import { drain } from "../groups/workers.ts";
@@ -62,6 +63,7 @@ export const drainWorker = defineCommand({
       return refusedResult(refuse("UNKNOWN_KEY", message));
     }
     drain(context, worker);
+    keepDrain(context.state, group, request.member, worker.row.presence);
     return groupResult(group);
   },
 });

@@ -265,6 +265,7 @@ export type JoinGroupRequest = Message<"quorate.v1.JoinGroupRequest"> & {
   /**
    * For a worker that joins again: the last presence in which it sent this request. A namesake in a newer
    * presence than that then stays, so a worker that wakes from a long pause cannot push out its successor.
+   * A worker that DrainWorker drained in that presence stays drained.
    *
    * @generated from field: uint64 previous_presence = 9;
    */

@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file quorate/storage/v1/snapshot.proto.
  */
 export const file_quorate_storage_v1_snapshot: GenFile = /*@__PURE__*/
-  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJIqMFCgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMSNQoJcHJlc2VuY2VzGAsgAygLMiIucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFByZXNlbmNlEiwKDGRhdGFfcmVjb3JkcxgMIAMoCzIWLnF1b3JhdGUudjEuRGF0YVJlY29yZBIxCgd3b3JrZXJzGA0gAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFdvcmtlchI4CgpwYXJ0aXRpb25zGA4gAygLMiQucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFBhcnRpdGlvbnMSLwoGdG9rZW5zGA8gAygLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFRva2VuIpsCCgRIZWFkEhIKCmdlbmVyYXRpb24YASABKAQSEAoIY2xvY2tfbXMYAiABKAQSDQoFZXBvY2gYAyABKAQSEAoIcmV2aXNpb24YBCABKAQSFAoMcm9zdGVyX2luZGV4GAUgASgEEi8KC25leHRfcm9zdGVyGAYgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIWCg5sZWFzZV9wYXVzZV9tcxgHIAEoBBIqCgZyb3N0ZXIYCCABKAsyGi5xdW9yYXRlLnN0b3JhZ2UudjEuUm9zdGVyEg4KBnNlcmlhbBgJIAEoBBIbChNsZWFzZV9wYXVzZV9lbmRzX21zGAogASgEEhQKDHRva2Vuc19pbmRleBgLIAEoBCK6AQoOU3RvcmVkUHJlc2VuY2USCgoCaWQYASABKAQSDgoGaG9sZGVyGAIgASgJEiYKA3R0bBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgVhY3RvchgEIAEoCRIOCgZwcmVmaXgYBSABKAkSDQoFc3RhbXAYBiABKAQSDwoHZW5kc19tcxgHIAEoBBIXCg9kcm9wcGVkX3Rocm91Z2gYCCABKAQSDAoEbG9zdBgJIAMoBCKgAQoMU3RvcmVkV29ya2VyEgoKAmlkGAEgASgEEg0KBWdyb3VwGAIgASgJEgwKBG5hbWUYAyABKAkSEAoIcHJlc2VuY2UYBCABKAQSDQoFY2xhaW0YBSABKAQSEwoLaGFuZG92ZXJfbXMYBiABKAQSEAoIZHJhaW5pbmcYByABKAgSEAoIcmVwbGFjZWQYCCABKAgSDQoFdGFrZW4YCSABKAQiWgoQU3RvcmVkUGFydGl0aW9ucxINCgVncm91cBgBIAEoCRI3CgpwYXJ0aXRpb25zGAIgAygLMiMucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFBhcnRpdGlvbiKnAQoPU3RvcmVkUGFydGl0aW9uEhAKCGFzc2lnbmVlGAEgASgJEg4KBmZvcm1lchgCIAEoCRINCgVvd25lchgDIAEoBBINCgVlcG9jaBgEIAEoBBIPCgdnaXZlX3VwGAUgASgEEg4KBmR1ZV9tcxgGIAEoBBISCgpjaGVja3BvaW50GAcgASgMEg0KBXNhdmVkGAggASgIEhAKCHNlcXVlbmNlGAkgASgEInUKDVN0b3JlZFJlY2VpcHQSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhISCgpleHBpcmVzX21zGAIgASgEEiQKB3JlY2VpcHQYAyABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQiegoFR3JhbnQSIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg0KBXN0YW1wGAIgASgEEg4KBnRpY2tldBgDIAEoBBIPCgdlbmRzX21zGAQgASgEEhAKCHByZXNlbmNlGAUgASgEEg0KBWNsYWltGAYgASgEIn4KBldhaXRlchIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDgoGdGlja2V0GAIgASgEEhIKCmV4cGlyZXNfbXMYAyABKAQSDQoFYWN0b3IYBCABKAkSEAoIcHJlc2VuY2UYBSABKAQSDQoFY2xhaW0YBiABKAQihgEKDVN0b3JlZFJlc3VsdHMSCgoCaWQYASABKAkSEgoKZXhwaXJlc19tcxgCIAEoBBITCgtmaW5nZXJwcmludBgDIAEoCRINCgVmbG9vchgEIAEoBBIxCgdiYXRjaGVzGAUgAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLkJhdGNoUmVzdWx0cyJFCgxCYXRjaFJlc3VsdHMSEAoIc2VxdWVuY2UYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0ImoKC0JhY2t1cEZyYW1lEhAKBmZvcm1hdBgBIAEoDUgAEg8KBWNodW5rGAIgASgMSAASMAoIc25hcHNob3QYAyABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3RIAEIGCgRraW5kYgZwcm90bzM", [file_google_protobuf_duration, file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records]);
+  fileDesc("CiFxdW9yYXRlL3N0b3JhZ2UvdjEvc25hcHNob3QucHJvdG8SEnF1b3JhdGUuc3RvcmFnZS52MSLOAQoIU25hcHNob3QSDgoGZm9ybWF0GAEgASgNEgoKAmlkGAIgASgJEhIKCmNsdXN0ZXJfaWQYAyABKAkSEgoKZ2VuZXJhdGlvbhgEIAEoBBINCgVpbmRleBgFIAEoBBIMCgR0ZXJtGAYgASgEEjAKDWNvbmZpZ3VyYXRpb24YByABKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuRW50cnkSDgoGY2h1bmtzGAggASgNEg0KBWJ5dGVzGAkgASgEEhAKCGNoZWNrc3VtGAogASgJItQFCgRQYWdlEiYKBGhlYWQYASABKAsyGC5xdW9yYXRlLnN0b3JhZ2UudjEuSGVhZBIrCgdyb3N0ZXJzGAIgAygLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIVCg1yZXRpcmVkX2Rpc2tzGAMgAygJEiMKB3JlY29yZHMYBCADKAsyEi5xdW9yYXRlLnYxLlJlY29yZBIzCghyZWNlaXB0cxgFIAMoCzIhLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWRSZWNlaXB0EiMKBGtleXMYBiADKAsyFS5xdW9yYXRlLnYxLk93bmVyc2hpcBIpCgZncmFudHMYByADKAsyGS5xdW9yYXRlLnN0b3JhZ2UudjEuR3JhbnQSKwoHd2FpdGVycxgIIAMoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5XYWl0ZXISIQoGZXZlbnRzGAkgAygLMhEucXVvcmF0ZS52MS5FdmVudBIyCgdyZXN1bHRzGAogAygLMiEucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFJlc3VsdHMSNQoJcHJlc2VuY2VzGAsgAygLMiIucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFByZXNlbmNlEiwKDGRhdGFfcmVjb3JkcxgMIAMoCzIWLnF1b3JhdGUudjEuRGF0YVJlY29yZBIxCgd3b3JrZXJzGA0gAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFdvcmtlchI4CgpwYXJ0aXRpb25zGA4gAygLMiQucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFBhcnRpdGlvbnMSLwoGdG9rZW5zGA8gAygLMh8ucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFRva2VuEi8KBmRyYWlucxgQIAMoCzIfLnF1b3JhdGUuc3RvcmFnZS52MS5TdG9yZWREcmFpbiKbAgoESGVhZBISCgpnZW5lcmF0aW9uGAEgASgEEhAKCGNsb2NrX21zGAIgASgEEg0KBWVwb2NoGAMgASgEEhAKCHJldmlzaW9uGAQgASgEEhQKDHJvc3Rlcl9pbmRleBgFIAEoBBIvCgtuZXh0X3Jvc3RlchgGIAEoCzIaLnF1b3JhdGUuc3RvcmFnZS52MS5Sb3N0ZXISFgoObGVhc2VfcGF1c2VfbXMYByABKAQSKgoGcm9zdGVyGAggASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLlJvc3RlchIOCgZzZXJpYWwYCSABKAQSGwoTbGVhc2VfcGF1c2VfZW5kc19tcxgKIAEoBBIUCgx0b2tlbnNfaW5kZXgYCyABKAQiugEKDlN0b3JlZFByZXNlbmNlEgoKAmlkGAEgASgEEg4KBmhvbGRlchgCIAEoCRImCgN0dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFYWN0b3IYBCABKAkSDgoGcHJlZml4GAUgASgJEg0KBXN0YW1wGAYgASgEEg8KB2VuZHNfbXMYByABKAQSFwoPZHJvcHBlZF90aHJvdWdoGAggASgEEgwKBGxvc3QYCSADKAQioAEKDFN0b3JlZFdvcmtlchIKCgJpZBgBIAEoBBINCgVncm91cBgCIAEoCRIMCgRuYW1lGAMgASgJEhAKCHByZXNlbmNlGAQgASgEEg0KBWNsYWltGAUgASgEEhMKC2hhbmRvdmVyX21zGAYgASgEEhAKCGRyYWluaW5nGAcgASgIEhAKCHJlcGxhY2VkGAggASgIEg0KBXRha2VuGAkgASgEIjwKC1N0b3JlZERyYWluEg0KBWdyb3VwGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIcHJlc2VuY2UYAyABKAQiWgoQU3RvcmVkUGFydGl0aW9ucxINCgVncm91cBgBIAEoCRI3CgpwYXJ0aXRpb25zGAIgAygLMiMucXVvcmF0ZS5zdG9yYWdlLnYxLlN0b3JlZFBhcnRpdGlvbiKnAQoPU3RvcmVkUGFydGl0aW9uEhAKCGFzc2lnbmVlGAEgASgJEg4KBmZvcm1lchgCIAEoCRINCgVvd25lchgDIAEoBBINCgVlcG9jaBgEIAEoBBIPCgdnaXZlX3VwGAUgASgEEg4KBmR1ZV9tcxgGIAEoBBISCgpjaGVja3BvaW50GAcgASgMEg0KBXNhdmVkGAggASgIEhAKCHNlcXVlbmNlGAkgASgEInUKDVN0b3JlZFJlY2VpcHQSKgoGb3JpZ2luGAEgASgLMhoucXVvcmF0ZS5zdG9yYWdlLnYxLk9yaWdpbhISCgpleHBpcmVzX21zGAIgASgEEiQKB3JlY2VpcHQYAyABKAsyEy5xdW9yYXRlLnYxLlJlY2VpcHQiegoFR3JhbnQSIAoFbGVhc2UYASABKAsyES5xdW9yYXRlLnYxLkxlYXNlEg0KBXN0YW1wGAIgASgEEg4KBnRpY2tldBgDIAEoBBIPCgdlbmRzX21zGAQgASgEEhAKCHByZXNlbmNlGAUgASgEEg0KBWNsYWltGAYgASgEIn4KBldhaXRlchIgCgVsZWFzZRgBIAEoCzIRLnF1b3JhdGUudjEuTGVhc2USDgoGdGlja2V0GAIgASgEEhIKCmV4cGlyZXNfbXMYAyABKAQSDQoFYWN0b3IYBCABKAkSEAoIcHJlc2VuY2UYBSABKAQSDQoFY2xhaW0YBiABKAQihgEKDVN0b3JlZFJlc3VsdHMSCgoCaWQYASABKAkSEgoKZXhwaXJlc19tcxgCIAEoBBITCgtmaW5nZXJwcmludBgDIAEoCRINCgVmbG9vchgEIAEoBBIxCgdiYXRjaGVzGAUgAygLMiAucXVvcmF0ZS5zdG9yYWdlLnYxLkJhdGNoUmVzdWx0cyJFCgxCYXRjaFJlc3VsdHMSEAoIc2VxdWVuY2UYASABKAQSIwoHcmVzdWx0cxgCIAMoCzISLnF1b3JhdGUudjEuUmVzdWx0ImoKC0JhY2t1cEZyYW1lEhAKBmZvcm1hdBgBIAEoDUgAEg8KBWNodW5rGAIgASgMSAASMAoIc25hcHNob3QYAyABKAsyHC5xdW9yYXRlLnN0b3JhZ2UudjEuU25hcHNob3RIAEIGCgRraW5kYgZwcm90bzM", [file_google_protobuf_duration, file_quorate_storage_v1_log, file_quorate_v1_audit, file_quorate_v1_membership, file_quorate_v1_ownership, file_quorate_v1_records]);
 
 /**
  * Describes a snapshot, whose chunks are each an encoded Page.
@@ -180,6 +180,11 @@ export type Page = Message<"quorate.storage.v1.Page"> & {
    * @generated from field: repeated quorate.storage.v1.StoredToken tokens = 15;
    */
   tokens: StoredToken[];
+
+  /**
+   * @generated from field: repeated quorate.storage.v1.StoredDrain drains = 16;
+   */
+  drains: StoredDrain[];
 };
 
 /**
@@ -393,6 +398,35 @@ export const StoredWorkerSchema: GenMessage<StoredWorker> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_snapshot, 4);
 
 /**
+ * A worker that an operator drained, with its latest presence. It outlasts the worker's place. A group's oldest comes first.
+ *
+ * @generated from message quorate.storage.v1.StoredDrain
+ */
+export type StoredDrain = Message<"quorate.storage.v1.StoredDrain"> & {
+  /**
+   * @generated from field: string group = 1;
+   */
+  group: string;
+
+  /**
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * @generated from field: uint64 presence = 3;
+   */
+  presence: bigint;
+};
+
+/**
+ * Describes the message quorate.storage.v1.StoredDrain.
+ * Use `create(StoredDrainSchema)` to create a new message.
+ */
+export const StoredDrainSchema: GenMessage<StoredDrain> = /*@__PURE__*/
+  messageDesc(file_quorate_storage_v1_snapshot, 5);
+
+/**
  * The next few partitions of a group, in order.
  *
  * @generated from message quorate.storage.v1.StoredPartitions
@@ -414,7 +448,7 @@ export type StoredPartitions = Message<"quorate.storage.v1.StoredPartitions"> & 
  * Use `create(StoredPartitionsSchema)` to create a new message.
  */
 export const StoredPartitionsSchema: GenMessage<StoredPartitions> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 5);
+  messageDesc(file_quorate_storage_v1_snapshot, 6);
 
 /**
  * @generated from message quorate.storage.v1.StoredPartition
@@ -479,7 +513,7 @@ export type StoredPartition = Message<"quorate.storage.v1.StoredPartition"> & {
  * Use `create(StoredPartitionSchema)` to create a new message.
  */
 export const StoredPartitionSchema: GenMessage<StoredPartition> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 6);
+  messageDesc(file_quorate_storage_v1_snapshot, 7);
 
 /**
  * @generated from message quorate.storage.v1.StoredReceipt
@@ -508,7 +542,7 @@ export type StoredReceipt = Message<"quorate.storage.v1.StoredReceipt"> & {
  * Use `create(StoredReceiptSchema)` to create a new message.
  */
 export const StoredReceiptSchema: GenMessage<StoredReceipt> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 7);
+  messageDesc(file_quorate_storage_v1_snapshot, 8);
 
 /**
  * @generated from message quorate.storage.v1.Grant
@@ -558,7 +592,7 @@ export type Grant = Message<"quorate.storage.v1.Grant"> & {
  * Use `create(GrantSchema)` to create a new message.
  */
 export const GrantSchema: GenMessage<Grant> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 8);
+  messageDesc(file_quorate_storage_v1_snapshot, 9);
 
 /**
  * @generated from message quorate.storage.v1.Waiter
@@ -606,7 +640,7 @@ export type Waiter = Message<"quorate.storage.v1.Waiter"> & {
  * Use `create(WaiterSchema)` to create a new message.
  */
 export const WaiterSchema: GenMessage<Waiter> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 9);
+  messageDesc(file_quorate_storage_v1_snapshot, 10);
 
 /**
  * The answers kept for the retries of one idempotency key or one session.
@@ -645,7 +679,7 @@ export type StoredResults = Message<"quorate.storage.v1.StoredResults"> & {
  * Use `create(StoredResultsSchema)` to create a new message.
  */
 export const StoredResultsSchema: GenMessage<StoredResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 10);
+  messageDesc(file_quorate_storage_v1_snapshot, 11);
 
 /**
  * @generated from message quorate.storage.v1.BatchResults
@@ -667,7 +701,7 @@ export type BatchResults = Message<"quorate.storage.v1.BatchResults"> & {
  * Use `create(BatchResultsSchema)` to create a new message.
  */
 export const BatchResultsSchema: GenMessage<BatchResults> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 11);
+  messageDesc(file_quorate_storage_v1_snapshot, 12);
 
 /**
  * A backup file is a series of these, each after its length as a varint: the format, every chunk,
@@ -705,5 +739,5 @@ export type BackupFrame = Message<"quorate.storage.v1.BackupFrame"> & {
  * Use `create(BackupFrameSchema)` to create a new message.
  */
 export const BackupFrameSchema: GenMessage<BackupFrame> = /*@__PURE__*/
-  messageDesc(file_quorate_storage_v1_snapshot, 12);
+  messageDesc(file_quorate_storage_v1_snapshot, 13);
 
