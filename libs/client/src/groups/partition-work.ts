@@ -93,7 +93,7 @@ export class PartitionWork {
       await saved.finally(() => saving.delete(saved));
     };
     const { epoch } = this;
-    const remaining = (): number => Math.max((this.#safeUntil ?? this.#owner.safeUntil) - this.#setting.clock.now(), 0);
+    const remaining = (): number => this.#remaining();
     const held = { partition: this.#number, partitions: this.#owner.partitions, epoch, signal: attempt.signal };
     try {
       await this.#setting.handler({
@@ -107,6 +107,10 @@ export class PartitionWork {
       attempt.abort(returned);
       await Promise.allSettled(saving);
     }
+  }
+
+  #remaining(): number {
+    return Math.max((this.#safeUntil ?? this.#owner.safeUntil) - this.#setting.clock.now(), 0);
   }
 
   async #save(checkpoint: Uint8Array): Promise<void> {
@@ -125,7 +129,9 @@ export class PartitionWork {
         if (error.reason === "STALE_EPOCH") this.stop(error);
         // An attempt that was lost in an outage may have been stored.
         inDoubt ||= isOutage(error);
-        if ((isOutage(error) || error.reason === "OVERLOADED") && this.#owner.isCovered()) continue;
+        // Heartbeats outlast an overload, so they alone would let it keep a worker from leaving.
+        const mayPass = isOutage(error) || (error.reason === "OVERLOADED" && this.#remaining() > 0);
+        if (mayPass && this.#owner.isCovered()) continue;
         throw inDoubt && error.reason !== "OUTCOME_UNKNOWN" ? outcomeUnknown(error) : error;
       }
     }

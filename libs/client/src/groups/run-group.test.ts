@@ -21,19 +21,20 @@ function start(scripted = {}, handler = never) {
   const calls = {
     openPresence: async () => ({ presence: ++presence }),
     renewPresence: async () => ({}),
-    closePresence: async () => ({}),
+    closePresence: vi.fn(async () => ({})),
     joinGroup: vi.fn(async () => ({})),
     getAssignment: async ({ afterVersion }) =>
       afterVersion ? never() : { changes: [{ number: 0, epoch: presence, giveUp: 0n }], version: 5n, partitions: 1 },
     ...scripted,
   };
   const [runs, errors] = [[], []];
-  const options = { member: "a", partitions: 1, ttl, onError: (error) => errors.push(error) };
+  const stop = new AbortController();
+  const options = { member: "a", partitions: 1, ttl, signal: stop.signal, onError: (error) => errors.push(error) };
   void runGroup({ clock, calls }, "g", options, (held) => {
     runs.push(held);
     return handler(held);
   });
-  return { calls, runs, errors };
+  return { calls, runs, errors, stop };
 }
 
 const overdueAt = (version) => async () => ({ news: { granted: [], lost: [], overdue: [{ claim: 1n, version }] } });
@@ -81,6 +82,16 @@ test("a save sits out an overload, and its handler is not run again", async () =
   saveCheckpoint.mockResolvedValue({});
   await vi.advanceTimersByTimeAsync(200);
   expect([runs.length, errors, saved.mock.calls.length]).toEqual([1, [], 1]);
+});
+
+test("an overload keeps a worker from leaving for one ttl at most", async () => {
+  const saveCheckpoint = () => Promise.reject(new QuorateError("OVERLOADED", "busy"));
+  const { calls, errors, stop } = start({ saveCheckpoint }, ({ save }) => save("x"));
+  await vi.advanceTimersByTimeAsync(1);
+  stop.abort();
+  await vi.advanceTimersByTimeAsync(ttl + 200);
+  expect(errors.at(-1).reason).toBe("OVERLOADED");
+  expect(calls.closePresence).toHaveBeenCalled();
 });
 
 test("a worker that has been in the group sits out an authority that reaches only a blank node", async () => {
