@@ -21,7 +21,7 @@ import { onAbort } from "./on-abort.ts";
 import type { CallOptions } from "./retry.ts";
 import type { OwnershipCalls } from "./services.ts";
 import { activeTraceparent } from "./trace-context.ts";
-import { droppedFieldIn } from "./wrong-field.ts";
+import { wrongFieldIn } from "./wrong-field.ts";
 
 type Call = (request: Record<string, unknown>, options?: CallOptions) => Promise<Message>;
 
@@ -80,7 +80,7 @@ export function batchCalls(
     const { input } = operation.method;
     const shares = claimsWait && name === "claimLease";
     const call: Call = (init, options) => {
-      const copy = copyOf(input, init);
+      const copy = wrongFieldIn(input, init, options) ? undefined : copyOf(input, init);
       const bytes = encodedSize(input, copy);
       if (!copy || bytes > maxItemBytes || (!shares && needsOwnCall(operation, copy, options))) {
         return (unary[name] as Call)(init, options);
@@ -115,7 +115,6 @@ export function batchCalls(
 
 /** A copy, because the caller may change its object before the batch leaves. */
 function copyOf(schema: DescMessage, init: Record<string, unknown>): Message | undefined {
-  if (droppedFieldIn(schema, init)) return undefined;
   try {
     const request = create(schema, init);
     return request === init ? clone(schema, request) : request;

@@ -30,8 +30,11 @@ function sizeOf({ message, scalar }: DescField, value: unknown): number {
   return fits(scalar ?? ScalarType.INT32, value) ? overheadBytes : unencodable;
 }
 
-function fits(type: ScalarType, value: unknown): boolean {
+/** Whether the value has exactly this type. The encoder converts some that do not. */
+export function fits(type: ScalarType, value: unknown): boolean {
   switch (type) {
+    case ScalarType.STRING:
+      return typeof value === "string";
     case ScalarType.BOOL:
       return typeof value === "boolean";
     case ScalarType.UINT64:

@@ -7,7 +7,7 @@ import { fromAnswer, QuorateError, StreamRefused, unreachable } from "./errors.t
 import { type Lineage, lineageOf } from "./lineage.ts";
 import { onAbort } from "./on-abort.ts";
 import { Discarded } from "./seen-history.ts";
-import { droppedFieldIn, wrongFieldIn } from "./wrong-field.ts";
+import { wrongFieldIn } from "./wrong-field.ts";
 
 export interface CallOptions {
   /** How long to try, over all attempts. Watches have no deadline. */
@@ -84,17 +84,19 @@ export function backoffMs(failures: number, authorities: Authorities): number {
 }
 
 /** Builds a request. One that cannot be encoded is refused here, where it is not mistaken for a broken connection. */
-export function requestOf<I extends DescMessage>(schema: I, init: MessageInitShape<I>): MessageShape<I> {
-  const dropped = droppedFieldIn(schema, init);
-  if (dropped) throw new QuorateError("INVALID_REQUEST", dropped);
+export function requestOf<I extends DescMessage>(
+  schema: I,
+  init: MessageInitShape<I>,
+  options?: CallOptions,
+): MessageShape<I> {
+  const wrong = wrongFieldIn(schema, init, options);
+  if (wrong) throw new QuorateError("INVALID_REQUEST", wrong);
   try {
     const request = { ...create(schema, init) };
     toBinary(schema, request);
     return detached(schema, request);
   } catch (cause) {
-    throw new QuorateError("INVALID_REQUEST", wrongFieldIn(schema, init) ?? ConnectError.from(cause).rawMessage, {
-      cause,
-    });
+    throw new QuorateError("INVALID_REQUEST", ConnectError.from(cause).rawMessage, { cause });
   }
 }
 

@@ -36,7 +36,7 @@ export async function callUnary<I extends DescMessage, O extends DescMessage>(
   init: MessageInitShape<I>,
   options: CallOptions & { readonly timeoutMs: number },
 ): Promise<MessageShape<O>> {
-  const request = requestOf(method.input, init);
+  const request = requestOf(method.input, init, options);
   const key = ensureIdempotencyKey(request);
   const deadline = performance.now() + options.timeoutMs;
   const stop = following(options.signal, authorities.closed);

@@ -1,5 +1,7 @@
-import { inspect } from "node:util";
+import { inspect, types } from "node:util";
 import { create, type DescField, type DescMessage, type DescOneof, ScalarType, toBinary } from "@bufbuild/protobuf";
+import { ConditionSchema } from "@quorate/api/v1/records";
+import { fits } from "./encoded-size.ts";
 
 const examples: Record<string, string> = {
   "google.protobuf.Duration": ", such as { seconds: 5n }",
@@ -16,53 +18,74 @@ const scalars: Partial<Record<ScalarType, string>> = {
   [ScalarType.INT32]: "a whole number that fits in 32 bits",
 };
 
-/** Says which field keeps a request from being encoded, and what it should hold. The encoder's own errors may not. */
-export function wrongFieldIn(schema: DescMessage, init: unknown, path = ""): string | undefined {
-  if (!isObject(init)) return `the request must be an object, not ${show(init)}`;
-  for (const field of schema.fields) {
-    const value = init[field.localName];
-    if (encodes(schema, { [field.localName]: value })) continue;
-    const name = path + field.localName;
-    const inner = field.fieldKind === "message" && isObject(value) && wrongFieldIn(field.message, value, `${name}.`);
-    return inner || `${name} must be ${expected(field)}, not ${show(value)}`;
-  }
-  return undefined;
+type Fields = Record<string, unknown>;
+
+/** Where in a request a value is, and whether a field that the message does not have is refused there. */
+interface Place {
+  readonly path: string;
+  readonly strict: boolean;
 }
 
 /**
- * Says what the encoder would leave out in silence from a request that can carry conditions, where that could be the fence.
- * Other requests may have more fields than their message, as `releaseLease(lease)` does.
+ * Says which field of a request is wrong, and what it should hold. The encoder's own errors may not, and some mistakes it
+ * leaves out or garbles in silence. In a call that can carry conditions, a stray field may be the fence, so it is wrong too.
  */
-export function droppedFieldIn(schema: DescMessage, init: unknown): string | undefined {
-  return schema.field.conditions && strayIn(schema, init, "");
+export function wrongFieldIn(schema: DescMessage, init: unknown, options?: object): string | undefined {
+  if (!isObject(init)) return init == null ? undefined : `the request must be an object, not ${show(init)}`;
+  const strict = "conditions" in schema.field;
+  const misplaced = strict && Object.keys(options ?? {}).find((key) => key in schema.field);
+  if (misplaced) return `${misplaced} belongs in the request, and not in the call's options`;
+  return inMessage(schema, init, { path: "", strict });
 }
 
-function strayIn(schema: DescMessage, init: unknown, path: string): string | undefined {
-  if (!isObject(init)) return undefined;
-  for (const [key, value] of Object.entries(init)) {
-    if (value === undefined || value === null || key.startsWith("$")) continue;
-    const member = schema.members.find(({ localName }) => localName === key);
-    const stray = member
-      ? strayInMember(member, value, path + key)
-      : `${path}${key} is not a field: a ${schema.name} has ${schema.members.map(({ localName }) => localName).join(", ")}`;
-    if (stray) return stray;
+function inMessage(schema: DescMessage, init: Fields, { path, strict }: Place): string | undefined {
+  const known = strict && schema.members.map(({ localName }) => localName);
+  const stray = known && strayIn(init, known, path);
+  if (stray) return stray;
+  // It would be sent as 0, which holds exactly when the lease has been lost.
+  if (schema === ConditionSchema && "epoch" in init && !init.epoch && init.epoch !== 0n && init.epoch !== 0) {
+    return `${path}epoch must be a bigint, which is 0n for none, not ${show(init.epoch)}`;
+  }
+  for (const member of schema.members) {
+    const value = init[member.localName];
+    const wrong = value != null && inMember(member, value, { path: path + member.localName, strict });
+    if (wrong) return wrong;
   }
   return undefined;
 }
 
-function strayInMember(member: DescField | DescOneof, value: unknown, name: string): string | undefined {
+function inMember(member: DescField | DescOneof, value: unknown, { path, strict }: Place): string | undefined {
   if (member.kind === "oneof") {
-    const chosen = value as { case?: string; value?: unknown };
-    const field = member.fields.find(({ localName }) => localName === chosen.case);
-    return field && strayInMember(field, chosen.value, `${name}.value`);
+    if (!isObject(value)) return undefined;
+    const field = member.fields.find(({ localName }) => localName === value.case);
+    const stray = strict ? strayIn(value, ["case", "value"], `${path}.`) : undefined;
+    return stray ?? (field && inValue(field, value.value, { path: `${path}.value`, strict }));
   }
-  const { message } = member;
-  if (member.fieldKind !== "list") return message && strayIn(message, value, `${name}.`);
-  if (!Array.isArray(value)) return `${name} must be ${expected(member)}, not ${show(value)}`;
-  return message && value.map((item, at) => strayIn(message, item, `${name}[${at}].`)).find(Boolean);
+  if (member.fieldKind !== "list") return inValue(member, value, { path, strict });
+  if (!Array.isArray(value)) return `${path} must be an array, each item ${expected(member)}, not ${show(value)}`;
+  return value.map((item, at) => inValue(member, item, { path: `${path}[${at}]`, strict })).find(Boolean);
 }
 
-function encodes(schema: DescMessage, init: Record<string, unknown>): boolean {
+function inValue(field: DescField, value: unknown, { path, strict }: Place): string | undefined {
+  if (field.message && isObject(value)) return inMessage(field.message, value, { path: `${path}.`, strict });
+  return !field.message && suits(field, value) ? undefined : `${path} must be ${expected(field)}, not ${show(value)}`;
+}
+
+function strayIn(init: Fields, known: string[], path: string): string | undefined {
+  const stray = Object.keys(init).find((key) => init[key] != null && !key.startsWith("$") && !known.includes(key));
+  return stray && `${path}${stray} is not a field: there are ${known.join(", ")}`;
+}
+
+/** The encoder takes any typed array for bytes, and then writes over the fields that follow. */
+function suits(field: DescField, value: unknown): boolean {
+  const { scalar, fieldKind, localName, oneof, parent } = field;
+  if (scalar === ScalarType.BYTES) return types.isUint8Array(value);
+  if (fits(scalar ?? ScalarType.INT32, value)) return true;
+  if (oneof) return encodes(parent, { [oneof.localName]: { case: localName, value } });
+  return encodes(parent, { [localName]: fieldKind === "list" ? [value] : value });
+}
+
+function encodes(schema: DescMessage, init: Fields): boolean {
   try {
     toBinary(schema, create(schema, init));
     return true;
@@ -71,16 +94,15 @@ function encodes(schema: DescMessage, init: Record<string, unknown>): boolean {
   }
 }
 
-function expected({ fieldKind, message, enum: values, scalar }: DescField): string {
-  const one = message
+function expected({ message, enum: values, scalar }: DescField): string {
+  return message
     ? `a ${message.name}${examples[message.typeName] ?? ""}`
     : values
       ? `a value of ${values.name}`
       : ((scalar && scalars[scalar]) ?? "a number");
-  return fieldKind === "list" ? `an array, each item ${one}` : one;
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
+function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }
 

@@ -105,15 +105,26 @@ describe.each([
     ["putRecord", { name: "fenced", conditions: stale }, "conditions must be an array, each item a Condition, not {"],
     ["deleteRecord", { name: "fenced", conditions: new Set([stale]) }, "conditions must be an array"],
     ["putRecord", { name: "fenced", condition: stale }, "condition is not a field"],
-    ["putRecord", { name: "fenced", expected_version: 9n }, "PutRecordRequest has name, value, expectedVersion,"],
+    ["putRecord", { name: "fenced", expected_version: 9n }, "there are name, value, expectedVersion,"],
     ["transact", { ...put(), conditions: stale }, "conditions must be an array"],
     ["transact", { ...put(), conditions: [{ lease: "unheld" }] }, "conditions[0].lease is not a field"],
     ["transact", put({ conditions: stale }), "operations[0].kind.value.conditions must be an array"],
     ["transact", put({ version: 9n }), "operations[0].kind.value.version is not a field"],
-  ])("%s of %o", async (call, request, words) => {
+    [
+      "transact",
+      { operations: [{ kind: { ...put().operations[0].kind, conditions: [stale] } }] },
+      "kind.conditions is not",
+    ],
+    ["transact", put({ value: "text" }), "operations[0].kind.value.value must be a Uint8Array, not the string 'text'"],
+    ["putRecord", { name: "fenced", value: new Uint16Array(2), expectedVersion: 1n }, "value must be a Uint8Array"],
+    ["putRecord", { name: "fenced", value: new ArrayBuffer(8) }, "value must be a Uint8Array"],
+    ["putRecord", { name: "fenced", conditions: [{ ...stale, epoch: undefined }] }, "conditions[0].epoch must be"],
+    ["putRecord", { name: "fenced", conditions: [{ ...stale, epoch: "" }] }, "conditions[0].epoch must be"],
+    ["putRecord", { name: "fenced" }, "conditions belongs in the request", { conditions: [stale] }],
+  ])("%s of %o", async (call, request, words, misplaced = {}) => {
     const { ownership } = shared().client;
     const { record } = await ownership.putRecord({ name: "fenced", condition: undefined });
-    expect(await refusalOf(ownership[call](request, options))).toMatchObject({
+    expect(await refusalOf(ownership[call](request, { ...options, ...misplaced }))).toMatchObject({
       reason: "INVALID_REQUEST",
       message: expect.stringContaining(words),
     });
@@ -121,7 +132,7 @@ describe.each([
   });
 });
 
-test("a released call still takes an object with more fields than it has", async () => {
+test("releaseLease takes a whole lease, and ignores the fields that it has no use for", async () => {
   const { ownership } = shared().client;
   const { lease } = await ownership.acquireLease({ name: "whole", holder: "h", ttl: { seconds: 5n } });
   await ownership.releaseLease(lease, { headers: { "x-any": "1" } });
