@@ -6,9 +6,13 @@ import { nextSequence } from "./save-order.ts";
 
 async function savedFrom(...chunks: string[]): Promise<string[]> {
   const saved: string[] = [];
-  await saveLines(Readable.from(chunks.map((chunk) => Buffer.from(chunk))), async ({ checkpoint }) => {
-    await nextTurn();
-    saved.push(String(checkpoint));
+  const input = Readable.from(chunks.map((chunk) => Buffer.from(chunk)));
+  await saveLines(input, {
+    async save({ checkpoint }) {
+      await nextTurn();
+      saved.push(String(checkpoint));
+    },
+    onTooLong: () => saved.push("too long"),
   });
   return saved;
 }
@@ -21,9 +25,9 @@ it("saves an empty line as an empty checkpoint", async () => {
   expect(await savedFrom("\n")).toEqual([""]);
 });
 
-it("holds no more of a long line than it takes to have it refused", async () => {
-  const [line] = await savedFrom("a".repeat(50_000), "a".repeat(50_000), "\n");
-  expect(line).toHaveLength(16_385);
+it("saves no part of a line that is too long, and the line before it all the same", async () => {
+  expect(await savedFrom("é".repeat(8192), "é", "\n")).toEqual(["too long"]);
+  expect(await savedFrom(`1\né\n${"a".repeat(16_385)}\n`)).toEqual(["too long", "é"]);
 });
 
 it("orders a line by when it was read, though its save has to wait", async () => {
@@ -33,9 +37,11 @@ it("orders a line by when it was read, though its save has to wait", async () =>
   const first = new Promise<void>((resolve) => {
     finishFirst = resolve;
   });
-  const done = saveLines(input, ({ sequence }) => {
-    sequences.push(sequence);
-    return first;
+  const done = saveLines(input, {
+    save({ sequence }) {
+      sequences.push(sequence);
+      return first;
+    },
   });
   input.write("1\n");
   await nextTurn();

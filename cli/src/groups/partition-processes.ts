@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ProcessGroup, startProcessGroup } from "../processes/process-group.ts";
 import { superviseGroup } from "../processes/supervision.ts";
-import { type Line, saveLines } from "./checkpoint-lines.ts";
+import { type LineSink, saveLines } from "./checkpoint-lines.ts";
 
 export interface PartitionRun {
   readonly env: NodeJS.ProcessEnv;
   readonly signal: AbortSignal;
   graceMs(): number;
   /** Is given the lines that the command writes to descriptor 3. */
-  save(line: Line): Promise<void>;
+  readonly lines: LineSink;
 }
 
 /** Only a process that has left its group can keep the pipe open for longer. */
@@ -22,7 +22,7 @@ export class PartitionProcesses {
   constructor(private readonly command: string[]) {}
 
   /** Resolves to the exit status, or rejects if `signal` aborts before the command's turn to start. */
-  async run({ env, signal, graceMs, save }: PartitionRun): Promise<number> {
+  async run({ env, signal, graceMs, lines }: PartitionRun): Promise<number> {
     // Starting a process blocks this one, and hundreds in one turn would hold up the heartbeat.
     const starting = this.#lastStart
       .then(() => nextTurn())
@@ -30,7 +30,7 @@ export class PartitionProcesses {
     this.#lastStart = starting.catch(() => {});
     const group = await starting;
     this.#running.add(group);
-    const saved = group.pipe && saveLines(group.pipe, save);
+    const saved = group.pipe && saveLines(group.pipe, lines);
     try {
       return await superviseGroup(group, signal, graceMs);
     } finally {

@@ -18,7 +18,7 @@ import {
   progress,
   withClient,
 } from "../shared/index.ts";
-import type { Line } from "./checkpoint-lines.ts";
+import type { Line, LineSink } from "./checkpoint-lines.ts";
 import { partitionEnvironment } from "./partition-environment.ts";
 import { PartitionProcesses } from "./partition-processes.ts";
 
@@ -72,9 +72,6 @@ async function work(
   }
 
   async function save({ partition, epoch, remaining }: HeldPartition, line: Line): Promise<void> {
-    if (line.checkpoint.length > limits.recordValueBytes) {
-      return progress(`partition ${partition}: a checkpoint was not saved: its line is over the limit of 16 KiB`);
-    }
     const timeoutMs = Math.max(remaining(), 1);
     await client.ownership
       .saveCheckpoint({ group, partition, epoch, ...line }, { timeoutMs })
@@ -89,7 +86,9 @@ async function work(
     try {
       const env = partitionEnvironment(group, { ...held, checkpoint: await checkpointOf(held) }, options);
       const graceMs = (): number => Math.min(grace, held.remaining());
-      const status = await processes.run({ env, signal: held.signal, graceMs, save: (line) => save(held, line) });
+      const tooLong = `partition ${held.partition}: a checkpoint was not saved: its line is over the limit of 16 KiB`;
+      const lines: LineSink = { save: (line) => save(held, line), onTooLong: () => progress(tooLong) };
+      const status = await processes.run({ env, signal: held.signal, graceMs, lines });
       if (status) throw new Error(`the command exited with status ${status}`);
     } catch (error) {
       // Its partitions would never be worked on, while another worker may have the command.

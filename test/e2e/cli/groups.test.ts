@@ -67,25 +67,25 @@ it("saves the last line that each of many commands writes to descriptor 3 as it 
 });
 
 it("says that a line over the limit was not saved, and keeps the checkpoint before it", async () => {
-  const command = worker("long --partitions 1", `save short; printf '%020000d\\n' 0 >&3; ${idle}`);
+  const command = worker("long --partitions 1", `printf 'short\\n%020000d\\n' 0 | cat >&3; ${idle}`);
   await eventually(() => expect(command.output.stderr).toContain("was not saved: its line is over the limit"));
-  expect((await cli("group show long 0 --raw")).stdout).toBe("short");
+  await eventually(async () => expect((await cli("group show long 0 --raw")).stdout).toBe("short"));
 });
 
-it("does not call a worker drained that lost its place before it heard", async () => {
+it("keeps a worker drained that was frozen, and lost its place before it heard", async () => {
+  const { ownership } = cluster().client;
+  const workers = async () => (await ownership.getGroup({ group: "frozen" })).workers;
   const command = worker("frozen --partitions 1 --member a --ttl 1m", `echo started; ${idle}`);
   await untilLines(command, 1);
-  const { ownership } = cluster().client;
-  const [{ presence }] = (await ownership.getGroup({ group: "frozen" })).workers;
+  const [{ presence }] = await workers();
   command.child.kill("SIGSTOP");
-  const drain = cli("group drain frozen a");
-  await eventually(() => expect(drain.output.stderr).toContain("waiting for a"));
+  // Its pending read of the assignment is answered with this change, so the drain does not reach its socket.
+  await ownership.growGroup({ group: "frozen", partitions: 2 });
+  await cli("group drain frozen a --no-wait");
   await ownership.closePresence({ presence });
-  expect(await drain).toMatchObject({
-    status: 0,
-    stdout: "a has left the group\n",
-    stderr: expect.stringContaining("it comes back undrained"),
-  });
+  command.child.kill("SIGCONT");
+  await eventually(async () => expect(await workers()).toHaveLength(1));
+  expect(await workers()).toMatchObject([{ name: "a", draining: true, assigned: 0 }]);
 });
 
 it("runs a command that failed again from what it saved, even if that is no text", async () => {
