@@ -68,7 +68,7 @@ function examine(status: GetStatusResponse, member: Member, cause: string | unde
       const [, advised] = /`(quorate [^`]+)`/.exec(problem) ?? [];
       if (advised) return [finding("members", problem, advised, urgent)];
       // A recovery left it out, and it must never run again with its data.
-      if (address === "") return [finding("members", problem, dropping(status, member), urgent)];
+      if (address === "") return status.stale ? [] : [finding("members", problem, dropping(status, member), urgent)];
       const message = `it does not answer at ${address} (${cause ?? problem}): start or resume it`;
       // Without a quorum no roster change can commit.
       if (status.stale) return [finding("members", message, wait, urgent)];
