@@ -31,10 +31,11 @@ interface Place {
  * leaves out or garbles in silence. In a call that can carry conditions, a stray field may be the fence, so it is wrong too.
  */
 export function wrongFieldIn(schema: DescMessage, init: unknown, options?: object): string | undefined {
-  if (!isObject(init)) return init == null ? undefined : `the request must be an object, not ${show(init)}`;
+  if (!isObject(init)) return undefined;
   const strict = "conditions" in schema.field;
-  const misplaced = strict && Object.keys(options ?? {}).find((key) => key in schema.field);
-  if (misplaced) return `${misplaced} belongs in the request, and not in the call's options`;
+  const misplaced =
+    strict && Object.entries(options ?? {}).find(([key, value]) => value != null && key in schema.field);
+  if (misplaced) return `${misplaced[0]} belongs in the request, and not in the call's options`;
   return inMessage(schema, init, { path: "", strict });
 }
 
@@ -67,7 +68,8 @@ function inMember(member: DescField | DescOneof, value: unknown, { path, strict 
 }
 
 function inValue(field: DescField, value: unknown, { path, strict }: Place): string | undefined {
-  if (field.message && isObject(value)) return inMessage(field.message, value, { path: `${path}.`, strict });
+  if (field.message && isObject(value) && !Array.isArray(value))
+    return inMessage(field.message, value, { path: `${path}.`, strict });
   return !field.message && suits(field, value) ? undefined : `${path} must be ${expected(field)}, not ${show(value)}`;
 }
 

@@ -18,6 +18,7 @@ describe("on one cluster", () => {
 
   test.each([
     [{ ttl: 5000 }, "ttl must be a Duration, such as { seconds: 5n }, not the number 5000"],
+    [{ ttl: [] }, "ttl must be a Duration, such as { seconds: 5n }, not []"],
     [{ ttl: "5s" }, "ttl must be a Duration, such as { seconds: 5n }, not the string '5s'"],
     [{ ttl: { seconds: 1.5 } }, "ttl.seconds must be a bigint that fits in 64 bits, not the number 1.5"],
     [
@@ -33,6 +34,12 @@ describe("on one cluster", () => {
       { reason: { reason: "INVALID_REQUEST", message } },
       { status: "fulfilled" },
     ]);
+  });
+
+  test("a request that is no object is an empty one, as with `prefix && { prefix }`", async () => {
+    const { ownership } = shared().client;
+    await ownership.assignKey({ key: "listed", home: "n1" });
+    expect((await ownership.listKeys("")).ownerships.map(({ key }) => key)).toContain("listed");
   });
 
   test.each(["OwnershipService/Watch", "OwnershipService/Execute"])(
