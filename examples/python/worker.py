@@ -72,10 +72,15 @@ class Stay:
         """Step 5: nothing is sent once the time is up, so no work goes on."""
         return call(method, request, lambda: self.safe_until, **options)
 
-    def join(self, previous):
+    def join(self, first, previous):
         """Step 1."""
         request = groups_pb2.JoinGroupRequest(
-            **self.place, group=GROUP, partitions=PARTITIONS, member=member, previous_presence=previous
+            **self.place,
+            group=GROUP,
+            partitions=PARTITIONS,
+            member=member,
+            first_presence=first,
+            previous_presence=previous,
         )
         self.call(ownership.JoinGroup, request)
         threading.Thread(target=self.keep_alive, daemon=True).start()
@@ -126,11 +131,13 @@ class Stay:
 
 
 signal.signal(signal.SIGTERM, lambda *_: leaving.set())
-stay = None
+stay, first = None, 0
 while not leaving.is_set():
     try:
         former, stay = stay, Stay()
-        stay.join(former.presence if former else 0)
+        previous = former.presence if former else 0
+        first = first or previous
+        stay.join(first, previous)
         if former:
             former.close()
         while not leaving.is_set():

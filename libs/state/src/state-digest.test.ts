@@ -30,6 +30,11 @@ function busyMachine() {
   send("joinGroup", { presence, claim: 5n, group: "g", member: "x", partitions: 2 });
   send("saveCheckpoint", { group: "g", partition: 1, epoch: machine.state.epoch, checkpoint: value, sequence: 1n });
   send("joinGroup", { presence, claim: 6n, group: "g", member: "y", partitions: 2 });
+  return machine;
+}
+
+function drainedMachine() {
+  const machine = busyMachine();
   machine.run({ kind: { case: "drainWorker", value: { group: "g", member: "y" } } });
   return machine;
 }
@@ -61,11 +66,12 @@ function* eachChange(holder, path) {
 
 // Members that run different releases compare this value, so it may change only with the cluster version.
 test("a fixed state has a fixed digest", () => {
-  expect(digestOf(busyMachine().state)).toBe("c90545b79cfd2643");
+  expect(digestOf(busyMachine().state)).toBe("7c69ccff9a99a894");
+  expect(digestOf(drainedMachine().state)).toBe("c90545b79cfd2643");
 });
 
 test.each(PageSchema.fields.map(({ localName }) => localName))("every value in %s affects the digest", (section) => {
-  const { state } = busyMachine();
+  const { state } = drainedMachine();
   const pages = [...toPages(state, 1000)].map((chunk) => fromBinary(PageSchema, chunk));
   const seen = { changed: [], missed: [] };
   for (const page of pages) {

@@ -43,7 +43,7 @@ export interface Team {
   readonly name: string;
   readonly parts: Part[];
   workers: Worker[];
-  /** By name, the last presence of a worker that is under an operator's drain. */
+  /** By name, the presence in which an operator drained a worker. */
   readonly drained: Record<string, bigint | undefined>;
 }
 
@@ -93,8 +93,8 @@ export class GroupModel {
       namesake.replaced = true;
       this.#sequence.reached("a worker replaced its namesake");
     }
-    const stays = team.drained[name] === previousPresence;
-    team.drained[name] = stays ? presence : undefined;
+    const stays = request.firstPresence > 0n && request.firstPresence <= (team.drained[name] ?? 0n);
+    if (!stays) team.drained[name] = undefined;
     if (stays && !drain) this.#sequence.reached("a worker came back to a drain that it had not heard of");
     const draining = drain || stays;
     const id = this.#sequence.nextSerial();

@@ -129,9 +129,9 @@ export class PartitionWork {
         if (error.reason === "STALE_EPOCH") this.stop(error);
         // An attempt that was lost in an outage may have been stored.
         inDoubt ||= isOutage(error);
+        const mayPass = isOutage(error) || error.reason === "OVERLOADED";
         // Heartbeats outlast an overload, so they alone would let it keep a worker from leaving.
-        const mayPass = isOutage(error) || (error.reason === "OVERLOADED" && this.#remaining() > 0);
-        if (mayPass && this.#owner.isCovered()) continue;
+        if (mayPass && this.#owner.isCovered() && this.#remaining() > 0) continue;
         throw inDoubt && error.reason !== "OUTCOME_UNKNOWN" ? outcomeUnknown(error) : error;
       }
     }

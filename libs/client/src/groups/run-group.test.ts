@@ -84,13 +84,13 @@ test("a save sits out an overload, and its handler is not run again", async () =
   expect([runs.length, errors, saved.mock.calls.length]).toEqual([1, [], 1]);
 });
 
-test("an overload keeps a worker from leaving for one ttl at most", async () => {
-  const saveCheckpoint = () => Promise.reject(new QuorateError("OVERLOADED", "busy"));
+test.each(["OVERLOADED", "OUTCOME_UNKNOWN"])("saves that meet %s delay leaving by one ttl at most", async (reason) => {
+  const saveCheckpoint = () => Promise.reject(new QuorateError(reason, "busy"));
   const { calls, errors, stop } = start({ saveCheckpoint }, ({ save }) => save("x"));
   await vi.advanceTimersByTimeAsync(1);
   stop.abort();
   await vi.advanceTimersByTimeAsync(ttl + 200);
-  expect(errors.at(-1).reason).toBe("OVERLOADED");
+  expect(errors.at(-1).reason).toBe(reason);
   expect(calls.closePresence).toHaveBeenCalled();
 });
 
@@ -102,7 +102,12 @@ test("a worker that has been in the group sits out an authority that reaches onl
   calls.joinGroup.mockRejectedValueOnce(new QuorateError("NOT_BOOTSTRAPPED", "blank"));
   await vi.advanceTimersByTimeAsync(ttl);
   expect(errors.map(({ reason }) => reason)).toEqual(["LEASE_LOST", "NOT_BOOTSTRAPPED"]);
-  expect(calls.joinGroup.mock.lastCall[0]).toMatchObject({ presence: 3n, drain: false });
+  expect(calls.joinGroup.mock.lastCall[0]).toMatchObject({
+    presence: 3n,
+    firstPresence: 1n,
+    previousPresence: 2n,
+    drain: false,
+  });
 });
 
 const slowly = () => new Promise((resolve) => setTimeout(resolve, 0.4 * ttl, {}));

@@ -36,7 +36,7 @@ export async function runGroup(
     const request = { holder, ttl: durationFromMs(Math.ceil(ttl)) };
     const { presence } = await calls.openPresence(request, { timeoutMs: attemptMs, signal });
     const former = worker;
-    const past: Past = former?.past ?? { previousPresence: 0n, orMore: false, drain: false };
+    const past: Past = former?.past ?? { firstPresence: 0n, previousPresence: 0n, orMore: false, drain: false };
     worker = new Worker(setting, presence, past);
     await worker.join(signal);
     // Only now, or its partitions would be spread over the others just before their owner is back.

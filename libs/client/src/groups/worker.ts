@@ -17,6 +17,7 @@ const moving = new QuorateError("CANCELED", "the partition is moving to another 
 
 /** What a worker that joins again takes over from the one before. */
 export interface Past {
+  readonly firstPresence: bigint;
   readonly previousPresence: bigint;
   readonly orMore: boolean;
   readonly drain: boolean;
@@ -50,7 +51,8 @@ export class Worker implements Owner {
   }
 
   get past(): Past {
-    return { ...this.#past, previousPresence: this.#presence.id };
+    const { id } = this.#presence;
+    return { ...this.#past, firstPresence: this.#past.firstPresence || id, previousPresence: id };
   }
 
   isCovered(): boolean {

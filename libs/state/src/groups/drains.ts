@@ -7,18 +7,15 @@ import type { LiveGroup, State } from "../state.ts";
 
 /** The oldest makes way, since a worker with a name for one run never comes back to clear its own. */
 export function keepDrain(state: State, group: LiveGroup, name: string, presence: bigint): void {
-  takeDrain(state, group, name);
+  dropDrain(state, group, name);
   const [oldest] = group.drains.keys();
-  if (oldest !== undefined && group.drains.size >= limits.workersPerGroup) takeDrain(state, group, oldest);
+  if (oldest !== undefined && group.drains.size >= limits.workersPerGroup) dropDrain(state, group, oldest);
   group.drains.set(name, presence);
   state.bytes.groups += drainBytes(name);
 }
 
-/** Removes the drain of this name, and gives the presence that it was for. */
-export function takeDrain(state: State, { drains }: LiveGroup, name: string): bigint | undefined {
-  const presence = drains.get(name);
+export function dropDrain(state: State, { drains }: LiveGroup, name: string): void {
   if (drains.delete(name)) state.bytes.groups -= drainBytes(name);
-  return presence;
 }
 
 export function freezeDrains(state: State): StoredDrain[][] {

@@ -141,15 +141,15 @@ describe("a drain that its worker never heard of", () => {
     app.send("closePresence", b);
     return { app, b };
   }
-  const rejoin = (app, { presence }) => app.join("b", 4, { previousPresence: presence });
+  const rejoin = (app, { presence }) => app.join("b", 4, { firstPresence: presence });
 
-  test("holds each time that the worker comes back, also after a recovery", () => {
+  test("holds each time that the worker comes back, also after a lost try or a recovery", () => {
     const { app, b } = lostPlace();
-    const again = rejoin(app, b);
+    const again = app.join("b", 4, { firstPresence: b.presence, previousPresence: app.open() });
     app.obey();
     expect([app.assignment(again).draining, app.owners()]).toEqual([true, "aaaa"]);
     app.recover();
-    expect(app.assignment(rejoin(app, again)).draining).toBe(true);
+    expect(app.assignment(rejoin(app, b)).draining).toBe(true);
   });
 
   test("ends when the worker is started again, even if its first try to join is lost", () => {

@@ -7,7 +7,7 @@ import { OwnershipService } from "@quorate/api/v1/ownership";
 import { checkBytes } from "../byte-limit.ts";
 import { type ApplyContext, nextSerial } from "../context.ts";
 import { groupBytes, partitionBytes, valueBytes, workerBytes } from "../footprint.ts";
-import { keepDrain, takeDrain } from "../groups/drains.ts";
+import { dropDrain } from "../groups/drains.ts";
 import { ensureGroup, growTo, putPartition } from "../groups/group.ts";
 import { passOn } from "../groups/handover.ts";
 import { addWorker, drain, workerReplaced } from "../groups/workers.ts";
@@ -37,6 +37,7 @@ export const joinGroup = defineCommand({
     drain: 2,
     orMore: 2,
     previousPresence: 2,
+    firstPresence: 2,
   },
   names: ({ group }) => [group],
   weigh: () => limits.rebalanceWeight,
@@ -120,7 +121,7 @@ function joinAgain(context: ApplyContext, worker: LiveWorker, request: JoinGroup
 
 function joinAnew(context: ApplyContext, presence: LivePresence, request: JoinGroupRequest): Refusal | undefined {
   const { state, unbalanced } = context;
-  const { claim, group: name, member, partitions, handover = presence.row.ttl } = request;
+  const { claim, group: name, member, partitions, firstPresence, handover = presence.row.ttl } = request;
   const known = state.groups.get(name);
   const added = Math.max(0, partitions - (known?.partitions.length ?? 0));
   const bytes = workerBytes({ group: name, name: member }) + added * partitionBytes + (known ? 0 : groupBytes(name));
@@ -134,8 +135,8 @@ function joinAnew(context: ApplyContext, presence: LivePresence, request: JoinGr
   if (refusal) return refusal;
   const group = ensureGroup(state, name);
   growTo(state, group, partitions);
-  const stillDrained = takeDrain(state, group, member) === request.previousPresence;
-  if (stillDrained) keepDrain(state, group, member, presence.row.id);
+  const stillDrained = firstPresence !== 0n && firstPresence <= (group.drains.get(member) ?? 0n);
+  if (!stillDrained) dropDrain(state, group, member);
   const draining = request.drain || stillDrained;
   const handoverMs = BigInt(Math.ceil(handover ? durationMs(handover) : 0));
   const row = { id: nextSerial(context), group: group.name, name: member, presence: presence.row.id, claim };

@@ -2596,7 +2596,7 @@ export const OwnershipService: GenService<{
     output: typeof GrowGroupResponseSchema;
   },
   /**
-   * Has a worker give up all its partitions. It gets no more until it joins afresh, with no `previous_presence`.
+   * Has a worker give up all its partitions. It gets no more until it is started again: see `first_presence`.
    *
    * @generated from rpc quorate.v1.OwnershipService.DrainWorker
    */

@@ -398,7 +398,7 @@ export const StoredWorkerSchema: GenMessage<StoredWorker> = /*@__PURE__*/
   messageDesc(file_quorate_storage_v1_snapshot, 4);
 
 /**
- * A worker that an operator drained, with its latest presence. It outlasts the worker's place. A group's oldest comes first.
+ * A worker that an operator drained, with the presence that it had. It outlasts the worker's place. A group's oldest comes first.
  *
  * @generated from message quorate.storage.v1.StoredDrain
  */
