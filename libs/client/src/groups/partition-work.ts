@@ -31,6 +31,8 @@ export class PartitionWork {
   #checkpoint: Uint8Array | undefined;
   /** Set when it is stopped, because later heartbeats may not cover this partition. */
   #safeUntil: number | undefined;
+  /** Heartbeats outlast an overload, so they alone would let one keep a worker from leaving. */
+  #retriesEnd = Infinity;
   #sequence = 0n;
   #savedSequence = 0n;
 
@@ -48,8 +50,10 @@ export class PartitionWork {
   }
 
   stop(reason: unknown): void {
+    const { clock, handover, ttl } = this.#setting;
     if (this.#attempt && !this.#stop.signal.aborted) void this.#reportOverrun(this.#attempt);
     this.#safeUntil ??= this.#owner.safeUntil;
+    this.#retriesEnd = Math.min(this.#retriesEnd, clock.now() + Math.max(handover, ttl));
     this.#stop.abort(reason);
     this.#attempt?.abort(reason);
   }
@@ -130,8 +134,7 @@ export class PartitionWork {
         // An attempt that was lost in an outage may have been stored.
         inDoubt ||= isOutage(error);
         const mayPass = isOutage(error) || error.reason === "OVERLOADED";
-        // Heartbeats outlast an overload, so they alone would let it keep a worker from leaving.
-        if (mayPass && this.#owner.isCovered() && this.#remaining() > 0) continue;
+        if (mayPass && this.#owner.isCovered() && clock.now() < this.#retriesEnd) continue;
         throw inDoubt && error.reason !== "OUTCOME_UNKNOWN" ? outcomeUnknown(error) : error;
       }
     }

@@ -16,7 +16,7 @@ const clock = {
 };
 
 /** A worker that is given partition 0 at version 5, and then hears of no change. */
-function start(scripted = {}, handler = never) {
+function start(scripted = {}, handler = never, chosen = {}) {
   let presence = 0n;
   const calls = {
     openPresence: async () => ({ presence: ++presence }),
@@ -30,7 +30,7 @@ function start(scripted = {}, handler = never) {
   const [runs, errors] = [[], []];
   const stop = new AbortController();
   const options = { member: "a", partitions: 1, ttl, signal: stop.signal, onError: (error) => errors.push(error) };
-  void runGroup({ clock, calls }, "g", options, (held) => {
+  void runGroup({ clock, calls }, "g", { ...options, ...chosen }, (held) => {
     runs.push(held);
     return handler(held);
   });
@@ -92,6 +92,18 @@ test.each(["OVERLOADED", "OUTCOME_UNKNOWN"])("saves that meet %s delay leaving b
   await vi.advanceTimersByTimeAsync(ttl + 200);
   expect(errors.at(-1).reason).toBe(reason);
   expect(calls.closePresence).toHaveBeenCalled();
+});
+
+test("a last save sits out an outage for the whole of a handover that is longer than the ttl", async () => {
+  const saveCheckpoint = vi.fn(() => Promise.reject(new QuorateError("NO_LEADER", "down")));
+  const saved = vi.fn();
+  const { errors, stop } = start({ saveCheckpoint }, ({ save }) => save("x").then(saved), { handover: 4 * ttl });
+  await vi.advanceTimersByTimeAsync(1);
+  stop.abort();
+  await vi.advanceTimersByTimeAsync(4 * ttl - 300);
+  saveCheckpoint.mockResolvedValue({});
+  await vi.advanceTimersByTimeAsync(200);
+  expect([errors, saved.mock.calls.length]).toEqual([[], 1]);
 });
 
 test("a worker that has been in the group sits out an authority that reaches only a blank node", async () => {
