@@ -31,8 +31,9 @@ interface Place {
  * leaves out or garbles in silence. In a call that can carry conditions, a stray field may be the fence, so it is wrong too.
  */
 export function wrongFieldIn(schema: DescMessage, init: unknown, options?: object): string | undefined {
-  if (!isObject(init)) return undefined;
   const strict = "conditions" in schema.field;
+  // The encoder takes anything else for an empty request, and released programs may count on that.
+  if (!isMessage(init)) return strict ? `the request must be an object, not ${show(init)}` : undefined;
   const misplaced =
     strict && Object.entries(options ?? {}).find(([key, value]) => value != null && key in schema.field);
   if (misplaced) return `${misplaced[0]} belongs in the request, and not in the call's options`;
@@ -68,8 +69,7 @@ function inMember(member: DescField | DescOneof, value: unknown, { path, strict 
 }
 
 function inValue(field: DescField, value: unknown, { path, strict }: Place): string | undefined {
-  if (field.message && isObject(value) && !Array.isArray(value))
-    return inMessage(field.message, value, { path: `${path}.`, strict });
+  if (field.message && isMessage(value)) return inMessage(field.message, value, { path: `${path}.`, strict });
   return !field.message && suits(field, value) ? undefined : `${path} must be ${expected(field)}, not ${show(value)}`;
 }
 
@@ -106,6 +106,10 @@ function expected({ message, enum: values, scalar }: DescField): string {
 
 function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
+}
+
+function isMessage(value: unknown): value is Fields {
+  return isObject(value) && !Array.isArray(value);
 }
 
 function show(value: unknown): string {

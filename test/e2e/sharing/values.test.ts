@@ -108,6 +108,8 @@ describe.each([
     ["putRecord", { name: "fenced", expected_version: 9n }, "there are name, value, expectedVersion,"],
     ["transact", { ...put(), conditions: stale }, "conditions must be an array"],
     ["transact", { ...put(), conditions: [{ lease: "unheld" }] }, "conditions[0].lease is not a field"],
+    ["transact", JSON.stringify(put()), "the request must be an object, not the string"],
+    ["transact", put().operations, "the request must be an object, not ["],
     ["transact", put({ conditions: stale }), "operations[0].kind.value.conditions must be an array"],
     ["transact", put({ version: 9n }), "operations[0].kind.value.version is not a field"],
     [
