@@ -146,7 +146,8 @@ export class GroupModel {
   drain({ group, member }: DrainWorkerRequest): string {
     const team = this.all.get(group);
     const worker = team?.workers.find(({ name, replaced }) => name === member && !replaced);
-    if (!team || !worker) return "UNKNOWN_KEY";
+    if (!team) return "UNKNOWN_KEY";
+    if (!worker) return team.drained[member] ? `${team.parts.length} partitions` : "UNKNOWN_KEY";
     worker.draining = true;
     team.drained[member] = worker.presence;
     this.#sequence.reached("an operator drained a worker");

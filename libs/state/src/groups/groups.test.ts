@@ -152,6 +152,13 @@ describe("a drain that its worker never heard of", () => {
     expect(app.assignment(rejoin(app, b)).draining).toBe(true);
   });
 
+  test("can be asked for again", () => {
+    const { app, b } = lostPlace();
+    const drain = (member) => app.send("drainWorker", { group: "g", member });
+    expect([drain("b").group?.name, reasonOf(drain("c"))]).toEqual(["g", "UNKNOWN_KEY"]);
+    expect(app.assignment(rejoin(app, b)).draining).toBe(true);
+  });
+
   test("ends when the worker is started again, even if its first try to join is lost", () => {
     const { app } = lostPlace();
     rejoin(app, { presence: app.open() });

@@ -59,6 +59,7 @@ export const drainWorker = defineCommand({
     if (isRefusal(group)) return refusedResult(group);
     const worker = group.byName.get(request.member);
     if (!worker) {
+      if (group.drains.has(request.member)) return groupResult(group);
       const message = `group ${JSON.stringify(group.name)} has no worker ${JSON.stringify(request.member)}`;
       return refusedResult(refuse("UNKNOWN_KEY", message));
     }

@@ -272,8 +272,8 @@ export type JoinGroupRequest = Message<"quorate.v1.JoinGroupRequest"> & {
   previousPresence: bigint;
 
   /**
-   * For a worker that joins again: the first presence in which its process sent this request. If DrainWorker
-   * has drained that process since, it stays drained. With 0, the worker counts as started again.
+   * For a worker that joins again: the first presence in which its process sent this request. A name that
+   * DrainWorker has drained stays so until a newer process joins under it. With 0, the worker counts as new.
    *
    * @generated from field: uint64 first_presence = 10;
    */
@@ -360,7 +360,8 @@ export type GetAssignmentResponse = Message<"quorate.v1.GetAssignmentResponse"> 
   partitions: number;
 
   /**
-   * The worker gets no more partitions. If it has to join again, it stays so by sending `drain` or `first_presence`.
+   * The worker gets no more partitions. If it has to join again, it stays so by sending `drain`.
+   * After DrainWorker, `first_presence` is enough.
    *
    * @generated from field: bool draining = 4;
    */
