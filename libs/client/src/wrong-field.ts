@@ -33,7 +33,7 @@ interface Place {
 export function wrongFieldIn(schema: DescMessage, init: unknown, options?: object): string | undefined {
   const strict = "conditions" in schema.field;
   // The encoder takes anything else for an empty request, and released programs may count on that.
-  if (!isMessage(init)) return strict ? `the request must be an object, not ${show(init)}` : undefined;
+  if (!isMessage(init, strict)) return strict ? `the request must be a plain object, not ${show(init)}` : undefined;
   const misplaced =
     strict && Object.entries(options ?? {}).find(([key, value]) => value != null && key in schema.field);
   if (misplaced) return `${misplaced[0]} belongs in the request, and not in the call's options`;
@@ -69,7 +69,7 @@ function inMember(member: DescField | DescOneof, value: unknown, { path, strict 
 }
 
 function inValue(field: DescField, value: unknown, { path, strict }: Place): string | undefined {
-  if (field.message && isMessage(value)) return inMessage(field.message, value, { path: `${path}.`, strict });
+  if (field.message && isMessage(value, strict)) return inMessage(field.message, value, { path: `${path}.`, strict });
   return !field.message && suits(field, value) ? undefined : `${path} must be ${expected(field)}, not ${show(value)}`;
 }
 
@@ -108,7 +108,9 @@ function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }
 
-function isMessage(value: unknown): value is Fields {
+/** A Promise or a Map has no fields of its own, so it would be sent as an empty message. */
+function isMessage(value: unknown, strict: boolean): value is Fields {
+  if (strict) return Object.prototype.toString.call(value) === "[object Object]";
   return isObject(value) && !Array.isArray(value);
 }
 

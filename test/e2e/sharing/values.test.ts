@@ -108,8 +108,10 @@ describe.each([
     ["putRecord", { name: "fenced", expected_version: 9n }, "there are name, value, expectedVersion,"],
     ["transact", { ...put(), conditions: stale }, "conditions must be an array"],
     ["transact", { ...put(), conditions: [{ lease: "unheld" }] }, "conditions[0].lease is not a field"],
-    ["transact", JSON.stringify(put()), "the request must be an object, not the string"],
-    ["transact", put().operations, "the request must be an object, not ["],
+    ["transact", JSON.stringify(put()), "the request must be a plain object, not the string"],
+    ["transact", put().operations, "the request must be a plain object, not ["],
+    ["transact", Promise.resolve(put()), "the request must be a plain object, not Promise"],
+    ["putRecord", { name: "fenced", conditions: [Promise.resolve(stale)] }, "conditions[0] must be a Condition"],
     ["transact", put({ conditions: stale }), "operations[0].kind.value.conditions must be an array"],
     ["transact", put({ version: 9n }), "operations[0].kind.value.version is not a field"],
     [
