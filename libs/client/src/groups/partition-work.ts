@@ -31,7 +31,7 @@ export class PartitionWork {
   #checkpoint: Uint8Array | undefined;
   /** Set when it is stopped, because later heartbeats may not cover this partition. */
   #safeUntil: number | undefined;
-  /** Heartbeats outlast an overload, so they alone would let one keep a worker from leaving. */
+  /** When saves stop being retried. Heartbeats outlast an overload, which must not keep a worker from leaving. */
   #retriesEnd = Infinity;
   #sequence = 0n;
   #savedSequence = 0n;

@@ -84,12 +84,18 @@ test("a save sits out an overload, and its handler is not run again", async () =
   expect([runs.length, errors, saved.mock.calls.length]).toEqual([1, [], 1]);
 });
 
-test.each(["OVERLOADED", "OUTCOME_UNKNOWN"])("saves that meet %s delay leaving by one ttl at most", async (reason) => {
+test.each([
+  ["OVERLOADED", 0, ttl],
+  ["OUTCOME_UNKNOWN", ttl, ttl],
+  ["OVERLOADED", 3 * ttl, 3 * ttl],
+])("saves that meet %s, with a handover of %d ms, delay leaving by %d ms", async (reason, handover, delay) => {
   const saveCheckpoint = () => Promise.reject(new QuorateError(reason, "busy"));
-  const { calls, errors, stop } = start({ saveCheckpoint }, ({ save }) => save("x"));
+  const { calls, errors, stop } = start({ saveCheckpoint }, ({ save }) => save("x"), { handover });
   await vi.advanceTimersByTimeAsync(1);
   stop.abort();
-  await vi.advanceTimersByTimeAsync(ttl + 200);
+  await vi.advanceTimersByTimeAsync(delay - 200);
+  expect(calls.closePresence).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(400);
   expect(errors.at(-1).reason).toBe(reason);
   expect(calls.closePresence).toHaveBeenCalled();
 });

@@ -2597,6 +2597,7 @@ export const OwnershipService: GenService<{
   },
   /**
    * Has a worker give up all its partitions. It gets no more until it is started again: see `first_presence`.
+   * It can be repeated while the worker is away. Any other name that is not in the group gets UNKNOWN_KEY.
    *
    * @generated from rpc quorate.v1.OwnershipService.DrainWorker
    */
