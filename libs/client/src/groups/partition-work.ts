@@ -50,10 +50,11 @@ export class PartitionWork {
   }
 
   stop(reason: unknown): void {
+    if (this.#stop.signal.aborted) return;
     const { clock, handover, ttl } = this.#setting;
-    if (this.#attempt && !this.#stop.signal.aborted) void this.#reportOverrun(this.#attempt);
-    this.#safeUntil ??= this.#owner.safeUntil;
-    this.#retriesEnd = Math.min(this.#retriesEnd, clock.now() + Math.max(handover, ttl));
+    if (this.#attempt) void this.#reportOverrun(this.#attempt);
+    this.#safeUntil = this.#owner.safeUntil;
+    this.#retriesEnd = clock.now() + Math.max(handover, ttl);
     this.#stop.abort(reason);
     this.#attempt?.abort(reason);
   }
